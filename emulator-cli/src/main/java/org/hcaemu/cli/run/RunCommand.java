@@ -1,0 +1,7 @@
+package org.hcaemu.cli.run;
+
+import picocli.CommandLine.Command;
+
+/** {@code hcaemu run}. */
+@Command(name = "run")
+public final class RunCommand {}

@@ -1,0 +1,32 @@
+package org.hcaemu.bus;
+
+import java.lang.invoke.VarHandle;
+import org.agrona.DirectBuffer;
+import org.agrona.MutableDirectBuffer;
+
+/** A 64-bit address space, as DMA sees it. An access to an address that is not mapped fails; it never throws. */
+public interface Memory {
+    /** Copies from memory. Returns false if any of it is not mapped, and then {@code to} is undefined. */
+    boolean read(long address, MutableDirectBuffer to, int offset, int length);
+
+    /** Copies to memory. Returns false if any of it is not mapped for writing; the part before that may be written. */
+    boolean write(long address, DirectBuffer from, int offset, int length);
+
+    /** As {@link #write}, but another processor that sees the last byte also sees all before it. */
+    default boolean publish(long address, DirectBuffer from, int offset, int length) {
+        int last = length - 1;
+        if (!write(address, from, offset, last)) {
+            return false;
+        }
+        VarHandle.releaseFence();
+        return write(address + last, from, offset + last, 1);
+    }
+
+    /**
+     * Wraps {@code view} around these bytes, to be read without a copy before anything else happens. Returns false if
+     * they are not at hand in one piece, and then the caller uses {@link #read}.
+     */
+    default boolean view(long address, int length, DirectBuffer view) {
+        return false;
+    }
+}

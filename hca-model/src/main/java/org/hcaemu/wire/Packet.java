@@ -1,0 +1,48 @@
+package org.hcaemu.wire;
+
+import org.agrona.concurrent.UnsafeBuffer;
+
+/**
+ * A RoCE packet. Its sender reuses it, with its route and payload, as soon as the call that sent it returns. Fields of
+ * extension headers that the opcode does not have hold anything.
+ */
+public final class Packet {
+    public Route route = new Route();
+
+    /** The IPv4 header's identification. */
+    public int ipId;
+
+    // BTH. The pad count follows from the payload's length.
+    public int opcode;
+    public boolean solicited;
+    public boolean migrated;
+    public boolean fecn;
+    public boolean becn;
+    public boolean ackRequest;
+    public int pkey;
+    public int destinationQp;
+    public int psn;
+
+    // RETH and AtomicETH.
+    public long virtualAddress;
+    public int rkey;
+    public long dmaLength;
+    public long swapOrAdd;
+    public long compare;
+
+    // AETH and AtomicAckETH.
+    public int syndrome;
+    public int msn;
+    public long original;
+
+    /** ImmDt, or the key of an IETH. */
+    public int immediate;
+
+    // DETH and XRCETH.
+    public int qkey;
+    public int sourceQp;
+    public int xrcSrq;
+
+    /** A view of exactly the payload, without pad. */
+    public final UnsafeBuffer payload = new UnsafeBuffer(0L, 0);
+}

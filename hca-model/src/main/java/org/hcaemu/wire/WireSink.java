@@ -1,0 +1,15 @@
+package org.hcaemu.wire;
+
+import org.agrona.DirectBuffer;
+
+/**
+ * One direction of a cable: takes what is sent into it. Arguments are valid only during the call. An adapter never
+ * sends while it receives, so a sink may hand on to another at once.
+ */
+public interface WireSink {
+    /** Takes a RoCE packet that has not been turned into bytes. */
+    void packet(Packet packet);
+
+    /** Takes any Ethernet frame, RoCE included, without its FCS. */
+    void frame(DirectBuffer buffer, int offset, int length);
+}

@@ -1,0 +1,192 @@
+package org.hcaemu.generator;
+
+import static org.hcaemu.generator.JavaText.javadoc;
+import static org.hcaemu.generator.JavaText.literal;
+import static org.hcaemu.generator.JavaText.qualified;
+
+import java.util.Locale;
+import java.util.Objects;
+import java.util.stream.Collectors;
+import org.hcaemu.prm.Enumeration;
+import org.hcaemu.prm.Field;
+import org.hcaemu.prm.Structure;
+
+/** The source of one structure's flyweight, with its descriptor in a class that loads on first use. */
+final class FlyweightSource {
+    private final Schema schema;
+    private final Schema.Layout layout;
+    private final Structure structure;
+    private final String self;
+    private final StringBuilder out = new StringBuilder();
+
+    FlyweightSource(Schema schema, Schema.Layout layout) {
+        this.schema = schema;
+        this.layout = layout;
+        structure = layout.structure();
+        self = JavaText.className(structure.name());
+    }
+
+    String text() {
+        line("// Generated from the layout schema. Do not edit.");
+        line("package org.hcaemu.prm.%s;\n", structure.topic());
+        line("import org.hcaemu.prm.Field;\nimport org.hcaemu.prm.Flyweight;\nimport org.hcaemu.prm.Structure;\n");
+        line("/**\n * %s\n *\n * <pre>", javadoc(structure.description()));
+        structure.diagram().lines().forEach(row -> line(" * %s", row));
+        line(" * </pre>\n */\npublic final class %s extends Flyweight<%1$s> {", self);
+        line("    /** The size in bytes. */\n    public static final int SIZE = 0x%x;", structure.size());
+        layout.opcode()
+                .ifPresent(opcode ->
+                        line("    /** The command's opcode. */\n    public static final int OPCODE = 0x%x;", opcode));
+        layout.members().forEach(this::accessors);
+        descriptor();
+        line("}");
+        return out.toString();
+    }
+
+    private void accessors(Member member) {
+        Field field = member.field();
+        String constant = JavaText.constantName(field.name());
+        int at = member.type() == Member.Type.BYTES ? field.bitOffset() / Byte.SIZE : dwordOffset(field);
+        line("\n    /** The offset in bytes of the word that holds {@code %s}. */", field.name());
+        line("    public static final int %s_OFFSET = 0x%x;", constant, at);
+        if (field.count() > 1) {
+            line("    /** The number of elements of {@code %s}. */", field.name());
+            line("    public static final int %s_COUNT = %d;", constant, field.count());
+        }
+        switch (member.type()) {
+            case BYTES -> bytes(field, at);
+            case STRUCTURE -> nested(field, Objects.requireNonNull(field.nested()));
+            default -> number(member);
+        }
+    }
+
+    private static int dwordOffset(Field field) {
+        return field.bitOffset() / Integer.SIZE * Integer.BYTES;
+    }
+
+    private static String address(Field field) {
+        if (field.count() == 1) {
+            return "0x%x".formatted(dwordOffset(field));
+        }
+        int limit = field.count() == Field.OPEN_ENDED ? Integer.MAX_VALUE / field.bitWidth() : field.count();
+        return "0x%x + java.util.Objects.checkIndex(index, %d) * %d"
+                .formatted(dwordOffset(field), limit, field.bitWidth() / Byte.SIZE);
+    }
+
+    /** A call, less its closing bracket, that reaches the word around a field. */
+    private String wordOf(Field field, boolean qword) {
+        boolean cut = field.count() == 1 && dwordOffset(field) + Integer.BYTES > structure.size();
+        return (qword ? "qword(" : cut ? "halfDword(" : "dword(") + address(field);
+    }
+
+    private void number(Member member) {
+        Field field = member.field();
+        int width = field.bitWidth();
+        int into = field.bitOffset() % Integer.SIZE;
+        boolean wide = into + width > Integer.SIZE;
+        int wordBits = wide ? Long.SIZE : Integer.SIZE;
+        int shift = wordBits - into - width;
+        long ones = -1L >>> (Long.SIZE - width);
+        String word = wordOf(field, wide);
+        String type = member.type().name().toLowerCase(Locale.ROOT);
+        boolean isLong = member.type() == Member.Type.LONG;
+        String name = JavaText.methodName(field.name());
+
+        String read = "(%s) >>> %d & 0x%x%s)".formatted(word, shift, ones, wide || isLong ? "L" : "");
+        String narrowing = wide && !isLong ? "(int) " : "";
+        comment(field);
+        line("    public %s %s(%s) {", type, name, field.count() == 1 ? "" : "int index");
+        line("        return %s;\n    }", member.type() == Member.Type.BOOLEAN ? read + " != 0" : narrowing + read);
+
+        comment(field);
+        line("    public %s %s(%s%s value) {", self, name, field.count() == 1 ? "" : "int index, ", type);
+        if (member.type() != Member.Type.BOOLEAN && width < (isLong ? Long.SIZE : Integer.SIZE)) {
+            line("        if (value >>> %d != 0) {", width);
+            line("            throw tooWide(%s, value, %d);\n        }", literal(field.name()), width);
+        }
+        String value = converted(member.type(), wide);
+        if (width == wordBits) {
+            line("        %s, %s);", word, value);
+        } else {
+            line("        %s, %1$s) & ~0x%x%s | %s << %d);", word, ones << shift, wide ? "L" : "", value, shift);
+        }
+        line("        return this;\n    }");
+    }
+
+    /** The setter's argument, in the type of the word that takes it. */
+    private static String converted(Member.Type type, boolean qword) {
+        return switch (type) {
+            case BOOLEAN -> "(value ? 1 : 0)";
+            case LONG -> qword ? "value" : "(int) value";
+            default -> qword ? "(value & 0xffffffffL)" : "value";
+        };
+    }
+
+    private void bytes(Field field, int at) {
+        String name = JavaText.methodName(field.name());
+        String limit = field.count() == Field.OPEN_ENDED ? "Integer.MAX_VALUE" : String.valueOf(field.count());
+        String check = "        java.util.Objects.checkFromIndexSize(0, bytes.length, " + limit + ");";
+        comment(field);
+        line("    public byte[] get%s(byte[] bytes) {\n%s", JavaText.className(field.name()), check);
+        line("        buffer().getBytes(offset() + 0x%x, bytes);\n        return bytes;\n    }", at);
+        comment(field);
+        line("    public %s %s(byte[] bytes) {\n%s", self, name, check);
+        line("        mutableBuffer().putBytes(offset() + 0x%x, bytes);\n        return this;\n    }", at);
+        if (field.count() > 0 && field.count() % Long.BYTES == 0) {
+            String address = "0x%x + java.util.Objects.checkIndex(index, %d) * 8".formatted(at, field.count() / 8);
+            line("    /** Eight bytes of {@code %s}, the first as the most significant. */", field.name());
+            line("    public long %sQword(int index) {\n        return qword(%s);\n    }", name, address);
+            line("    /** Sets eight bytes of {@code %s}, the first from the most significant. */", field.name());
+            line("    public %s %sQword(int index, long value) {", self, name);
+            line("        qword(%s, value);\n        return this;\n    }", address);
+        }
+    }
+
+    private void nested(Field field, Structure nested) {
+        String name = JavaText.methodName(field.name());
+        line("    private %s %s;", qualified(nested), name);
+        line("    /** %s Each call returns the same flyweight, wrapped anew. */", javadoc(field.description()));
+        line("    public %s %s(%s) {", qualified(nested), name, field.count() == 1 ? "" : "int index");
+        line("        if (%s == null) {\n            %1$s = new %s();\n        }", name, qualified(nested));
+        line("        return %s.wrap(buffer(), offset() + %s);\n    }", name, address(field));
+    }
+
+    private void comment(Field field) {
+        Enumeration values = field.enumeration();
+        String see = values == null ? "" : " See {@link " + qualified(schema.topicOf(values), values.name()) + "}.";
+        line("    /** %s%s */", javadoc(field.description()), see);
+    }
+
+    private void descriptor() {
+        line("\n    @Override\n    public int size() {\n        return SIZE;\n    }");
+        line("\n    @Override\n    public Structure structure() {\n        return Descriptor.STRUCTURE;\n    }");
+        line("\n    /** The descriptor of this structure. */");
+        line("    public static Structure layout() {\n        return Descriptor.STRUCTURE;\n    }");
+        line("\n    private static final class Descriptor {");
+        line("        static final Structure STRUCTURE = new Structure(");
+        line(
+                "            %s, %s, %s, SIZE,",
+                literal(structure.name()), literal(structure.linuxName()), literal(structure.topic()));
+        line("            %s,\n            java.util.List.of(", literal(structure.description()));
+        line("%s));\n    }", structure.fields().stream().map(this::descriptorOf).collect(Collectors.joining(",\n")));
+    }
+
+    private String descriptorOf(Field field) {
+        Structure nested = field.nested();
+        Enumeration values = field.enumeration();
+        return "                new Field(%s, %d, %d, %d, %s, %s, %s)"
+                .formatted(
+                        literal(field.name()),
+                        field.bitOffset(),
+                        field.bitWidth(),
+                        field.count(),
+                        nested == null ? "null" : qualified(nested) + ".layout()",
+                        values == null ? "null" : qualified(schema.topicOf(values), values.name()) + ".enumeration()",
+                        literal(field.description()));
+    }
+
+    @SuppressWarnings("AnnotateFormatMethod")
+    private void line(String format, Object... arguments) {
+        out.append(String.format(Locale.ROOT, format, arguments)).append('\n');
+    }
+}
