@@ -1,6 +1,6 @@
 package org.hcaemu.cli;
 
-/** What every subcommand returns. */
+/** How the command ends. */
 public final class ExitStatus {
     public static final int SUCCESS = 0;
 
@@ -8,6 +8,12 @@ public final class ExitStatus {
     public static final int FOUND = 1;
 
     public static final int BAD_INPUT = 2;
+
+    /** A fault in hcaemu itself: EX_SOFTWARE of sysexits.h. */
+    static final int INTERNAL_ERROR = 70;
+
+    /** The reader of standard output went away. Shells report this for a program that SIGPIPE ended. */
+    static final int CLOSED_PIPE = 141;
 
     private ExitStatus() {}
 }

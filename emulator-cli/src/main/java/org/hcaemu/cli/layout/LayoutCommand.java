@@ -1,0 +1,94 @@
+package org.hcaemu.cli.layout;
+
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.Callable;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.hcaemu.cli.BadInput;
+import org.hcaemu.cli.ExitStatus;
+import org.hcaemu.prm.Field;
+import org.hcaemu.prm.Layouts;
+import org.hcaemu.prm.Structure;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+/** {@code hcaemu layout}. */
+@Command(
+        name = "layout",
+        description = "Draw a structure's bits, or list or search the structures.",
+        footer = {
+            "%nExamples:",
+            "  hcaemu layout cqc                 the CQ context: diagram, fields and named values",
+            "  hcaemu layout create_cq           a command's input and output",
+            "  hcaemu layout rnr_retry           which structures have such a field",
+            "  hcaemu layout cqe64 --format c    a C header of offsets and masks"
+        })
+public final class LayoutCommand implements Callable<Integer> {
+    private enum Format {
+        TEXT,
+        JSON,
+        MARKDOWN,
+        SVG,
+        C
+    }
+
+    @Parameters(
+            arity = "0..1",
+            paramLabel = "NAME",
+            description = "A structure, by its name here or in Linux; a command; or a word to search for.")
+    @Nullable
+    String name;
+
+    @Option(names = "--format", paramLabel = "FORMAT", description = "text (the default), json, markdown, svg or c.")
+    @Nullable
+    Format format;
+
+    @Option(names = "--json", description = "The same as --format json.")
+    boolean json;
+
+    @Spec
+    CommandLine.Model.@Nullable CommandSpec spec;
+
+    @Override
+    public Integer call() throws IOException {
+        PrintWriter out = Objects.requireNonNull(spec).commandLine().getOut();
+        if (json && format != null && format != Format.JSON) {
+            throw new BadInput("give --json or --format, not both");
+        }
+        Format chosen = json ? Format.JSON : Objects.requireNonNullElse(format, Format.TEXT);
+        List<Structure> structures = name == null ? Layouts.all() : LayoutNames.named(name);
+        if (name != null && structures.isEmpty()) {
+            Map<Structure, List<Field>> found = LayoutNames.search(name);
+            if (found.isEmpty()) {
+                throw LayoutNames.unknown(name);
+            }
+            structures = List.copyOf(found.keySet());
+            if (chosen == Format.TEXT) {
+                out.print(LayoutText.matches(found));
+                out.flush();
+                return ExitStatus.SUCCESS;
+            }
+        }
+        switch (chosen) {
+            case TEXT -> out.print(name == null ? LayoutText.list(structures) : each(structures, LayoutText::describe));
+            case JSON -> LayoutJson.write(structures, out);
+            case MARKDOWN -> out.print(each(structures, LayoutText::markdown));
+            case SVG -> out.print(LayoutPicture.of(structures));
+            case C -> out.print(LayoutHeader.of(structures));
+        }
+        out.flush();
+        return ExitStatus.SUCCESS;
+    }
+
+    private static String each(List<Structure> structures, Function<Structure, String> form) {
+        return structures.stream().map(form).collect(Collectors.joining("\n"));
+    }
+}
