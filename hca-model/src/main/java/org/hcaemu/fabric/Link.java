@@ -1,0 +1,177 @@
+package org.hcaemu.fabric;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.SplittableRandom;
+import org.hcaemu.trace.FrameFaulted;
+import org.hcaemu.trace.LinkChanged;
+import org.hcaemu.trace.Topic;
+import org.hcaemu.trace.Trace;
+import org.hcaemu.wire.WirePort;
+
+/**
+ * The cable between one port and the switch. It starts perfect: up, infinitely fast, and without delay or faults. Rate
+ * and delay hold in each direction, and a frame between two hosts crosses two links.
+ */
+public final class Link {
+    /** The {@link #rate} of a link that takes no time to send a frame. */
+    public static final long UNLIMITED = 0;
+
+    /** The bytes that each direction holds at most, unless {@link #queueLimit} says otherwise. */
+    public static final int DEFAULT_QUEUE_LIMIT = 16 << 20;
+
+    private static final long MIN_RATE = 1_000;
+    private static final int MAX_QUEUE_LIMIT = 1 << 30;
+    private static final Duration MAX_DURATION = Duration.ofDays(1);
+
+    private final String name;
+    private final WirePort port;
+    private final LearningSwitch.Port switchPort;
+    private final Timetable timetable;
+    private final SplittableRandom random;
+    private final Trace trace;
+
+    /** Empty while the link has always been perfect, and then port and switch call each other directly. */
+    private List<Channel> channels = List.of();
+
+    /** How many reasons there are for the link to be down: outages, which may overlap, and {@link #up(boolean)}. */
+    private int downs;
+
+    private boolean pulled;
+
+    Link(String name, WirePort port, LearningSwitch hub, Timetable timetable, SplittableRandom random, Trace trace) {
+        this.name = name;
+        this.port = port;
+        this.timetable = timetable;
+        this.random = random;
+        this.trace = trace;
+        switchPort = hub.addPort(port);
+        port.plug(switchPort);
+    }
+
+    public String name() {
+        return name;
+    }
+
+    /** Sets the bits per second, from 1,000 up, or {@link #UNLIMITED}. Preamble, FCS and gap count, as on Ethernet. */
+    public Link rate(long bitsPerSecond) {
+        if (bitsPerSecond != UNLIMITED && bitsPerSecond < MIN_RATE) {
+            throw new IllegalArgumentException("a link's rate is at least 1000 bits a second, not " + bitsPerSecond);
+        }
+        channels().forEach(channel -> channel.rate(bitsPerSecond));
+        return this;
+    }
+
+    /** Sets the time that a frame takes from one end to the other, up to a day. */
+    public Link delay(Duration delay) {
+        long nanos = nanos(delay);
+        channels().forEach(channel -> channel.delay(nanos));
+        return this;
+    }
+
+    /** Sets the bytes that may wait or travel in each direction, up to 1 GiB. Frames past that are dropped. */
+    public Link queueLimit(long bytes) {
+        if (bytes < 0 || bytes > MAX_QUEUE_LIMIT) {
+            throw new IllegalArgumentException("a link's queue holds from 0 bytes to 1 GiB, not " + bytes);
+        }
+        channels().forEach(channel -> channel.queueLimit(bytes));
+        return this;
+    }
+
+    /** Adds a fault. Each fault sees, and counts, the frames that earlier ones have not dropped. */
+    public Link inject(Fault fault) {
+        channels().get(fault.aim().inbound() ? 1 : 0).inject(new Saboteur(fault, random.split()));
+        return this;
+    }
+
+    /** Removes all faults. Rate, delay and outages stay. */
+    public Link clearFaults() {
+        channels.forEach(Channel::clearFaults);
+        return this;
+    }
+
+    /** Pulls the cable or puts it back. The port loses its carrier, and frames on the way are lost. */
+    public Link up(boolean up) {
+        if (pulled == up) {
+            pulled = !up;
+            changeDowns(up ? -1 : 1);
+        }
+        return this;
+    }
+
+    public boolean isUp() {
+        return downs == 0;
+    }
+
+    /** Takes the link down once, {@code after} from now. */
+    public Link outage(Duration after, Duration length) {
+        scheduleOutage(nanos(after), nanos(length), () -> {});
+        return this;
+    }
+
+    /** Takes the link down so many times. Each stretch, up or down, lasts a seeded time of up to twice its mean. */
+    public Link flap(int times, Duration meanUp, Duration meanDown) {
+        if (times < 0) {
+            throw new IllegalArgumentException("a link cannot flap " + times + " times");
+        }
+        flap(times, nanos(meanUp), nanos(meanDown), random.split());
+        return this;
+    }
+
+    /** How many frames, in both directions, have met this fate on the link. */
+    public long count(FrameFaulted.Fate fate) {
+        return channels.stream().mapToLong(channel -> channel.count(fate)).sum();
+    }
+
+    @Override
+    public String toString() {
+        return "link of " + name;
+    }
+
+    static long nanos(Duration duration) {
+        if (duration.isNegative() || duration.compareTo(MAX_DURATION) > 0) {
+            throw new IllegalArgumentException("a time on a link is from 0 to a day, not " + duration);
+        }
+        return duration.toNanos();
+    }
+
+    private void flap(int times, long meanUp, long meanDown, SplittableRandom luck) {
+        if (times > 0) {
+            scheduleOutage(
+                    luck.nextLong(2 * meanUp + 1),
+                    luck.nextLong(2 * meanDown + 1),
+                    () -> flap(times - 1, meanUp, meanDown, luck));
+        }
+    }
+
+    private void scheduleOutage(long after, long length, Runnable then) {
+        timetable.after(after, () -> changeDowns(1));
+        timetable.after(after + length, () -> {
+            changeDowns(-1);
+            then.run();
+        });
+    }
+
+    private void changeDowns(int change) {
+        boolean wasUp = isUp();
+        downs += change;
+        if (isUp() != wasUp) {
+            channels().forEach(channel -> channel.up(isUp()));
+            if (trace.wants(Topic.STATE)) {
+                trace.emit(new LinkChanged(isUp()));
+            }
+            port.carrier(isUp());
+        }
+    }
+
+    /** The outbound and the inbound channel, which are put between port and switch on first use. */
+    private List<Channel> channels() {
+        if (channels.isEmpty()) {
+            channels = List.of(
+                    new Channel(switchPort, false, timetable, trace), new Channel(port, true, timetable, trace));
+            port.plug(channels.get(0));
+            switchPort.plug(channels.get(1));
+        }
+        return channels;
+    }
+}

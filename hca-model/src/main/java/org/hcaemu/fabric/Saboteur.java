@@ -1,0 +1,44 @@
+package org.hcaemu.fabric;
+
+import java.util.SplittableRandom;
+import org.agrona.MutableDirectBuffer;
+import org.hcaemu.prm.wire.EthernetHeader;
+import org.hcaemu.prm.wire.VlanTag;
+import org.hcaemu.trace.FrameFaulted;
+import org.hcaemu.wire.Packet;
+import org.jspecify.annotations.Nullable;
+
+/** A {@link Fault} at work on one link: its count of frames and its own stream of luck. */
+final class Saboteur {
+    /** Corruption spares the addresses and EtherType, which on a real wire the FCS alone protects. */
+    private static final int SPARED = EthernetHeader.SIZE + VlanTag.SIZE;
+
+    private final Fault fault;
+    private final SplittableRandom random;
+    private long seen;
+
+    Saboteur(Fault fault, SplittableRandom random) {
+        this.fault = fault;
+        this.random = random;
+    }
+
+    FrameFaulted.Fate fate() {
+        return fault.effect().fate();
+    }
+
+    /** Decides on the next frame, which is this RoCE packet or else none. */
+    boolean strikes(@Nullable Packet packet) {
+        return fault.aim().matches(packet) && fault.odds().strikes(++seen, random);
+    }
+
+    long holdBack() {
+        return random.nextLong(fault.effect().leastNanos(), fault.effect().mostNanos() + 1);
+    }
+
+    void corrupt(MutableDirectBuffer frame, int length) {
+        if (length > 0) {
+            int at = random.nextInt(Math.min(SPARED, length - 1), length);
+            frame.putByte(at, (byte) (frame.getByte(at) ^ 1 << random.nextInt(Byte.SIZE)));
+        }
+    }
+}

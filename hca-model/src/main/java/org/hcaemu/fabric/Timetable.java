@@ -1,0 +1,66 @@
+package org.hcaemu.fabric;
+
+import java.util.PriorityQueue;
+import org.agrona.concurrent.NanoClock;
+import org.hcaemu.bus.Steppable;
+
+/** What the fabric must do later, by time, and in the order of asking where times are equal. */
+final class Timetable implements Steppable {
+    private static final int ENTRIES_PER_STEP = 256;
+
+    /** Something to do at a time. It may be added again once it runs. */
+    abstract static class Entry implements Comparable<Entry> {
+        private long due;
+        private long sequence;
+
+        abstract void run();
+
+        @Override
+        public final int compareTo(Entry other) {
+            return due != other.due ? Long.compare(due, other.due) : Long.compare(sequence, other.sequence);
+        }
+    }
+
+    private final PriorityQueue<Entry> entries = new PriorityQueue<>();
+    private final NanoClock clock;
+    private long sequence;
+
+    Timetable(NanoClock clock) {
+        this.clock = clock;
+    }
+
+    long now() {
+        return clock.nanoTime();
+    }
+
+    void add(long due, Entry entry) {
+        entry.due = due;
+        entry.sequence = sequence++;
+        entries.add(entry);
+    }
+
+    void after(long nanos, Runnable action) {
+        add(now() + nanos, new Entry() {
+            @Override
+            void run() {
+                action.run();
+            }
+        });
+    }
+
+    @Override
+    public int doWork() {
+        int done = 0;
+        while (!entries.isEmpty() && done < ENTRIES_PER_STEP && nextDeadline() <= now()) {
+            entries.remove().run();
+            done++;
+        }
+        return done;
+    }
+
+    @Override
+    public long nextDeadline() {
+        Entry first = entries.peek();
+        return first == null ? NEVER : first.due;
+    }
+}
