@@ -1,0 +1,215 @@
+package org.hcaemu.cli.scenario.yaml;
+
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Locale;
+import org.hcaemu.cli.BadInput;
+import org.hcaemu.cli.NearestWord;
+import org.jspecify.annotations.Nullable;
+
+/** A scalar, a list, a mapping or nothing, with its place in the file. Its accessors refuse the wrong shape. */
+public final class YamlNode {
+    private static final int QUOTED_CHARACTERS = 60;
+    private static final int ECHOED_CHARACTERS = 100;
+    private static final int LISTED_WORDS = 40;
+
+    /** Where a node starts, counted from 1. Line 0 stands for the command line. */
+    public record Place(String file, int line, int column) {
+        public BadInput error(String cause) {
+            return new BadInput(this + ": " + cause);
+        }
+
+        @Override
+        public String toString() {
+            return line == 0 ? file : file + ":" + line + ":" + column;
+        }
+    }
+
+    /** One member of a mapping. */
+    public record Entry(YamlNode key, YamlNode value) {}
+
+    private final Place place;
+    private final @Nullable String text;
+    private final @Nullable List<YamlNode> items;
+    private final @Nullable List<Entry> entries;
+
+    private YamlNode(
+            Place place, @Nullable String text, @Nullable List<YamlNode> items, @Nullable List<Entry> entries) {
+        this.place = place;
+        this.text = text;
+        this.items = items;
+        this.entries = entries;
+    }
+
+    public static YamlNode empty(Place place) {
+        return new YamlNode(place, null, null, null);
+    }
+
+    public static YamlNode scalar(Place place, String text) {
+        return new YamlNode(place, text, null, null);
+    }
+
+    /** The value of a command-line option, so that it is read as it would be in a file. */
+    public static YamlNode option(String name, String text) {
+        return scalar(new Place(name, 0, 0), text);
+    }
+
+    static YamlNode list(Place place, List<YamlNode> items) {
+        return new YamlNode(place, null, items, null);
+    }
+
+    static YamlNode mapping(Place place, List<Entry> entries) {
+        return new YamlNode(place, null, null, entries);
+    }
+
+    public Place place() {
+        return place;
+    }
+
+    public boolean isScalar() {
+        return text != null;
+    }
+
+    public boolean isList() {
+        return items != null;
+    }
+
+    public boolean isMapping() {
+        return entries != null;
+    }
+
+    public boolean isEmpty() {
+        return !isScalar() && !isList() && !isMapping();
+    }
+
+    public String text() {
+        if (text == null) {
+            throw error("expected a single value, but found " + shape());
+        }
+        return text;
+    }
+
+    /** The text in the form in which keys, names and words are compared. */
+    public String word() {
+        return normalise(text());
+    }
+
+    public static String normalise(String word) {
+        return word.strip().toLowerCase(Locale.ROOT).replace('-', '_');
+    }
+
+    /** The items of a list. Anything else stands for a list of itself, and nothing for an empty one. */
+    public List<YamlNode> items() {
+        if (items != null) {
+            return items;
+        }
+        return isEmpty() ? List.of() : List.of(this);
+    }
+
+    public List<Entry> entries() {
+        if (entries != null) {
+            return entries;
+        }
+        if (isEmpty()) {
+            return List.of();
+        }
+        boolean glued = text != null && text.indexOf(':') >= 0;
+        throw error("expected 'key: value' pairs, but found " + shape() + (glued ? "; put a space after ':'" : ""));
+    }
+
+    public boolean flag() {
+        return switch (word()) {
+            case "true", "yes", "on", "1" -> true;
+            case "false", "no", "off", "0" -> false;
+            default -> throw error("expected true or false, but found " + shape());
+        };
+    }
+
+    /** This node's word, which must be one of these. */
+    public String choice(String what, Collection<String> words) {
+        if (!words.contains(word())) {
+            throw unknown(what, words);
+        }
+        return word();
+    }
+
+    /** The constant that this node names. */
+    public <E extends Enum<E>> E choice(String what, E[] constants) {
+        List<String> words = new ArrayList<>();
+        for (E constant : constants) {
+            words.add(normalise(constant.name()));
+        }
+        return constants[words.indexOf(choice(what, words))];
+    }
+
+    public BadInput error(String cause) {
+        return place.error(cause);
+    }
+
+    /** The error for a word that is none of the valid ones: it offers the nearest, or else lists them. */
+    public BadInput unknown(String what, Collection<String> valid) {
+        String cause = "unknown " + what + " " + quote(text());
+        int colon = word().indexOf(':');
+        if (colon > 0 && valid.contains(word().substring(0, colon))) {
+            return error(cause + "; put a space after ':'");
+        }
+        String nearest = NearestWord.of(word(), valid);
+        if (nearest != null) {
+            return error(cause + "; did you mean '" + nearest + "'?");
+        }
+        if (valid.isEmpty()) {
+            return error(cause + "; there is none");
+        }
+        List<String> listed = new ArrayList<>(valid).subList(0, Math.min(valid.size(), LISTED_WORDS));
+        return error(cause + "; choose from " + String.join(", ", listed) + (valid.size() > LISTED_WORDS ? "..." : ""));
+    }
+
+    /** A user's text, made safe and short enough for a message. */
+    public static String quote(String text) {
+        return "'" + printable(text, QUOTED_CHARACTERS) + (text.length() > QUOTED_CHARACTERS ? "...'" : "'");
+    }
+
+    /** The start of a text, with a dot for each character that would steer a terminal. */
+    public static String printable(String text, int limit) {
+        StringBuilder shown = new StringBuilder();
+        for (int i = 0; i < Math.min(text.length(), limit); i++) {
+            shown.append(Character.isISOControl(text.charAt(i)) ? '.' : text.charAt(i));
+        }
+        return shown.toString();
+    }
+
+    /** The node on one line, in YAML's flow style, and cut short if it is long. */
+    @Override
+    public String toString() {
+        StringBuilder line = new StringBuilder();
+        appendTo(line);
+        return line.length() > ECHOED_CHARACTERS ? line.substring(0, ECHOED_CHARACTERS) + "..." : line.toString();
+    }
+
+    private void appendTo(StringBuilder line) {
+        if (text != null) {
+            line.append(printable(text, ECHOED_CHARACTERS + 1));
+        } else if (items != null) {
+            line.append('[');
+            for (int i = 0; i < items.size() && line.length() <= ECHOED_CHARACTERS; i++) {
+                items.get(i).appendTo(line.append(i == 0 ? "" : ", "));
+            }
+            line.append(']');
+        } else if (entries != null) {
+            line.append('{');
+            for (int i = 0; i < entries.size() && line.length() <= ECHOED_CHARACTERS; i++) {
+                entries.get(i).key().appendTo(line.append(i == 0 ? "" : ", "));
+                entries.get(i).value().appendTo(line.append(": "));
+            }
+            line.append('}');
+        }
+    }
+
+    private String shape() {
+        if (text != null) {
+            return quote(text);
+        }
+        return isList() ? "a list" : isMapping() ? "a mapping" : "nothing";
+    }
+}
