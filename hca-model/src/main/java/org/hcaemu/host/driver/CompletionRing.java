@@ -1,0 +1,187 @@
+package org.hcaemu.host.driver;
+
+import java.util.Arrays;
+import java.util.function.Predicate;
+import org.agrona.concurrent.UnsafeBuffer;
+import org.hcaemu.bus.Wrapping;
+import org.hcaemu.host.HostException;
+import org.hcaemu.host.memory.DoorbellRecord;
+import org.hcaemu.host.memory.Ring;
+import org.hcaemu.prm.cq.CqArmCommand;
+import org.hcaemu.prm.cq.CqArmDoorbell;
+import org.hcaemu.prm.cq.CqDoorbellRecord;
+import org.hcaemu.prm.cq.Cqe;
+import org.hcaemu.prm.cq.CqeOpcode;
+import org.jspecify.annotations.Nullable;
+
+/** Software's end of a CQ: it finds new CQEs by their owner bit, tells its progress, and arms. */
+public final class CompletionRing {
+    private static final int SEQUENCE_NUMBERS = 4;
+
+    private final int number;
+    private final DoorbellRecord record;
+    private final UarRegisters uar;
+    private final CqDoorbellRecord recordValue = new CqDoorbellRecord().allocate();
+    private final CqArmDoorbell armDoorbell = new CqArmDoorbell().allocate();
+    private final UnsafeBuffer entry;
+    private final Cqe cqe;
+    /** Of a collapsed CQ, the entry that was last taken. */
+    private final @Nullable UnsafeBuffer lastSeen;
+
+    private Ring ring;
+    private int consumerCounter;
+    private int eventsHandled;
+
+    /** Goes on from the consumer counter that the record holds. */
+    public CompletionRing(int number, Ring ring, DoorbellRecord record, UarRegisters uar, boolean collapsed) {
+        this.number = number;
+        this.ring = ring;
+        this.record = record;
+        this.uar = uar;
+        entry = new UnsafeBuffer(new byte[ring.stride()]);
+        cqe = new Cqe().wrap(entry, ring.stride() - Cqe.SIZE);
+        lastSeen = collapsed ? new UnsafeBuffer(new byte[ring.stride()]) : null;
+        consumerCounter = record.load(recordValue).updateCi();
+    }
+
+    /** Marks every entry of a new ring as not a completion. */
+    public static void invalidate(Ring ring) {
+        UnsafeBuffer blank = new UnsafeBuffer(new byte[ring.stride()]);
+        new Cqe()
+                .wrap(blank, ring.stride() - Cqe.SIZE)
+                .opcode(CqeOpcode.INVALID)
+                .owner(1);
+        ring.fill(blank);
+    }
+
+    public int number() {
+        return number;
+    }
+
+    public Ring ring() {
+        return ring;
+    }
+
+    public DoorbellRecord record() {
+        return record;
+    }
+
+    public UarRegisters uar() {
+        return uar;
+    }
+
+    public boolean isCollapsed() {
+        return lastSeen != null;
+    }
+
+    /** The number of CQEs taken, not wrapped. */
+    public int consumerCounter() {
+        return consumerCounter;
+    }
+
+    /** The sequence number that the next arm request carries. */
+    public int armSequenceNumber() {
+        return eventsHandled & (SEQUENCE_NUMBERS - 1);
+    }
+
+    /** A copy of the CQE that {@link #next} last took. Its buffer is the whole entry. */
+    public Cqe cqe() {
+        return cqe;
+    }
+
+    /** Takes the next CQE, if there is one, without telling the device. */
+    public boolean next() {
+        if (lastSeen != null) {
+            return nextCollapsed(lastSeen);
+        }
+        if (!load(consumerCounter) || cqe.opcode() == CqeOpcode.RESIZE_CQ) {
+            return false;
+        }
+        consumerCounter++;
+        return true;
+    }
+
+    /** Counts entries as taken without reading them as CQEs, as those of a compressed run are. */
+    public void skip(int entries) {
+        consumerCounter += entries;
+    }
+
+    /** Writes the consumer counter to the doorbell record, which gives the entries before it back to the device. */
+    public void updateCi() {
+        record.store(recordValue.updateCi(Wrapping.to24(consumerCounter)), CqDoorbellRecord.UPDATE_CI_OFFSET);
+    }
+
+    /** Asks for one event. */
+    public void arm(boolean solicitedOnly) {
+        int ci = Wrapping.to24(consumerCounter);
+        int command = solicitedOnly ? CqArmCommand.SOLICITED : CqArmCommand.NEXT;
+        record.store(recordValue.cmdSn(armSequenceNumber()).cmd(command).cqCi(ci), CqDoorbellRecord.CQ_CI_OFFSET);
+        uar.armCq(armDoorbell.cmdSn(armSequenceNumber()).cmd(command).cqCi(ci).cqn(number));
+    }
+
+    public void acknowledgeEvent() {
+        eventsHandled++;
+    }
+
+    /** Removes the waiting CQEs that match, and moves the others up in their order. */
+    public void discard(Predicate<Cqe> unwanted) {
+        if (isCollapsed()) {
+            return;
+        }
+        int end = consumerCounter;
+        while (end - consumerCounter < ring.size() && load(end)) {
+            end++;
+        }
+        int removed = 0;
+        for (int index = end - 1; index - consumerCounter >= 0; index--) {
+            load(index);
+            if (cqe.opcode() != CqeOpcode.RESIZE_CQ && unwanted.test(cqe)) {
+                removed++;
+            } else if (removed > 0) {
+                store(ring, index + removed);
+            }
+        }
+        if (removed > 0) {
+            consumerCounter += removed;
+            updateCi();
+        }
+    }
+
+    /** Follows a resize: the CQEs that wait before the resize CQE move to the new ring, each one place on. */
+    public void moveTo(Ring resized) {
+        for (int index = consumerCounter; !isCollapsed(); index++) {
+            if (index - consumerCounter >= ring.size() || !load(index)) {
+                throw new HostException("CQ 0x" + Integer.toHexString(number) + " was resized without a resize CQE");
+            }
+            if (cqe.opcode() == CqeOpcode.RESIZE_CQ) {
+                break;
+            }
+            store(resized, index + 1);
+        }
+        ring = resized;
+        consumerCounter++;
+        updateCi();
+    }
+
+    /** Loads an entry, and tells whether it is software's. */
+    private boolean load(int index) {
+        ring.read(index, entry, 0, entry.capacity());
+        return cqe.owner() == ring.ownerAt(index) && cqe.opcode() != CqeOpcode.INVALID;
+    }
+
+    private void store(Ring to, int index) {
+        cqe.owner(to.ownerAt(index));
+        to.write(index, entry, 0, entry.capacity());
+    }
+
+    /** The owner bit says nothing when every CQE lands in one place, but no two CQEs have the same bytes. */
+    private boolean nextCollapsed(UnsafeBuffer previous) {
+        load(0);
+        if (cqe.opcode() == CqeOpcode.INVALID || Arrays.equals(entry.byteArray(), previous.byteArray())) {
+            return false;
+        }
+        previous.putBytes(0, entry, 0, entry.capacity());
+        consumerCounter++;
+        return true;
+    }
+}

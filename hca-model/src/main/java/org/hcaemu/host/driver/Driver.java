@@ -1,0 +1,139 @@
+package org.hcaemu.host.driver;
+
+import org.hcaemu.bus.Bus;
+import org.hcaemu.host.DriverOptions;
+import org.hcaemu.host.memory.AddressSpace;
+import org.hcaemu.host.memory.DoorbellPages;
+import org.hcaemu.host.memory.QueueMemory;
+import org.hcaemu.prm.capability.CapabilityType;
+import org.hcaemu.prm.capability.GeneralCapabilities;
+import org.hcaemu.prm.command.AllocUarIn;
+import org.hcaemu.prm.command.AllocUarOut;
+import org.hcaemu.prm.command.DeallocUarIn;
+import org.hcaemu.prm.command.QueryNicVportContextIn;
+import org.hcaemu.prm.command.QueryNicVportContextOut;
+import org.hcaemu.prm.mkey.QuerySpecialContextsIn;
+import org.hcaemu.prm.mkey.QuerySpecialContextsOut;
+import org.hcaemu.trace.Trace;
+
+/** A running function: its command channel, EQs, one UAR, and the memory that its queues are made of. */
+public final class Driver implements AutoCloseable {
+    /** The only port of a function. */
+    public static final int PORT = 1;
+
+    private final Bus bus;
+    private final Trace trace;
+    private final AddressSpace space;
+    private final DoorbellPages doorbellPages;
+    private final QueueMemory queueMemory;
+    private final InterruptLines interrupts;
+    private final CommandChannel commands;
+    private final Firmware firmware;
+    private final GeneralCapabilities capabilities;
+    private final UarRegisters uar;
+    private final DeviceEvents events;
+    private final long mac;
+    private final int reservedLkey;
+
+    /** Brings the function up. */
+    public Driver(Bus bus, DriverOptions options, Trace trace) {
+        this.bus = bus;
+        this.trace = trace;
+        space = new AddressSpace(bus.memory(), options.addressBits());
+        doorbellPages = new DoorbellPages(space, trace);
+        queueMemory = new QueueMemory(space, trace);
+        interrupts = new InterruptLines(bus);
+        commands = new CommandChannel(bus, space, interrupts);
+        firmware = new Firmware(commands, space);
+        firmware.enable();
+        firmware.negotiate(options.commandSignatures());
+        firmware.initialise();
+        capabilities = firmware.capabilities(CapabilityType.GENERAL, new GeneralCapabilities());
+        uar = allocateUar();
+        events = new DeviceEvents(this, options.commandEvents());
+        mac = commands.execute(
+                        new QueryNicVportContextIn().allocate().opcode(QueryNicVportContextIn.OPCODE),
+                        new QueryNicVportContextOut())
+                .nicVportContext()
+                .permanentAddress();
+        reservedLkey = commands.execute(
+                        new QuerySpecialContextsIn().allocate().opcode(QuerySpecialContextsIn.OPCODE),
+                        new QuerySpecialContextsOut())
+                .resdLkey();
+    }
+
+    public Bus bus() {
+        return bus;
+    }
+
+    public Trace trace() {
+        return trace;
+    }
+
+    public AddressSpace space() {
+        return space;
+    }
+
+    public DoorbellPages doorbellPages() {
+        return doorbellPages;
+    }
+
+    public QueueMemory queueMemory() {
+        return queueMemory;
+    }
+
+    public InterruptLines interrupts() {
+        return interrupts;
+    }
+
+    public CommandChannel commands() {
+        return commands;
+    }
+
+    public Firmware firmware() {
+        return firmware;
+    }
+
+    public GeneralCapabilities capabilities() {
+        return capabilities;
+    }
+
+    /** The UAR that all queues share. */
+    public UarRegisters uar() {
+        return uar;
+    }
+
+    public DeviceEvents events() {
+        return events;
+    }
+
+    public long mac() {
+        return mac;
+    }
+
+    /** The key under which addresses are the device's own, on queues that allow it. */
+    public int reservedLkey() {
+        return reservedLkey;
+    }
+
+    public UarRegisters allocateUar() {
+        AllocUarIn in = new AllocUarIn().allocate().opcode(AllocUarIn.OPCODE);
+        return new UarRegisters(
+                bus.bar(), commands.execute(in, new AllocUarOut()).uar());
+    }
+
+    public void free(UarRegisters page) {
+        commands.execute(
+                new DeallocUarIn().allocate().opcode(DeallocUarIn.OPCODE).uar(page.number()));
+    }
+
+    /** Tears the function down. Whatever was created through the driver must have been destroyed. */
+    @Override
+    public void close() {
+        events.destroy();
+        free(uar);
+        firmware.tearDown();
+        queueMemory.clear();
+        commands.close();
+    }
+}

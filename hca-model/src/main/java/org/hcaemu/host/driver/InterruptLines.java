@@ -1,0 +1,73 @@
+package org.hcaemu.host.driver;
+
+import java.util.function.BooleanSupplier;
+import org.hcaemu.bus.Bus;
+import org.hcaemu.bus.Interrupts;
+import org.hcaemu.bus.Steppable;
+import org.hcaemu.host.WaitTimeoutException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Notes MSI-X messages as they come, runs their handlers once the device has returned, and does the driver's waiting.
+ */
+public final class InterruptLines implements Interrupts {
+    private final Bus bus;
+    private final @Nullable Runnable[] handlers = new Runnable[Long.SIZE];
+    private long pending;
+
+    /** Takes over the interrupts of this bus. */
+    public InterruptLines(Bus bus) {
+        this.bus = bus;
+        bus.interruptsTo(this);
+    }
+
+    @Override
+    public void raise(int vector) {
+        if (vector >= 0 && vector < handlers.length) {
+            pending |= 1L << vector;
+        }
+    }
+
+    /** Runs the handlers of the pending vectors, and returns how many there were. */
+    public int doWork() {
+        int work = 0;
+        for (; pending != 0; work++) {
+            int vector = Long.numberOfTrailingZeros(pending);
+            pending &= pending - 1;
+            Runnable handler = handlers[vector];
+            if (handler != null) {
+                handler.run();
+            }
+        }
+        return work;
+    }
+
+    /** As {@link Bus#advance}, and handles the interrupts that come of it. */
+    public boolean advance(long deadline) {
+        if (doWork() > 0) {
+            return true;
+        }
+        boolean more = bus.advance(deadline);
+        return doWork() > 0 || more;
+    }
+
+    /** The time at which a wait of {@code timeout} nanoseconds ends. */
+    public long deadline(long timeout) {
+        long deadline = bus.nanoTime() + timeout;
+        return deadline < timeout ? Steppable.NEVER : deadline;
+    }
+
+    /** Lets the world run until a condition holds. */
+    public void await(BooleanSupplier condition, long timeout, String awaited) {
+        long deadline = deadline(timeout);
+        for (boolean more = true; !condition.getAsBoolean(); more = advance(deadline)) {
+            if (!more) {
+                throw new WaitTimeoutException(awaited, timeout);
+            }
+        }
+    }
+
+    void handle(int vector, @Nullable Runnable handler) {
+        handlers[vector] = handler;
+    }
+}

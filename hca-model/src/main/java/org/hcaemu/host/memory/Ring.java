@@ -1,0 +1,103 @@
+package org.hcaemu.host.memory;
+
+import org.agrona.DirectBuffer;
+import org.agrona.MutableDirectBuffer;
+import org.agrona.concurrent.UnsafeBuffer;
+import org.hcaemu.bus.Memory;
+import org.hcaemu.prm.Internal;
+
+/** A queue's entries in a buffer of 4 KiB pages. An index is a free-running counter, which the ring wraps. */
+@Internal
+public final class Ring {
+    private final HostBuffer buffer;
+    private final Memory memory;
+    private final int start;
+    private final int logSize;
+    private final int logStride;
+
+    /** A ring of {@code 2^logSize} entries of {@code 2^logStride} bytes, which starts at an offset in the buffer. */
+    public Ring(HostBuffer buffer, int start, int logSize, int logStride) {
+        buffer.requireRange(start, 1L << (logSize + logStride));
+        this.buffer = buffer;
+        this.memory = buffer.memory();
+        this.start = start;
+        this.logSize = logSize;
+        this.logStride = logStride;
+    }
+
+    /** The log of the smallest power of two that is at least {@code count}. */
+    public static int logOf(int count) {
+        return count <= 1 ? 0 : Integer.SIZE - Integer.numberOfLeadingZeros(count - 1);
+    }
+
+    public HostBuffer buffer() {
+        return buffer;
+    }
+
+    /** The offset of the first entry in the buffer. */
+    public int start() {
+        return start;
+    }
+
+    public int size() {
+        return 1 << logSize;
+    }
+
+    public int logSize() {
+        return logSize;
+    }
+
+    public int stride() {
+        return 1 << logStride;
+    }
+
+    public int logStride() {
+        return logStride;
+    }
+
+    public int slot(int index) {
+        return index & (size() - 1);
+    }
+
+    /** The owner value of the pass through the ring that an index belongs to: 0 at first, flipped at each wrap. */
+    public int ownerAt(int index) {
+        return (index >>> logSize) & 1;
+    }
+
+    /** The device address of an entry. */
+    public long address(int index) {
+        return buffer.deviceAddress(start + ((long) slot(index) << logStride));
+    }
+
+    /** Reads from the start of an entry, and on through the following ones if it is longer. */
+    public void read(int index, MutableDirectBuffer to, int offset, int length) {
+        for (int done = 0; done < length; done += stride()) {
+            long address = address(index + (done >>> logStride));
+            if (!memory.read(address, to, offset + done, Math.min(stride(), length - done))) {
+                throw HostBuffer.noRam(address);
+            }
+        }
+    }
+
+    /** Writes from the start of an entry, and on through the following ones if it is longer. */
+    public void write(int index, DirectBuffer from, int offset, int length) {
+        for (int done = 0; done < length; done += stride()) {
+            long address = address(index + (done >>> logStride));
+            if (!memory.write(address, from, offset + done, Math.min(stride(), length - done))) {
+                throw HostBuffer.noRam(address);
+            }
+        }
+    }
+
+    /** Sets every entry to the same bytes, a page at a time. */
+    public void fill(DirectBuffer entry) {
+        long length = (long) size() << logStride;
+        MutableDirectBuffer page = new UnsafeBuffer(new byte[(int) Math.min(length, AddressSpace.PAGE_SIZE)]);
+        for (int at = 0; at < page.capacity(); at += stride()) {
+            page.putBytes(at, entry, 0, stride());
+        }
+        for (long done = 0; done < length; done += page.capacity()) {
+            buffer.put(start + done, page, 0, page.capacity());
+        }
+    }
+}

@@ -1,0 +1,185 @@
+package org.hcaemu.host.verbs;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import org.agrona.collections.IntHashSet;
+import org.hcaemu.host.WaitTimeoutException;
+import org.hcaemu.host.driver.CompletionRing;
+import org.hcaemu.host.driver.InterruptLines;
+import org.hcaemu.host.driver.ReceiveRing;
+import org.hcaemu.prm.Internal;
+import org.hcaemu.prm.cq.Cqe;
+import org.hcaemu.prm.cq.CqeFormat;
+import org.jspecify.annotations.Nullable;
+
+/** The polling side of a CQ. It knows the QPs that send and receive on it, and can't be closed before them. */
+public abstract class CompletionSource extends VerbsObject {
+    private static final long DEFAULT_TIMEOUT = RdmaDevice.DEFAULT_TIMEOUT.toNanos();
+
+    final CompletionRing ring;
+    private final WorkCompletion completion;
+    private final IntHashSet senders = new IntHashSet();
+    private final IntHashSet receivers = new IntHashSet();
+    private @Nullable InlineScatter inlineScatter;
+
+    CompletionSource(VerbsScope scope, CompletionRing ring) {
+        super(scope);
+        this.ring = ring;
+        completion = new WorkCompletion(ring.cqe());
+    }
+
+    public final int number() {
+        return ring.number();
+    }
+
+    /** The number of entries. */
+    public final int size() {
+        return ring.ring().size();
+    }
+
+    /**
+     * Takes the next completion, or returns null. It does not wait, so it does not let the adapter run. The result is
+     * one object, which the next call on this CQ overwrites.
+     */
+    public final @Nullable WorkCompletion poll() {
+        WorkCompletion taken = pollWithoutUpdate();
+        if (taken != null) {
+            ring.updateCi();
+        }
+        return taken;
+    }
+
+    /** As {@link #poll}, but the entry stays taken until {@link #updateConsumerCounter}. */
+    public final @Nullable WorkCompletion pollWithoutUpdate() {
+        requireOpen();
+        if (!ring.next()) {
+            return null;
+        }
+        completion.reset(ring.consumerCounter() - 1);
+        retire(ring.cqe());
+        return completion;
+    }
+
+    /** Gives the entries that have been polled back to the device. */
+    public final void updateConsumerCounter() {
+        requireOpen();
+        ring.updateCi();
+    }
+
+    /** Lets the world run until there is a completion, good or bad, for at most {@link RdmaDevice#DEFAULT_TIMEOUT}. */
+    public final WorkCompletion await() {
+        return await(DEFAULT_TIMEOUT);
+    }
+
+    /**
+     * Lets the world run until there is a completion, good or bad.
+     *
+     * @throws WaitTimeoutException if this much virtual time passes first
+     */
+    public final WorkCompletion await(Duration timeout) {
+        return await(timeout.toNanos());
+    }
+
+    /** The numbers of the QPs whose send queues complete here, in order. */
+    public final List<Integer> sendingQps() {
+        return senders.stream().sorted().toList();
+    }
+
+    /** The numbers of the QPs whose receives complete here, in order. */
+    public final List<Integer> receivingQps() {
+        return receivers.stream().sorted().toList();
+    }
+
+    @Internal
+    public final CompletionRing completionRing() {
+        return ring;
+    }
+
+    @Override
+    public final String toString() {
+        return named("CQ", number());
+    }
+
+    final void join(int qpn, boolean sends) {
+        (sends ? senders : receivers).add(qpn);
+        hold();
+    }
+
+    final void leave(int qpn, boolean sends) {
+        (sends ? senders : receivers).remove(qpn);
+        letGo();
+    }
+
+    /** Drops the waiting CQEs of a QP that is reset or destroyed, and gives their WQEs back to its SRQ. */
+    final void discard(WorkQueues qp) {
+        ring.discard(cqe -> {
+            boolean unwanted = cqe.qpn() == qp.number();
+            if (unwanted && !WorkCompletion.isRequester(cqe) && qp.sharedReceiveRing() != null) {
+                qp.sharedReceiveRing().complete(cqe.wqeCounter());
+            }
+            return unwanted;
+        });
+    }
+
+    @Override
+    final String describeUsers(int count) {
+        Set<Integer> qps = new TreeSet<>(senders);
+        qps.addAll(receivers);
+        return qps.isEmpty()
+                ? super.describeUsers(count)
+                : qps.stream().limit(8).map(qpn -> named("QP", qpn)).collect(Collectors.joining(", "));
+    }
+
+    private WorkCompletion await(long timeout) {
+        InterruptLines interrupts = scope.driver.interrupts();
+        long deadline = interrupts.deadline(timeout);
+        for (boolean more = true; ; more = interrupts.advance(deadline)) {
+            WorkCompletion taken = poll();
+            if (taken != null) {
+                return taken;
+            }
+            if (!more) {
+                throw new WaitTimeoutException("completion on " + this, timeout);
+            }
+        }
+    }
+
+    private void retire(Cqe cqe) {
+        WorkQueues qp = scope.qps.get(cqe.qpn());
+        if (WorkCompletion.isRequester(cqe)) {
+            if (qp != null && qp.hasSendRing()) {
+                completion.id(qp.sendRing().complete(cqe.wqeCounter()));
+                if (holdsData(cqe) && !inlineScatter().toSendWqe(cqe, qp)) {
+                    completion.failLocally();
+                }
+            }
+            return;
+        }
+        ReceiveRing receives = qp == null || qp.type() == QpType.XRC_RECEIVE ? xrcRing(cqe) : qp.anyReceiveRing();
+        if (receives != null) {
+            if (holdsData(cqe) && !inlineScatter().toReceiveWqe(cqe, receives)) {
+                completion.failLocally();
+            }
+            completion.id(receives.complete(cqe.wqeCounter()));
+        }
+    }
+
+    private @Nullable ReceiveRing xrcRing(Cqe cqe) {
+        SharedReceiveQueue srq = scope.xrcSrqs.get(cqe.userIndex());
+        return srq == null ? null : srq.receiveRing();
+    }
+
+    private static boolean holdsData(Cqe cqe) {
+        return cqe.cqeFormat() != CqeFormat.NO_INLINE_DATA && cqe.cqeFormat() != CqeFormat.COMPRESSED;
+    }
+
+    private InlineScatter inlineScatter() {
+        if (inlineScatter == null) {
+            inlineScatter = new InlineScatter(scope.regions);
+        }
+        return inlineScatter;
+    }
+}

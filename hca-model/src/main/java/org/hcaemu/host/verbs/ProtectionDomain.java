@@ -1,0 +1,112 @@
+package org.hcaemu.host.verbs;
+
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.hcaemu.host.Limits;
+import org.hcaemu.host.memory.HostBuffer;
+import org.hcaemu.prm.Internal;
+import org.hcaemu.prm.command.AllocPdIn;
+import org.hcaemu.prm.command.AllocPdOut;
+import org.hcaemu.prm.command.DeallocPdIn;
+import org.hcaemu.prm.mkey.MkeyContext;
+
+/** A PD. A QP can use only the keys and the SRQs of its own. */
+public final class ProtectionDomain extends VerbsObject {
+    private final RdmaDevice device;
+    private final int number;
+
+    ProtectionDomain(RdmaDevice device) {
+        super(device.scope());
+        this.device = device;
+        number = commands()
+                .execute(new AllocPdIn().allocate().opcode(AllocPdIn.OPCODE), new AllocPdOut())
+                .pd();
+        opened();
+    }
+
+    public int number() {
+        return number;
+    }
+
+    public RdmaDevice device() {
+        return device;
+    }
+
+    /** Allocates a buffer and registers it with every right. Closing the region frees the buffer. */
+    public MemoryRegion allocateRegion(long length) {
+        return allocateRegion(length, Access.ALL);
+    }
+
+    /** Allocates a buffer and registers it. Closing the region frees the buffer. */
+    public MemoryRegion allocateRegion(long length, Set<Access> access) {
+        HostBuffer buffer = device.allocate(length);
+        try {
+            return new MemoryRegion(this, new BufferRange(buffer, 0, length), true, access, key -> {});
+        } catch (RuntimeException e) {
+            buffer.close();
+            throw e;
+        }
+    }
+
+    public MemoryRegion register(HostBuffer buffer, Set<Access> access) {
+        return register(buffer, 0, buffer.length(), access);
+    }
+
+    public MemoryRegion register(HostBuffer buffer, long offset, long length, Set<Access> access) {
+        return register(buffer, offset, length, access, key -> {});
+    }
+
+    /** Registers memory, after letting the caller change anything in the key's context. */
+    @Internal
+    public MemoryRegion register(
+            HostBuffer buffer, long offset, long length, Set<Access> access, Consumer<MkeyContext> edit) {
+        return new MemoryRegion(this, BufferRange.checked(scope, buffer, offset, length), false, access, edit);
+    }
+
+    /** Creates a free key for {@link WorkQueues#register}, with room for this many pages. */
+    public FastRegion createFastRegion(int maxPages) {
+        return new FastRegion(this, Limits.within("maxPages", maxPages, 1, FastRegion.MAX_PAGES));
+    }
+
+    public IndirectRegion createIndirectRegion(List<IndirectRegion.Part> parts, Set<Access> access) {
+        return new IndirectRegion(this, List.copyOf(parts), access);
+    }
+
+    /** Creates an unbound window for {@link WorkQueues#bind}. */
+    public MemoryWindow createWindow(MemoryWindow.Type type) {
+        return new MemoryWindow(this, type);
+    }
+
+    /** Creates an RC QP with the default options, whose two queues share a CQ. */
+    public QueuePair createQp(CompletionQueue cq) {
+        return createQp(new QpOptions(QpType.RC, cq));
+    }
+
+    /** Creates a QP in the reset state. The options are checked before any command. */
+    public QueuePair createQp(QpOptions options) {
+        requireOpen();
+        return QpFactory.create(this, options);
+    }
+
+    /** Creates an SRQ for at least {@code depth} receives of up to {@code maxSge} pieces. */
+    public SharedReceiveQueue createSrq(int depth, int maxSge) {
+        return new SharedReceiveQueue(this, depth, maxSge, null);
+    }
+
+    /** Creates an SRQ that the peers of an XRC domain address by its number. Its receives complete on {@code cq}. */
+    public SharedReceiveQueue createXrcSrq(XrcDomain xrcDomain, CompletionQueue cq, int depth, int maxSge) {
+        return new SharedReceiveQueue(this, depth, maxSge, new SharedReceiveQueue.Xrc(xrcDomain, cq));
+    }
+
+    @Override
+    public String toString() {
+        return named("PD", number);
+    }
+
+    @Override
+    void destroy() {
+        commands()
+                .execute(new DeallocPdIn().allocate().opcode(DeallocPdIn.OPCODE).pd(number));
+    }
+}

@@ -1,0 +1,297 @@
+package org.hcaemu.host.verbs;
+
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.hcaemu.host.driver.Driver;
+import org.hcaemu.host.driver.ReceiveRing;
+import org.hcaemu.host.memory.HostBuffer;
+import org.hcaemu.host.memory.Ring;
+import org.hcaemu.prm.Flyweight;
+import org.hcaemu.prm.qp.AtomicMode;
+import org.hcaemu.prm.qp.AttachToMcgIn;
+import org.hcaemu.prm.qp.DestroyQpIn;
+import org.hcaemu.prm.qp.DetachFromMcgIn;
+import org.hcaemu.prm.qp.Init2rtrQpIn;
+import org.hcaemu.prm.qp.PathMtu;
+import org.hcaemu.prm.qp.Qp2errIn;
+import org.hcaemu.prm.qp.Qp2rstIn;
+import org.hcaemu.prm.qp.QpContext;
+import org.hcaemu.prm.qp.QpOptionalParameter;
+import org.hcaemu.prm.qp.QpState;
+import org.hcaemu.prm.qp.QueryQpIn;
+import org.hcaemu.prm.qp.QueryQpOut;
+import org.hcaemu.prm.qp.Rst2initQpIn;
+import org.hcaemu.prm.qp.Rtr2rtsQpIn;
+import org.hcaemu.prm.qp.Rts2rtsQpIn;
+import org.hcaemu.prm.qp.Rts2sqdQpIn;
+import org.hcaemu.prm.qp.Sqd2rtsQpIn;
+import org.hcaemu.prm.qp.Sqerr2rtsQpIn;
+import org.hcaemu.prm.wqe.QpDoorbellRecord;
+import org.jspecify.annotations.Nullable;
+
+/** A QP, with its states and its multicast groups. */
+public final class QueuePair extends WorkQueues {
+    private static final int LOG_ACK_REQUEST_FREQUENCY = 8;
+    private static final int LOG_LARGEST_DATAGRAM = 12;
+
+    private final ProtectionDomain domain;
+    private final HostBuffer buffer;
+    private final @Nullable SharedReceiveQueue srq;
+    private final @Nullable XrcDomain xrcDomain;
+    private final @Nullable CounterSet counters;
+    private List<Gid> groups = List.of();
+
+    QueuePair(ProtectionDomain domain, QpOptions options, HostBuffer buffer, QpRings rings) {
+        super(rings, options.sendCq, options.receiveCq, options.sqSigAll);
+        this.domain = domain;
+        this.buffer = buffer;
+        srq = options.srq;
+        xrcDomain = options.xrcDomain;
+        counters = options.counters;
+        doorbellStyle(options.doorbell);
+        used().forEach(VerbsObject::hold);
+        opened();
+    }
+
+    public ProtectionDomain domain() {
+        return domain;
+    }
+
+    /** What a peer needs to know of this QP, if it connects with the default options. */
+    public QpEndpoint endpoint() {
+        return endpoint(new ConnectionOptions());
+    }
+
+    /** What a peer needs to know of this QP, if it connects with these options. */
+    public QpEndpoint endpoint(ConnectionOptions options) {
+        Gid gid = gids().get(options.sourceIndex(gids())).gid();
+        return new QpEndpoint(number(), options.sendPsn, gid, scope.driver.mac(), options.qkey);
+    }
+
+    /** Connects this QP and another to each other, with the default options. They may be one and the same. */
+    public void connect(QueuePair peer) {
+        connect(peer, new ConnectionOptions());
+    }
+
+    /** Connects this QP and another to each other, with the same options at both ends. */
+    public void connect(QueuePair peer, ConnectionOptions options) {
+        connect(peer.endpoint(options), options);
+        if (peer != this) {
+            peer.connect(endpoint(options), options);
+        }
+    }
+
+    /** Takes this end from reset or INIT to ready to send. */
+    public void connect(QpEndpoint peer, ConnectionOptions options) {
+        if (knownState != QpState.INIT) {
+            toInit(options);
+        }
+        toReadyToReceive(peer, options);
+        toReadyToSend(options);
+    }
+
+    /** Makes a UD QP ready to send and receive, with the default Q_Key. */
+    public void activate() {
+        activate(new ConnectionOptions());
+    }
+
+    /** Makes a UD QP ready to send and receive. */
+    public void activate(ConnectionOptions options) {
+        if (type() != QpType.UD) {
+            throw new IllegalStateException("a " + type() + " QP needs a peer to connect to");
+        }
+        connect(endpoint(options), options);
+    }
+
+    /** From reset to INIT, where receives may be posted. */
+    public void toInit(ConnectionOptions options) {
+        Rst2initQpIn in = transition(Rst2initQpIn.OPCODE, 0, options);
+        in.qpc().dbrAddr(record.deviceAddress()).counterSetId(counters == null ? 0 : counters.number());
+        modify(in, options, QpState.INIT);
+    }
+
+    /** From INIT to RTR. A UD QP takes nothing from the peer. */
+    public void toReadyToReceive(QpEndpoint peer, ConnectionOptions options) {
+        Rst2initQpIn in = transition(Init2rtrQpIn.OPCODE, rightsMask(), options);
+        if (type() != QpType.UD) {
+            in.qpc()
+                    .remoteQpn(peer.qpn())
+                    .nextRcvPsn(peer.psn())
+                    .primaryAddressPath()
+                    .srcAddrIndex(options.sourceIndex(gids()))
+                    .udpSport(options.udpPort(gids(), peer.gid(), number() * peer.qpn()))
+                    .rgidRip(peer.gid().bytes())
+                    .rmac(peer.mac())
+                    .hopLimit(options.hopLimit)
+                    .tclass(options.trafficClass)
+                    // The traffic class is six bits of DSCP, then two of ECN.
+                    .dscp(options.trafficClass / 4)
+                    .flowLabel(options.flowLabel)
+                    .ethPrio(options.priority);
+        }
+        modify(in, options, QpState.RTR);
+    }
+
+    /** From RTR to RTS. */
+    public void toReadyToSend(ConnectionOptions options) {
+        Rst2initQpIn in = transition(Rtr2rtsQpIn.OPCODE, rightsMask(), options);
+        in.qpc().nextSendPsn(options.sendPsn).logAckReqFreq(LOG_ACK_REQUEST_FREQUENCY);
+        if (type().isReliable()) {
+            in.qpc()
+                    .logSraMax(Ring.logOf(Integer.highestOneBit(options.maxRdAtomic)))
+                    .retryCount(options.retryCount)
+                    .rnrRetry(options.rnrRetry)
+                    .primaryAddressPath()
+                    .ackTimeout(options.timeout);
+        }
+        modify(in, options, QpState.RTS);
+    }
+
+    /** Changes what a QP in RTS may change: the peer's rights, the RNR timer and the Q_Key. */
+    public void update(ConnectionOptions options) {
+        int fields = rightsMask() | (type().isReliable() ? QpOptionalParameter.RNR_TIMEOUT : 0);
+        modify(transition(Rts2rtsQpIn.OPCODE, fields, options), options, QpState.RTS);
+    }
+
+    /** From RTS to SQD: no further WQE starts, and {@link AsyncEvent.Kind#SQ_DRAINED} tells when none is in flight. */
+    public void drain() {
+        modify(new Rts2sqdQpIn().allocate().opcode(Rts2sqdQpIn.OPCODE).qpn(number()), QpState.SQD);
+    }
+
+    /** From SQD, or from the send queue error of an unreliable QP, back to RTS. */
+    public void resume() {
+        ConnectionOptions unchanged = new ConnectionOptions();
+        int opcode = state() == QpState.SQER ? Sqerr2rtsQpIn.OPCODE : Sqd2rtsQpIn.OPCODE;
+        modify(transition(opcode, 0, unchanged), unchanged, QpState.RTS);
+    }
+
+    /** Fails the QP, so that every WQE that is posted completes as flushed. */
+    public void toError() {
+        modify(new Qp2errIn().allocate().opcode(Qp2errIn.OPCODE).qpn(number()), QpState.ERR);
+    }
+
+    /** Resets the QP. Its WQEs and its unpolled completions vanish, and it can be connected again. */
+    public void toReset() {
+        modify(new Qp2rstIn().allocate().opcode(Qp2rstIn.OPCODE).qpn(number()), QpState.RST);
+        discardCompletions();
+        QpDoorbellRecord zero = new QpDoorbellRecord().allocate();
+        record.store(zero, QpDoorbellRecord.RECEIVE_COUNTER_OFFSET);
+        record.store(zero, QpDoorbellRecord.SEND_COUNTER_OFFSET);
+        restart(zero);
+    }
+
+    /** Asks the device for the state, which is one of {@link QpState}. */
+    public int state() {
+        return query().state();
+    }
+
+    /** Reads the context from the device. */
+    public QpContext query() {
+        requireOpen();
+        QueryQpIn in = new QueryQpIn().allocate().opcode(QueryQpIn.OPCODE).qpn(number());
+        return commands().execute(in, new QueryQpOut()).qpc();
+    }
+
+    /** Makes a UD QP receive the datagrams to a multicast group. */
+    public void join(Gid group) {
+        requireOpen();
+        commands()
+                .execute(new AttachToMcgIn()
+                        .allocate()
+                        .opcode(AttachToMcgIn.OPCODE)
+                        .qpn(number())
+                        .multicastGid(group.bytes()));
+        groups = Stream.concat(groups.stream(), Stream.of(group)).distinct().toList();
+    }
+
+    public void leave(Gid group) {
+        requireOpen();
+        commands()
+                .execute(new DetachFromMcgIn()
+                        .allocate()
+                        .opcode(DetachFromMcgIn.OPCODE)
+                        .qpn(number())
+                        .multicastGid(group.bytes()));
+        groups = groups.stream().filter(other -> !other.equals(group)).toList();
+    }
+
+    /** What another party needs to post to this QP in its place. */
+    public QpGeometry geometry() {
+        requireOpen();
+        return new QpGeometry(
+                number(),
+                type(),
+                RingGeometry.of(sendRing().ring()),
+                hasReceiveRing() ? RingGeometry.of(receiveRing().ring()) : null,
+                record.deviceAddress(),
+                sendRing().uar().number(),
+                sqSigAll);
+    }
+
+    @Override
+    @Nullable
+    ReceiveRing sharedReceiveRing() {
+        return srq == null ? null : srq.receiveRing();
+    }
+
+    @Override
+    void destroy() {
+        groups.forEach(this::leave);
+        commands()
+                .execute(new DestroyQpIn().allocate().opcode(DestroyQpIn.OPCODE).qpn(number()));
+        unlink();
+        used().forEach(VerbsObject::letGo);
+        buffer.close();
+    }
+
+    private Stream<VerbsObject> used() {
+        return Stream.<VerbsObject>of(domain, srq, xrcDomain, counters).filter(Objects::nonNull);
+    }
+
+    private GidTable gids() {
+        return domain.device().gids();
+    }
+
+    private int rightsMask() {
+        return switch (type()) {
+            case UD -> QpOptionalParameter.Q_KEY;
+            case UC -> QpOptionalParameter.RWE;
+            default -> QpOptionalParameter.RRE | QpOptionalParameter.RWE | QpOptionalParameter.RAE;
+        };
+    }
+
+    /** All transitions that carry a context have one layout, and each takes its own part of what is set here. */
+    private Rst2initQpIn transition(int opcode, int optionalFields, ConnectionOptions options) {
+        Rst2initQpIn in =
+                new Rst2initQpIn().allocate().opcode(opcode).qpn(number()).optParamMask(optionalFields);
+        QpContext context = QpFactory.identify(in.qpc(), type(), domain.number(), sendCq.number(), receiveCq.number());
+        context.primaryAddressPath().vhcaPortNum(Driver.PORT);
+        if (type() == QpType.UD) {
+            context.mtu(PathMtu.BYTES_4096).logMsgMax(LOG_LARGEST_DATAGRAM).qKey(options.qkey);
+            return in;
+        }
+        context.mtu(options.mtu)
+                .logMsgMax(scope.driver.capabilities().logMaxMsg())
+                .rwe(options.access.contains(Access.REMOTE_WRITE));
+        if (type().isReliable()) {
+            context.rre(options.access.contains(Access.REMOTE_READ))
+                    .rae(options.access.contains(Access.REMOTE_ATOMIC))
+                    .atomicMode(context.rae() ? AtomicMode.UP_TO_8B : AtomicMode.NONE)
+                    .logRraMax(Ring.logOf(options.maxDestRdAtomic))
+                    .minRnrNak(options.minRnrTimer);
+        }
+        return in;
+    }
+
+    private void modify(Rst2initQpIn in, ConnectionOptions options, int state) {
+        options.edit.accept(in.qpc());
+        modify(in, state);
+    }
+
+    private void modify(Flyweight<?> in, int state) {
+        requireOpen();
+        commands().execute(in);
+        knownState = state;
+    }
+}

@@ -1,0 +1,163 @@
+package org.hcaemu.host.verbs;
+
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import org.hcaemu.bus.Bus;
+import org.hcaemu.host.DriverOptions;
+import org.hcaemu.host.driver.Driver;
+import org.hcaemu.host.memory.HostBuffer;
+import org.hcaemu.host.memory.QueueMemory;
+import org.hcaemu.prm.Internal;
+import org.hcaemu.prm.capability.GeneralCapabilities;
+import org.hcaemu.trace.Trace;
+import org.jspecify.annotations.Nullable;
+
+/** An adapter under the bundled driver. Closing it closes all that came from it, and tears the adapter down. */
+public final class RdmaDevice implements AutoCloseable {
+    /** How much virtual time a call waits for, unless it is told. */
+    public static final Duration DEFAULT_TIMEOUT = Duration.ofSeconds(10);
+
+    private static final long HUGE_PAGE_THRESHOLD = 8L << 20;
+
+    private final Driver driver;
+    private final VerbsScope scope;
+    private final GidTable gids;
+    private final Deque<AsyncEvent> asyncEvents = new ArrayDeque<>();
+    private final Deque<Runnable> closers = new ArrayDeque<>();
+
+    private RdmaDevice(Driver driver) {
+        this.driver = driver;
+        scope = new VerbsScope(driver, new RegionTable());
+        gids = new GidTable(driver);
+        driver.events().onAsyncEvent(eqe -> {
+            AsyncEvent event = AsyncEvent.of(eqe);
+            if (event != null) {
+                asyncEvents.add(event);
+            }
+        });
+    }
+
+    /** Brings up the adapter on a bus, whose RAM must be zero. */
+    public static RdmaDevice open(Bus bus) {
+        return open(bus, DriverOptions.defaults(), new Trace(bus));
+    }
+
+    /** Brings up the adapter on a bus, whose RAM must be zero. The services write their events to {@code trace}. */
+    public static RdmaDevice open(Bus bus, DriverOptions options, Trace trace) {
+        return new RdmaDevice(new Driver(bus, options, trace));
+    }
+
+    public long mac() {
+        return driver.mac();
+    }
+
+    /** A copy of the current general capabilities. */
+    public GeneralCapabilities capabilities() {
+        return new GeneralCapabilities().allocate().copy(driver.capabilities());
+    }
+
+    public GidTable gids() {
+        return gids;
+    }
+
+    public QueueMemory queueMemory() {
+        return driver.queueMemory();
+    }
+
+    /** Allocates zeroed memory: in scattered pages of 4 KiB, or of 2 MiB from 8 MiB on. */
+    public HostBuffer allocate(long length) {
+        scope.requireOpen();
+        return length < HUGE_PAGE_THRESHOLD
+                ? driver.space().allocate(length)
+                : driver.space().allocateHuge(length);
+    }
+
+    public ProtectionDomain allocatePd() {
+        return new ProtectionDomain(this);
+    }
+
+    public XrcDomain allocateXrcDomain() {
+        return new XrcDomain(scope);
+    }
+
+    public CounterSet allocateCounterSet() {
+        return new CounterSet(scope);
+    }
+
+    /** Creates a CQ with at least this many entries. */
+    public CompletionQueue createCq(int entries) {
+        return createCq(new CqOptions(entries));
+    }
+
+    public CompletionQueue createCq(CqOptions options) {
+        scope.requireOpen();
+        return CompletionQueue.create(scope, options);
+    }
+
+    /** The way to a UD QP or a multicast group, from the default GID. */
+    public AddressHandle createAddressHandle(QpEndpoint peer) {
+        return createAddressHandle(peer, new ConnectionOptions());
+    }
+
+    /** The way to a UD QP or a multicast group, by the options that describe a path. */
+    public AddressHandle createAddressHandle(QpEndpoint peer, ConnectionOptions options) {
+        return new AddressHandle(gids, peer, options);
+    }
+
+    /** Opens a context of the lite profile, which posts to and polls queues that were created elsewhere. */
+    public LiteContext openLiteContext() {
+        return new LiteContext(scope);
+    }
+
+    /** Takes the oldest asynchronous event that has arrived, or returns null. It does not wait. */
+    public @Nullable AsyncEvent pollAsyncEvent() {
+        driver.interrupts().doWork();
+        return asyncEvents.poll();
+    }
+
+    /** Waits for an asynchronous event, for at most {@link #DEFAULT_TIMEOUT}. */
+    public AsyncEvent awaitAsyncEvent() {
+        driver.interrupts().await(() -> !asyncEvents.isEmpty(), DEFAULT_TIMEOUT.toNanos(), "asynchronous event");
+        return asyncEvents.remove();
+    }
+
+    /** How many commands the driver has sent, bring-up included. */
+    public long commandsSent() {
+        return driver.commands().sent();
+    }
+
+    @Internal
+    public Driver driver() {
+        return driver;
+    }
+
+    /** Runs an action when the device is closed, before its objects are. The latest action runs first. */
+    @Internal
+    public void beforeClose(Runnable action) {
+        closers.push(action);
+    }
+
+    /** Takes back an action of {@link #beforeClose}. */
+    @Internal
+    public void cancelBeforeClose(Runnable action) {
+        closers.remove(action);
+    }
+
+    @Override
+    public void close() {
+        if (scope.isClosed()) {
+            return;
+        }
+        while (!closers.isEmpty()) {
+            closers.pop().run();
+        }
+        scope.close();
+        gids.close();
+        driver.close();
+    }
+
+    VerbsScope scope() {
+        return scope;
+    }
+}

@@ -1,0 +1,315 @@
+package org.hcaemu.host.verbs;
+
+import org.agrona.BitUtil;
+import org.agrona.DirectBuffer;
+import org.agrona.MutableDirectBuffer;
+import org.agrona.concurrent.UnsafeBuffer;
+import org.hcaemu.host.ExhaustedException;
+import org.hcaemu.host.driver.SendRing;
+import org.hcaemu.prm.Internal;
+import org.hcaemu.prm.qp.QpState;
+import org.hcaemu.prm.wqe.AddressVector;
+import org.hcaemu.prm.wqe.AtomicSegment;
+import org.hcaemu.prm.wqe.CompletionMode;
+import org.hcaemu.prm.wqe.ControlSegment;
+import org.hcaemu.prm.wqe.DataSegment;
+import org.hcaemu.prm.wqe.FenceMode;
+import org.hcaemu.prm.wqe.InlineSegment;
+import org.hcaemu.prm.wqe.MaskedAtomicSegment;
+import org.hcaemu.prm.wqe.RemoteAddressSegment;
+import org.hcaemu.prm.wqe.WqeOpcode;
+import org.hcaemu.prm.wqe.XrcSegment;
+
+/** A send WQE in the making. Ranges and keys are the device's to check: a bad one gives an error completion. */
+public final class SendRequest {
+    /** The most that the six bits of {@code ds} can count. */
+    static final int MAX_WQE_SIZE = 63 * SendRing.SEGMENT;
+
+    /** The modifier of a masked atomic whose operands have eight bytes. */
+    private static final int EXTENDED_ATOMIC_8_BYTES = 0x09;
+
+    private static final int NOT_STARTED = -1;
+
+    private final WorkQueues qp;
+    private final SendRing ring;
+    private final int headerSize;
+    private final UnsafeBuffer wqe = new UnsafeBuffer(new byte[MAX_WQE_SIZE]);
+    private final ControlSegment control = new ControlSegment().wrap(wqe, 0);
+    private final RemoteAddressSegment remote = new RemoteAddressSegment();
+    private final AtomicSegment atomic = new AtomicSegment().wrap(wqe, 0);
+    private final DataSegment data = new DataSegment().wrap(wqe, 0);
+    private final InlineSegment inline = new InlineSegment();
+    private final AddressVector vector = new AddressVector().wrap(wqe, ControlSegment.SIZE);
+    private final XrcSegment xrc = new XrcSegment().wrap(wqe, ControlSegment.SIZE);
+
+    private int opcode = NOT_STARTED;
+    private int size;
+    private int immediate;
+    private long id;
+    private boolean signalled;
+    private boolean solicited;
+    private boolean fenced;
+    private boolean unchecked;
+    private boolean needsAddress;
+    private boolean followsUmr;
+
+    SendRequest(WorkQueues qp) {
+        this.qp = qp;
+        ring = qp.sendRing();
+        headerSize = qp.type().headerSize();
+        remote.wrap(wqe, headerSize);
+    }
+
+    /** Adds a piece of a region to what is sent. */
+    public SendRequest from(Region region, long offset, int length) {
+        return piece(region.address() + offset, length, region.lkey());
+    }
+
+    /** Adds a piece of a region to where an RDMA READ or an atomic puts its result. */
+    public SendRequest into(Region region, long offset, int length) {
+        return piece(region.address() + offset, length, region.lkey());
+    }
+
+    /** Adds a piece by its address and key. An empty one is left out, as to the device 0 bytes means 2 GiB. */
+    public SendRequest piece(long address, int length, int lkey) {
+        if (length != 0) {
+            data.wrap(wqe, append(DataSegment.SIZE))
+                    .inline(false)
+                    .byteCount(length)
+                    .lkey(lkey)
+                    .addr(address);
+        }
+        return this;
+    }
+
+    /** Adds bytes to what is sent, in the WQE itself, so that they need no key. */
+    public SendRequest inline(byte[] bytes) {
+        wqe.putBytes(inlineRoom(bytes.length), bytes);
+        return this;
+    }
+
+    /** As {@link #inline(byte[])}, from a part of a buffer. */
+    public SendRequest inline(DirectBuffer bytes, int index, int length) {
+        wqe.putBytes(inlineRoom(length), bytes, index, length);
+        return this;
+    }
+
+    /** What the completion's {@link WorkCompletion#id} will be; 0 by default. */
+    public SendRequest id(long requestId) {
+        id = requestId;
+        return this;
+    }
+
+    /** Gives a SEND or an RDMA WRITE a value that the peer's completion shows. */
+    public SendRequest immediate(int value) {
+        if (opcode != WqeOpcode.SEND && opcode != WqeOpcode.RDMA_WRITE) {
+            throw new IllegalStateException("only a plain SEND or RDMA WRITE takes an immediate value");
+        }
+        opcode = opcode == WqeOpcode.SEND ? WqeOpcode.SEND_IMM : WqeOpcode.RDMA_WRITE_IMM;
+        immediate = value;
+        return this;
+    }
+
+    /** Makes a SEND invalidate one of the peer's keys. */
+    public SendRequest invalidating(int rkey) {
+        if (opcode != WqeOpcode.SEND) {
+            throw new IllegalStateException("only a plain SEND can invalidate a key");
+        }
+        opcode = WqeOpcode.SEND_INVAL;
+        immediate = rkey;
+        return this;
+    }
+
+    /** Asks for a completion on a QP that does not signal every WQE. */
+    public SendRequest signalled() {
+        signalled = true;
+        return this;
+    }
+
+    /** Asks for an event at a peer whose CQ is armed for solicited ones. */
+    public SendRequest solicited() {
+        solicited = true;
+        return this;
+    }
+
+    /** Makes the request wait for the RDMA READs and atomics before it. */
+    public SendRequest fenced() {
+        fenced = true;
+        return this;
+    }
+
+    /** Addresses a datagram. */
+    public SendRequest to(AddressHandle destination) {
+        address(QpType.UD);
+        vector.copy(destination.vector);
+        return this;
+    }
+
+    /** Addresses a datagram to another QP or with another Q_Key than the handle was made with. */
+    public SendRequest to(AddressHandle destination, int qpn, int qkey) {
+        to(destination);
+        vector.dqpDctNumber(qpn).qkey(qkey);
+        return this;
+    }
+
+    /** Addresses an XRC request to one of the peer's SRQs, whose PD is also that of its RDMA keys. */
+    public SendRequest toSrq(int srqNumber) {
+        address(QpType.XRC_SEND);
+        xrc.clear().xrcSrqn(srqNumber);
+        return this;
+    }
+
+    /** Skips the driver's checks of the QP's state and of room in the ring, as a faulty driver would. */
+    @Internal
+    public SendRequest unchecked() {
+        unchecked = true;
+        return this;
+    }
+
+    /**
+     * Writes the WQE and rings the doorbell. The device runs it when some host next waits.
+     *
+     * @throws ExhaustedException if the send queue is full
+     */
+    public void post() {
+        enqueue();
+        qp.ringDoorbell();
+    }
+
+    /** Writes the WQE alone. The next {@link #post} or {@link WorkQueues#ringDoorbell} announces it. */
+    public void enqueue() {
+        check();
+        control.clear()
+                .wqeIndex(ring.head())
+                .opcode(opcode)
+                .qpn(qp.number())
+                .ds(size / SendRing.SEGMENT)
+                .ce(signalled ? CompletionMode.ALWAYS : CompletionMode.ON_ERROR)
+                .imm(immediate);
+        if (fenced || followsUmr || solicited) {
+            control.fm(fenceMode()).se(solicited);
+        }
+        if (opcode == WqeOpcode.ATOMIC_MASKED_CS || opcode == WqeOpcode.ATOMIC_MASKED_FA) {
+            control.opmod(EXTENDED_ATOMIC_8_BYTES);
+        }
+        ring.write(wqe, 0, size, id);
+        followsUmr = opcode == WqeOpcode.UMR;
+        opcode = NOT_STARTED;
+    }
+
+    /** The bytes of operands that follow the remote address in a WQE of this opcode. */
+    static int operandSize(int opcode) {
+        return switch (opcode) {
+            case WqeOpcode.ATOMIC_CS, WqeOpcode.ATOMIC_FA, WqeOpcode.ATOMIC_MASKED_FA -> AtomicSegment.SIZE;
+            case WqeOpcode.ATOMIC_MASKED_CS -> MaskedAtomicSegment.SIZE;
+            default -> 0;
+        };
+    }
+
+    SendRequest start(int newOpcode) {
+        startLocal(newOpcode);
+        size = headerSize;
+        needsAddress = headerSize > ControlSegment.SIZE;
+        return this;
+    }
+
+    /** Starts a request that sends no packet, and so has no address on any transport. */
+    SendRequest startLocal(int newOpcode) {
+        opcode = newOpcode;
+        size = ControlSegment.SIZE;
+        immediate = 0;
+        id = 0;
+        signalled = qp.sqSigAll;
+        solicited = false;
+        fenced = false;
+        unchecked = false;
+        needsAddress = false;
+        return this;
+    }
+
+    /** Starts a UMR of this size, all zero. The key will change, so the request must be sure to be posted. */
+    MutableDirectBuffer startUmr(int key, int wqeSize) {
+        startLocal(WqeOpcode.UMR);
+        immediate = key;
+        size = wqeSize;
+        check();
+        wqe.setMemory(0, wqeSize, (byte) 0);
+        return wqe;
+    }
+
+    SendRequest remote(long address, int rkey) {
+        remote.clear().raddr(address).rkey(rkey);
+        size += RemoteAddressSegment.SIZE;
+        return this;
+    }
+
+    SendRequest operands(long swapOrAdd, long compare) {
+        atomic.wrap(wqe, append(AtomicSegment.SIZE)).swapAdd(swapOrAdd).compare(compare);
+        return this;
+    }
+
+    /** Whatever follows a UMR waits for it, since it may use the key. */
+    private int fenceMode() {
+        if (followsUmr) {
+            return fenced ? FenceMode.SMALL_AND_FENCE : FenceMode.INITIATOR_SMALL;
+        }
+        return fenced ? FenceMode.FENCE : FenceMode.NONE;
+    }
+
+    private void address(QpType type) {
+        if (qp.type() != type || opcode == WqeOpcode.NOP || opcode == WqeOpcode.UMR) {
+            throw new IllegalStateException("this address is for the packets of a " + type + " QP");
+        }
+        needsAddress = false;
+    }
+
+    private int inlineRoom(int length) {
+        if (opcode == WqeOpcode.RDMA_READ || operandSize(opcode) > 0) {
+            throw new IllegalStateException("an RDMA READ or an atomic has no inline data");
+        }
+        if (length == 0) {
+            return 0;
+        }
+        int padded = BitUtil.align(InlineSegment.SIZE + Math.min(length, MAX_WQE_SIZE), SendRing.SEGMENT);
+        int at = append(padded);
+        wqe.setMemory(at, padded, (byte) 0);
+        inline.wrap(wqe, at).inline(true).byteCount(length);
+        return at + InlineSegment.SIZE;
+    }
+
+    private int append(int bytes) {
+        int at = size;
+        if (at + bytes > MAX_WQE_SIZE) {
+            throw new IllegalArgumentException(
+                    "the pieces and inline bytes do not fit a WQE of " + MAX_WQE_SIZE + " bytes");
+        }
+        size += bytes;
+        return at;
+    }
+
+    private void check() {
+        qp.requireOpen();
+        if (opcode == NOT_STARTED || needsAddress) {
+            throw new IllegalStateException(
+                    needsAddress
+                            ? "a request on a " + qp.type() + " QP needs a destination"
+                            : "the request was already posted");
+        }
+        if (!unchecked && (qp.knownState < QpState.RTS || SendRing.wqebbsFor(size) > ring.room())) {
+            throw refusal();
+        }
+    }
+
+    private RuntimeException refusal() {
+        if (qp.knownState < QpState.RTS) {
+            return new IllegalStateException(
+                    qp + " is in state " + QpState.enumeration().nameOf(qp.knownState) + ", and not ready to send");
+        }
+        int limit = ring.ring().size();
+        return new ExhaustedException(
+                ExhaustedException.Resource.SEND_QUEUE,
+                limit,
+                "the send queue of %s has %d of its %d WQEBBs free, and the request needs %d"
+                        .formatted(qp, ring.room(), limit, SendRing.wqebbsFor(size)));
+    }
+}

@@ -1,0 +1,92 @@
+package org.hcaemu.host.verbs;
+
+import org.hcaemu.host.driver.CommandChannel;
+import org.jspecify.annotations.Nullable;
+
+/** Something that is open until it is closed, or until the device or context that it came from is. */
+public abstract class VerbsObject implements AutoCloseable {
+    final VerbsScope scope;
+
+    // The scope's list of open objects, oldest first.
+    @Nullable
+    VerbsObject older;
+
+    @Nullable
+    VerbsObject newer;
+
+    private int users;
+    private boolean open;
+
+    VerbsObject(VerbsScope scope) {
+        scope.requireOpen();
+        this.scope = scope;
+    }
+
+    /**
+     * Destroys the object. Closing it again does nothing.
+     *
+     * @throws IllegalStateException if another object still uses it, and then nothing changes
+     */
+    @Override
+    public final void close() {
+        if (!open) {
+            return;
+        }
+        if (users > 0) {
+            throw new IllegalStateException(this + " is still used by " + describeUsers(users));
+        }
+        destroy();
+        open = false;
+        scope.remove(this);
+    }
+
+    public final boolean isOpen() {
+        return open;
+    }
+
+    /** The last step of a constructor. */
+    final void opened() {
+        open = true;
+        scope.add(this);
+    }
+
+    abstract void destroy();
+
+    String describeUsers(int count) {
+        return count == 1 ? "1 object" : count + " objects";
+    }
+
+    final void requireOpen() {
+        if (!open) {
+            throw new IllegalStateException(this + " is closed");
+        }
+    }
+
+    /** Checks that an object of this scope may use this one. */
+    final void requireUsableIn(VerbsScope user) {
+        requireOpen();
+        if (scope != user) {
+            throw new IllegalArgumentException(this + " belongs to another device or context");
+        }
+    }
+
+    final boolean isUsed() {
+        return users > 0;
+    }
+
+    final void hold() {
+        users++;
+    }
+
+    final void letGo() {
+        users--;
+    }
+
+    final CommandChannel commands() {
+        return scope.driver.commands();
+    }
+
+    static String named(String kind, int number) {
+        return kind + " 0x" + Integer.toHexString(number);
+    }
+}

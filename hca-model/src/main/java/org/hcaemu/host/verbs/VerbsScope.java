@@ -1,0 +1,68 @@
+package org.hcaemu.host.verbs;
+
+import org.agrona.collections.Int2ObjectHashMap;
+import org.hcaemu.host.driver.Driver;
+import org.hcaemu.host.driver.QpTable;
+import org.jspecify.annotations.Nullable;
+
+/** The open objects of a device or of a lite context, and the tables in which polling finds them. */
+final class VerbsScope {
+    /** A QP's number has 24 bits, however few QPs the device allows at once. */
+    private static final int QP_NUMBERS = 1 << 24;
+
+    final Driver driver;
+    final QpTable<WorkQueues> qps = new QpTable<>(QP_NUMBERS);
+    final Int2ObjectHashMap<SharedReceiveQueue> xrcSrqs = new Int2ObjectHashMap<>();
+    final RegionTable regions;
+
+    private @Nullable VerbsObject newest;
+    private boolean closed;
+
+    VerbsScope(Driver driver, RegionTable regions) {
+        this.driver = driver;
+        this.regions = regions;
+    }
+
+    void add(VerbsObject object) {
+        object.older = newest;
+        if (newest != null) {
+            newest.newer = object;
+        }
+        newest = object;
+    }
+
+    void remove(VerbsObject object) {
+        if (object.older != null) {
+            object.older.newer = object.newer;
+        }
+        if (object.newer != null) {
+            object.newer.older = object.older;
+        } else {
+            newest = object.older;
+        }
+        object.older = null;
+        object.newer = null;
+    }
+
+    boolean isClosed() {
+        return closed;
+    }
+
+    void requireOpen() {
+        if (closed) {
+            throw new IllegalStateException("the device or context is closed");
+        }
+    }
+
+    /** Closes the newest objects first, as they are the users of the others. A window may be older than its region. */
+    void close() {
+        while (newest != null) {
+            VerbsObject next = newest;
+            while (next.isUsed() && next.older != null) {
+                next = next.older;
+            }
+            next.close();
+        }
+        closed = true;
+    }
+}

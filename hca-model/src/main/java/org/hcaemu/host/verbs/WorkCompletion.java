@@ -1,0 +1,190 @@
+package org.hcaemu.host.verbs;
+
+import org.agrona.DirectBuffer;
+import org.hcaemu.prm.cq.Cqe;
+import org.hcaemu.prm.cq.CqeOpcode;
+import org.hcaemu.prm.cq.ErrorCqe;
+import org.hcaemu.prm.wqe.WqeOpcode;
+import org.hcaemu.trace.Bytes;
+
+/** A polled CQE. Its CQ reuses the object, so {@link #copy} one that must outlive the next call on that CQ. */
+public final class WorkCompletion {
+    /** What completed. */
+    public enum Kind {
+        SEND,
+        RDMA_WRITE,
+        RDMA_READ,
+        COMPARE_AND_SWAP,
+        FETCH_AND_ADD,
+        /** A fast registration, a bind or a local invalidation. */
+        UMR,
+        NOP,
+        /** A WQE that was written by hand, with another opcode. */
+        OTHER,
+        RECEIVE,
+        /** A receive that the peer's RDMA WRITE with immediate took. */
+        RECEIVE_RDMA_WRITE
+    }
+
+    private final Cqe cqe;
+    private final ErrorCqe error;
+    private long id;
+    private int index;
+    private boolean failedLocally;
+
+    WorkCompletion(Cqe cqe) {
+        this.cqe = cqe;
+        error = new ErrorCqe().wrap(cqe.buffer(), cqe.offset());
+    }
+
+    /** The id that the request was posted with. */
+    public long id() {
+        return id;
+    }
+
+    public CompletionStatus status() {
+        if (isErrorCqe()) {
+            return CompletionStatus.of(error.syndrome());
+        }
+        return failedLocally ? CompletionStatus.LOCAL_PROT_ERR : CompletionStatus.SUCCESS;
+    }
+
+    public boolean succeeded() {
+        return !isErrorCqe() && !failedLocally;
+    }
+
+    /**
+     * Returns this completion if it is a success.
+     *
+     * @throws CompletionException if it is not
+     */
+    public WorkCompletion check() {
+        if (!succeeded()) {
+            throw new CompletionException(this);
+        }
+        return this;
+    }
+
+    /** The vendor's finer code of an error, or 0. */
+    public int vendorSyndrome() {
+        return isErrorCqe() ? error.vendorErrSynd() : 0;
+    }
+
+    /** Whether it is a receive that completed, and not a WQE of the send queue. */
+    public boolean isReceive() {
+        return !isRequester(cqe);
+    }
+
+    public Kind kind() {
+        if (isReceive()) {
+            return cqe.opcode() == CqeOpcode.RESP_WR_IMM ? Kind.RECEIVE_RDMA_WRITE : Kind.RECEIVE;
+        }
+        return switch (cqe.sWqeOpcode()) {
+            case WqeOpcode.SEND, WqeOpcode.SEND_IMM, WqeOpcode.SEND_INVAL -> Kind.SEND;
+            case WqeOpcode.RDMA_WRITE, WqeOpcode.RDMA_WRITE_IMM -> Kind.RDMA_WRITE;
+            case WqeOpcode.RDMA_READ -> Kind.RDMA_READ;
+            case WqeOpcode.ATOMIC_CS, WqeOpcode.ATOMIC_MASKED_CS -> Kind.COMPARE_AND_SWAP;
+            case WqeOpcode.ATOMIC_FA, WqeOpcode.ATOMIC_MASKED_FA -> Kind.FETCH_AND_ADD;
+            case WqeOpcode.UMR -> Kind.UMR;
+            case WqeOpcode.NOP -> Kind.NOP;
+            default -> Kind.OTHER;
+        };
+    }
+
+    public int qpNumber() {
+        return cqe.qpn();
+    }
+
+    /** The bytes that were received or read. A datagram's include the 40 that are kept for its network header. */
+    public long length() {
+        return cqe.byteCnt();
+    }
+
+    public boolean hasImmediate() {
+        return cqe.opcode() == CqeOpcode.RESP_SEND_IMM || cqe.opcode() == CqeOpcode.RESP_WR_IMM;
+    }
+
+    public int immediate() {
+        return hasImmediate() ? cqe.immediate() : 0;
+    }
+
+    public boolean hasInvalidatedKey() {
+        return cqe.opcode() == CqeOpcode.RESP_SEND_INV;
+    }
+
+    public int invalidatedKey() {
+        return hasInvalidatedKey() ? cqe.invalRkey() : 0;
+    }
+
+    /** The QP that sent a datagram. */
+    public int sourceQp() {
+        return cqe.rqpn();
+    }
+
+    public boolean solicited() {
+        return cqe.solicited();
+    }
+
+    /** The user index of the QP, or the number of an XRC SRQ. */
+    public int userIndex() {
+        return cqe.userIndex();
+    }
+
+    /** The adapter's internal timer when it made the CQE, in cycles of {@code device_frequency_khz}. */
+    public long timestamp() {
+        return cqe.timestamp();
+    }
+
+    /** The CQE as the device wrote it. Its buffer is the whole entry. */
+    public Cqe cqe() {
+        return cqe;
+    }
+
+    /** How many CQEs were polled before this one. */
+    public int index() {
+        return index;
+    }
+
+    /** A completion that stays as it is. */
+    public WorkCompletion copy() {
+        DirectBuffer entry =
+                Bytes.copyOf(cqe.buffer(), 0, cqe.buffer().capacity()).buffer();
+        WorkCompletion copy = new WorkCompletion(new Cqe().wrap(entry, cqe.offset()));
+        copy.id = id;
+        copy.index = index;
+        copy.failedLocally = failedLocally;
+        return copy;
+    }
+
+    @Override
+    public String toString() {
+        String detail =
+                succeeded() ? length() + " bytes" : "vendor syndrome 0x" + Integer.toHexString(vendorSyndrome());
+        return "%s %d on QP 0x%x: %s, %s".formatted(kind(), id, qpNumber(), status(), detail);
+    }
+
+    static boolean isRequester(Cqe cqe) {
+        int opcode = cqe.opcode();
+        return opcode == CqeOpcode.REQ || opcode == CqeOpcode.REQ_ERR;
+    }
+
+    void reset(int newIndex) {
+        index = newIndex;
+        id = 0;
+        failedLocally = false;
+    }
+
+    void id(long requestId) {
+        id = requestId;
+    }
+
+    /** The CQE held the message, and the WQE's keys did not take it. */
+    void failLocally() {
+        failedLocally = true;
+    }
+
+    private boolean isErrorCqe() {
+        int opcode = cqe.opcode();
+        return opcode == CqeOpcode.REQ_ERR || opcode == CqeOpcode.RESP_ERR;
+    }
+}

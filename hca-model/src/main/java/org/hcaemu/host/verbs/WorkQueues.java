@@ -1,0 +1,238 @@
+package org.hcaemu.host.verbs;
+
+import java.util.Set;
+import org.hcaemu.host.DoorbellStyle;
+import org.hcaemu.host.driver.ReceiveRing;
+import org.hcaemu.host.driver.SendRing;
+import org.hcaemu.host.memory.DoorbellRecord;
+import org.hcaemu.host.memory.HostBuffer;
+import org.hcaemu.prm.Internal;
+import org.hcaemu.prm.qp.QpState;
+import org.hcaemu.prm.wqe.QpDoorbellRecord;
+import org.hcaemu.prm.wqe.WqeOpcode;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The posting side of a QP. Each verb starts a request, whose further calls chain and end in {@code post()}. A QP
+ * reuses one object for its send requests and one for its receives, so finish a request before starting the next.
+ */
+public abstract class WorkQueues extends VerbsObject {
+    final CompletionSource sendCq;
+    final CompletionSource receiveCq;
+    final DoorbellRecord record;
+    final boolean sqSigAll;
+
+    /** One of {@link QpState}: where the last command left the QP. The device may since have failed it. */
+    int knownState;
+
+    private final int number;
+    private final QpType type;
+    private final @Nullable SendRing sendRing;
+    private final @Nullable ReceiveRing receiveRing;
+    private DoorbellStyle doorbell = DoorbellStyle.ONE_64_BIT_WRITE;
+    private @Nullable SendRequest sendRequest;
+    private @Nullable ReceiveRequest receiveRequest;
+
+    WorkQueues(QpRings rings, CompletionSource sendCq, CompletionSource receiveCq, boolean sqSigAll) {
+        super(sendCq.scope);
+        number = rings.number();
+        type = rings.type();
+        record = rings.record();
+        sendRing = rings.send() == null ? null : new SendRing(rings.send(), record, rings.uar());
+        receiveRing = rings.receive() == null ? null : new ReceiveRing(rings.receive(), record);
+        this.sendCq = sendCq;
+        this.receiveCq = receiveCq;
+        this.sqSigAll = sqSigAll;
+        scope.qps.add(number, this);
+        sendCq.join(number, true);
+        receiveCq.join(number, false);
+    }
+
+    public final int number() {
+        return number;
+    }
+
+    public final QpType type() {
+        return type;
+    }
+
+    /** Starts a receive. */
+    public final ReceiveRequest receive() {
+        if (receiveRequest == null) {
+            receiveRequest = new ReceiveRequest(this, receiveRing());
+        }
+        requireOpen();
+        if (knownState == QpState.RST) {
+            throw new IllegalStateException(this + " takes no receives in the reset state");
+        }
+        return receiveRequest.start();
+    }
+
+    public final SendRequest send() {
+        return request().start(WqeOpcode.SEND);
+    }
+
+    /** Starts an RDMA WRITE to an offset in the peer's region. */
+    public final SendRequest write(RemoteRegion to, long offset) {
+        return write(to.address() + offset, to.rkey());
+    }
+
+    public final SendRequest write(long address, int rkey) {
+        return request().start(WqeOpcode.RDMA_WRITE).remote(address, rkey);
+    }
+
+    /** Starts an RDMA READ from an offset in the peer's region. */
+    public final SendRequest read(RemoteRegion from, long offset) {
+        return read(from.address() + offset, from.rkey());
+    }
+
+    public final SendRequest read(long address, int rkey) {
+        return request().start(WqeOpcode.RDMA_READ).remote(address, rkey);
+    }
+
+    /** Starts an atomic on eight aligned bytes. Like the others, it needs eight bytes to put the old value into. */
+    public final SendRequest compareAndSwap(RemoteRegion in, long offset, long expected, long value) {
+        return atomic(WqeOpcode.ATOMIC_CS, in, offset).operands(value, expected);
+    }
+
+    public final SendRequest fetchAndAdd(RemoteRegion in, long offset, long addend) {
+        return atomic(WqeOpcode.ATOMIC_FA, in, offset).operands(addend, 0);
+    }
+
+    /** If the bits of {@code compareMask} are as expected, sets those of {@code swapMask}. */
+    public final SendRequest maskedCompareAndSwap(
+            RemoteRegion in, long offset, long expected, long compareMask, long value, long swapMask) {
+        return atomic(WqeOpcode.ATOMIC_MASKED_CS, in, offset)
+                .operands(value, expected)
+                .operands(swapMask, compareMask);
+    }
+
+    /** Adds with no carry out of the bits that are set in {@code boundaries}, which are the tops of the fields. */
+    public final SendRequest maskedFetchAndAdd(RemoteRegion in, long offset, long addend, long boundaries) {
+        return atomic(WqeOpcode.ATOMIC_MASKED_FA, in, offset).operands(addend, boundaries);
+    }
+
+    public final SendRequest nop() {
+        return request().startLocal(WqeOpcode.NOP);
+    }
+
+    /** Starts a fast registration. The region has its new key and range at once, for the requests that follow. */
+    public final SendRequest register(
+            FastRegion region, HostBuffer buffer, long offset, long length, Set<Access> access) {
+        region.requireOpen();
+        return UmrRequests.register(request(), region, BufferRange.checked(scope, buffer, offset, length), access);
+    }
+
+    /** Starts the bind of a window to part of a region, at the region's addresses. It has its new key at once. */
+    public final SendRequest bind(MemoryWindow window, Region region, long offset, long length, Set<Access> access) {
+        window.requireOpen();
+        return UmrRequests.bind(request(), number, window, new IndirectRegion.Part(region, offset, length), access);
+    }
+
+    /** Starts the local invalidation of a fast region, or the unbinding of a window. */
+    public final SendRequest invalidate(Region region) {
+        return UmrRequests.invalidate(request(), region);
+    }
+
+    /** Tells the device of the requests that were {@link SendRequest#enqueue enqueued}, if there are any. */
+    public final void ringDoorbell() {
+        requireOpen();
+        SendRing ring = sendRing();
+        if (ring.hasUnannounced()) {
+            ring.storeRecord();
+            ring.ringDoorbell(doorbell);
+        }
+    }
+
+    /** Sets how doorbells are rung from now on. */
+    public final void doorbellStyle(DoorbellStyle style) {
+        doorbell = style;
+    }
+
+    /** The free WQEBBs of the send queue. Polling a completion frees its WQE and the unsignalled ones before it. */
+    public final int sendRoom() {
+        return sendRing().room();
+    }
+
+    /** The receives that can still be posted. */
+    public final int receiveRoom() {
+        return receiveRing().room();
+    }
+
+    @Internal
+    public final SendRing sendRing() {
+        if (sendRing == null) {
+            throw new IllegalStateException(this + " has no send queue");
+        }
+        return sendRing;
+    }
+
+    @Internal
+    public final ReceiveRing receiveRing() {
+        if (receiveRing == null) {
+            throw new IllegalStateException(this + " has no receive queue of its own");
+        }
+        return receiveRing;
+    }
+
+    @Internal
+    public final boolean hasSendRing() {
+        return sendRing != null;
+    }
+
+    @Internal
+    public final boolean hasReceiveRing() {
+        return receiveRing != null;
+    }
+
+    @Override
+    public final String toString() {
+        return named("QP", number);
+    }
+
+    @Nullable
+    ReceiveRing sharedReceiveRing() {
+        return null;
+    }
+
+    final @Nullable ReceiveRing anyReceiveRing() {
+        return receiveRing != null ? receiveRing : sharedReceiveRing();
+    }
+
+    /** Makes both queues empty at the counters of the doorbell record. */
+    final void restart(QpDoorbellRecord counters) {
+        if (sendRing != null) {
+            sendRing.restartAt(counters.sendCounter());
+        }
+        if (receiveRing != null) {
+            receiveRing.restartAt(counters.receiveCounter());
+        }
+    }
+
+    final void discardCompletions() {
+        sendCq.discard(this);
+        if (receiveCq != sendCq) {
+            receiveCq.discard(this);
+        }
+    }
+
+    /** Undoes the constructor. */
+    final void unlink() {
+        discardCompletions();
+        sendCq.leave(number, true);
+        receiveCq.leave(number, false);
+        scope.qps.remove(number);
+        record.close();
+    }
+
+    private SendRequest atomic(int opcode, RemoteRegion in, long offset) {
+        return request().start(opcode).remote(in.address() + offset, in.rkey());
+    }
+
+    private SendRequest request() {
+        if (sendRequest == null) {
+            sendRequest = new SendRequest(this);
+        }
+        return sendRequest;
+    }
+}
