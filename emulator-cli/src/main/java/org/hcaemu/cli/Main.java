@@ -5,6 +5,8 @@ import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.Callable;
+import org.hcaemu.cli.decode.DecodeCommand;
+import org.hcaemu.cli.decode.EncodeCommand;
 import org.hcaemu.cli.layout.LayoutCommand;
 import org.hcaemu.cli.run.RunCommand;
 import org.hcaemu.cli.serve.ServeCommand;
@@ -26,7 +28,7 @@ import picocli.CommandLine.Spec;
             "2:Bad usage or input."
         })
 public final class Main implements Callable<Integer> {
-    static final List<String> SUBCOMMANDS = List.of("run", "serve", "layout");
+    static final List<String> SUBCOMMANDS = List.of("run", "serve", "decode", "encode", "layout");
 
     @Option(
             names = {"-h", "--help"},
@@ -90,6 +92,8 @@ public final class Main implements Callable<Integer> {
         return switch (name) {
             case "run" -> RunCommand.class;
             case "serve" -> ServeCommand.class;
+            case "decode" -> DecodeCommand.class;
+            case "encode" -> EncodeCommand.class;
             case "layout" -> LayoutCommand.class;
             default -> throw new IllegalArgumentException(name);
         };

@@ -85,13 +85,12 @@ public record FieldValue(Field field, long number, @Nullable Bytes bytes) {
         return bytes == null ? field.format(number) : "0x" + bytes;
     }
 
-    /** Writes the value as a JSON number, or as a {@code "0x…"} string if the field is wider than 53 bits. */
+    /** Writes the value as a JSON number, or as a {@code "0x…"} string if it is bytes or wider than 53 bits. */
     public void writeTo(JsonGenerator json) throws IOException {
-        boolean wide = field.bitWidth() * field.count() > JSON_BITS;
-        if (wide) {
+        if (bytes != null || field.bitWidth() > JSON_BITS) {
             json.writeString("0x" + (bytes == null ? Long.toHexString(number) : bytes));
         } else {
-            json.writeNumber(bytes == null ? number : Long.parseLong(bytes.toString(), 16));
+            json.writeNumber(number);
         }
     }
 }

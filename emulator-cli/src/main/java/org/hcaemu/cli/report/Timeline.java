@@ -23,7 +23,7 @@ public final class Timeline implements TraceListener {
     private static final int LONGEST_VALUE = 2 + 2 * 32;
 
     /** Fields whose zero says as much as any other value. Other zeros are left out. */
-    private static final Set<String> ALWAYS_SHOWN = Set.of("owner", "opcode", "wqe_counter", "wqe_index");
+    public static final Set<String> ALWAYS_SHOWN = Set.of("owner", "opcode", "wqe_counter", "wqe_index");
 
     private final PrintWriter out;
     private final Detail detail;

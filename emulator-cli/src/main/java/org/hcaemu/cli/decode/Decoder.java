@@ -1,0 +1,189 @@
+package org.hcaemu.cli.decode;
+
+import java.io.BufferedInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.InputStreamReader;
+import java.io.Reader;
+import java.nio.charset.StandardCharsets;
+import java.util.HexFormat;
+import java.util.zip.GZIPInputStream;
+import org.hcaemu.cli.net.CaptureReader;
+import org.hcaemu.cli.net.CapturedFrame;
+import org.hcaemu.trace.Bytes;
+import org.jspecify.annotations.Nullable;
+
+/** Reads one input, whatever it is: a text, a capture or raw bytes, and any of them gzipped. */
+final class Decoder implements Findings {
+    private static final int SNIFFED = 4096;
+
+    /** A dump that was announced this close to the end of the text was cut off by it. */
+    private static final int LAST_LINES = 2;
+
+    private final String name;
+    private final Recogniser recogniser;
+    private final DecodedOutput output;
+    private final Backlog backlog = new Backlog(this);
+    private String unit = "line";
+    private boolean sawCqe;
+    private boolean sawAny;
+    private @Nullable String firstUnknown;
+
+    Decoder(String name, Recogniser recogniser, DecodedOutput output) {
+        this.name = name;
+        this.recogniser = recogniser;
+        this.output = output;
+    }
+
+    void read(InputStream source) throws IOException {
+        InputStream in = new BufferedInputStream(source, 1 << 16);
+        byte[] head = peek(in);
+        if (startsWith(head, 0x1f, 0x8b, 0x08)) {
+            in = new BufferedInputStream(new GZIPInputStream(in), 1 << 16);
+            head = peek(in);
+        }
+        if (CaptureReader.isCapture(head)) {
+            readCapture(CaptureReader.open(in, name));
+        } else if (startsWith(head, 0xff, 0xfe) ? isUtf16(head, 1) : startsWith(head, 0xfe, 0xff) && isUtf16(head, 0)) {
+            readText(new InputStreamReader(in, StandardCharsets.UTF_16));
+        } else if (isBinary(head)) {
+            readBinary(in);
+        } else {
+            readText(new InputStreamReader(in, StandardCharsets.ISO_8859_1));
+        }
+    }
+
+    /** The start of the input: as much as is at hand, so that a log that is still growing is not held up. */
+    private static byte[] peek(InputStream in) throws IOException {
+        in.mark(2 * SNIFFED);
+        int first = in.readNBytes(CaptureReader.MAGIC_LENGTH).length;
+        int length = first + Math.min(SNIFFED, in.available());
+        in.reset();
+        byte[] head = in.readNBytes(length);
+        in.reset();
+        return head;
+    }
+
+    private static boolean startsWith(byte[] head, int... magic) {
+        for (int i = 0; i < magic.length; i++) {
+            if (i >= head.length || head[i] != (byte) magic[i]) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private static boolean isUtf16(byte[] head, int high) {
+        return head.length >= 4 && head[2 + high] == 0 && head[3 - high] != 0;
+    }
+
+    /** Logs have a stray NUL after a crash, and any language's letters; structures have many control characters. */
+    private static boolean isBinary(byte[] head) {
+        int odd = 0;
+        String text = new String(head, StandardCharsets.UTF_8);
+        for (int i = 0; i < text.length(); i++) {
+            char c = text.charAt(i);
+            odd += c == '\ufffd' || (c < ' ' && "\t\n\r\f\033".indexOf(c) < 0) ? 1 : 0;
+        }
+        return odd * 5 > text.length();
+    }
+
+    void readText(Reader text) throws IOException {
+        LogLines lines = new LogLines(text);
+        Announcements announcements = new Announcements();
+        DumpAssembler dumps = new DumpAssembler(recogniser, backlog, announcements);
+        HealthReports health = new HealthReports(backlog);
+        Messages messages = new Messages(backlog);
+        long last = 0;
+        for (String line = lines.next(); line != null; line = lines.next()) {
+            last = line.isBlank() ? last : lines.number();
+            if (recogniser.isTold()) {
+                dumps.read(line, lines.number());
+            } else if (!health.read(line, lines.number())) {
+                messages.read(line, lines.number());
+                dumps.read(line, lines.number());
+            }
+            backlog.drain(lines.number());
+        }
+        backlog.drain(Long.MAX_VALUE);
+        if (!sawAny || announcements.isWaiting(last, LAST_LINES)) {
+            announcements.reportBrokenPromise(this);
+        }
+        if (!sawCqe) {
+            messages.reportCompletions(this);
+        }
+    }
+
+    private void readBinary(InputStream in) throws IOException {
+        unit = "";
+        OpenDumps dumps = new OpenDumps(backlog);
+        Dump dump = new Dump(recogniser, 1, new RowPrefix("", ""), HexRow.STREAM);
+        dumps.add(dump);
+        for (byte[] bytes = in.readNBytes(SNIFFED); bytes.length > 0; bytes = in.readNBytes(SNIFFED)) {
+            dump = dumps.append(dump, HexFormat.of().formatHex(bytes), 1);
+            backlog.drain(1);
+        }
+        backlog.drain(Long.MAX_VALUE);
+    }
+
+    private void readCapture(CaptureReader capture) throws IOException {
+        unit = "frame";
+        FrameShape shape = new FrameShape(recogniser.isTold());
+        for (CapturedFrame frame = capture.next(); frame != null; frame = capture.next()) {
+            Bytes bytes = frame.bytes();
+            int needs = shape.needs(bytes, null);
+            Decoded decoded = needs > bytes.length() ? null : shape.decode(bytes, null);
+            if (decoded != null) {
+                decoded(frame.number(), decoded);
+            } else if (needs > bytes.length() && frame.missing() > 0) {
+                problem(frame.number(), Dump.cutOff("frame", bytes.length(), needs) + "; capture with tcpdump -s 0");
+            } else if (needs > bytes.length()) {
+                problem(frame.number(), Dump.cutOff("frame", bytes.length(), needs));
+            }
+        }
+    }
+
+    @Override
+    public void decoded(long line, Decoded decoded) throws IOException {
+        sawAny = true;
+        sawCqe |= decoded.type.equals("cqe");
+        output.print(name, unit, line, decoded);
+    }
+
+    @Override
+    public void problem(long line, String message) {
+        sawAny = true;
+        sawCqe |= message.contains("CQE");
+        output.complain(place(line) + ": " + message);
+    }
+
+    @Override
+    public void unknown(long line, int bytes) {
+        if (firstUnknown == null) {
+            firstUnknown = place(line) + ": these " + bytes
+                    + " bytes have no known shape; if they are whole, name their layout with --as";
+        }
+    }
+
+    private String place(long line) {
+        return name + (unit.equals("line") ? ":" + line : unit.isEmpty() ? "" : ": " + unit + " " + line);
+    }
+
+    /** Why nothing came of the input. */
+    String excuse() {
+        if (firstUnknown != null) {
+            return firstUnknown;
+        }
+        if (unit.equals("frame")) {
+            return name + ": the capture has no RoCE packet; --as frame shows the other frames";
+        }
+        return name
+                + (recogniser.isTold()
+                        ? ": there is no hex in it"
+                        : ": found no CQE, WQE, command, health report, PCI listing or RoCE frame");
+    }
+
+    boolean sawHex() {
+        return sawAny || firstUnknown != null;
+    }
+}
