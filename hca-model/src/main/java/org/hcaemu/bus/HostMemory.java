@@ -79,6 +79,7 @@ public final class HostMemory implements Memory {
     }
 
     /** Zeroes a range, and gives back the room of the whole pages in it. */
+    @Override
     public void zero(long address, long length) {
         for (long done = 0; done < length; ) {
             long at = address + done;

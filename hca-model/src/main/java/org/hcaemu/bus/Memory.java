@@ -3,6 +3,7 @@ package org.hcaemu.bus;
 import java.lang.invoke.VarHandle;
 import org.agrona.DirectBuffer;
 import org.agrona.MutableDirectBuffer;
+import org.agrona.concurrent.UnsafeBuffer;
 
 /** A 64-bit address space, as DMA sees it. An access to an address that is not mapped fails; it never throws. */
 public interface Memory {
@@ -11,6 +12,14 @@ public interface Memory {
 
     /** Copies to memory. Returns false if any of it is not mapped for writing; the part before that may be written. */
     boolean write(long address, DirectBuffer from, int offset, int length);
+
+    /** Zeroes a range, as far as it is mapped. */
+    default void zero(long address, long length) {
+        DirectBuffer zeros = new UnsafeBuffer(new byte[(int) Math.min(length, HostMemory.PAGE_SIZE)]);
+        for (long done = 0; done < length; done += zeros.capacity()) {
+            write(address + done, zeros, 0, (int) Math.min(length - done, zeros.capacity()));
+        }
+    }
 
     /** As {@link #write}, but another processor that sees the last byte also sees all before it. */
     default boolean publish(long address, DirectBuffer from, int offset, int length) {

@@ -21,7 +21,9 @@ public enum Topic {
     /** Refusals and losses: of keys, WQEs, packets and queues. */
     FAULT,
     /** The libraries above the verbs. */
-    SERVICE;
+    SERVICE,
+    /** Mistakes of a driver that the misuse rules find. */
+    MISUSE;
 
     @SuppressWarnings("EnumOrdinal") // the bits never leave the process
     final int bit = 1 << ordinal();

@@ -1,0 +1,166 @@
+package org.hcaemu.device;
+
+import java.util.Map;
+import org.agrona.concurrent.NanoClock;
+import org.hcaemu.bus.Interrupts;
+import org.hcaemu.bus.Memory;
+import org.hcaemu.bus.Mmio;
+import org.hcaemu.bus.PciFunction;
+import org.hcaemu.bus.Steppable;
+import org.hcaemu.device.command.Limits;
+import org.hcaemu.device.engine.Awkwardness;
+import org.hcaemu.device.engine.BusMaster;
+import org.hcaemu.device.engine.Engine;
+import org.hcaemu.device.engine.Scheduler;
+import org.hcaemu.device.pci.ConfigSpace;
+import org.hcaemu.device.pci.InitSegmentRegisters;
+import org.hcaemu.device.pci.MsixTable;
+import org.hcaemu.device.port.Connector;
+import org.hcaemu.prm.Internal;
+import org.hcaemu.trace.Trace;
+import org.hcaemu.wire.WirePort;
+
+/**
+ * A ConnectX-5-class adapter. MMIO writes and arriving frames only note work, and {@link #doWork()} does it: call that
+ * until it returns 0, and again at {@link #nextDeadline()}. It is not thread-safe.
+ *
+ * <p>Receive WQEs that are posted to a queue in error are flushed by the next call, with no doorbell and no deadline.
+ */
+public final class Adapter implements PciFunction, Steppable {
+    private final ConfigSpace config = new ConfigSpace();
+    private final Connector connector = new Connector();
+    private final Engine engine;
+    private final MsixTable msix;
+    private final HcaFunction function;
+    private final InitSegmentRegisters initSegment;
+    private final Mmio bar = new Bar();
+    private boolean decodesMemory;
+
+    /** An adapter as it is at power-on, which reaches this memory by DMA. */
+    public Adapter(AdapterConfig adapterConfig, Memory dma, Interrupts interrupts, NanoClock clock, Trace trace) {
+        Awkwardness awkward = new Awkwardness(adapterConfig.awkward(), adapterConfig.seed());
+        engine = new Engine(new BusMaster(dma), clock, new Scheduler(clock, awkward), trace, awkward);
+        msix = new MsixTable(config, interrupts);
+        function = new HcaFunction(adapterConfig, engine, msix, connector);
+        initSegment = new InitSegmentRegisters(engine, function.commandQueue(), function::reset);
+    }
+
+    /** Does what a platform does before a driver starts: turns on the BAR, bus mastering and all MSI-X vectors. */
+    public void enable() {
+        config.enable();
+        configChanged();
+        msix.maskAll(false);
+    }
+
+    /** The Ethernet port. */
+    @Internal
+    public WirePort port() {
+        return connector;
+    }
+
+    /** How many objects of each kind the driver has created and not destroyed. Kinds with none are left out. */
+    public Map<String, Integer> liveObjects() {
+        return function.liveObjects();
+    }
+
+    @Override
+    public int readConfig(int offset, int size) {
+        return config.read(offset, size);
+    }
+
+    @Override
+    public void writeConfig(int offset, int size, int value) {
+        if (config.write(offset, size, value)) {
+            reset();
+        }
+        configChanged();
+    }
+
+    @Override
+    public Mmio bar() {
+        return bar;
+    }
+
+    @Override
+    public long barSize() {
+        return 1L << Limits.LOG_BAR;
+    }
+
+    @Override
+    public void reset() {
+        config.reset();
+        msix.reset();
+        initSegment.reset();
+        function.reset();
+        configChanged();
+    }
+
+    @Override
+    public int doWork() {
+        int done = engine.scheduler().doWork();
+        return done > 0 ? done : function.pollFailedQueues();
+    }
+
+    @Override
+    public long nextDeadline() {
+        return engine.scheduler().nextDeadline();
+    }
+
+    private void configChanged() {
+        decodesMemory = config.decodesMemory();
+        engine.memory().enable(config.isBusMaster());
+        msix.sendPending();
+    }
+
+    /** What nothing answers reads as all ones, as on PCI. */
+    private final class Bar implements Mmio {
+        private static final int PAGE = 1 << Limits.LOG_PAGE;
+
+        @Override
+        public long read(long offset, int size) {
+            if (!answers(offset, size)) {
+                return size > 0 && size < Long.BYTES ? (1L << (size * Byte.SIZE)) - 1 : -1;
+            }
+            initSegment.tick();
+            long value = 0;
+            for (int i = size - 1; i >= 0; i--) {
+                value = value << Byte.SIZE | readByte((int) offset + i);
+            }
+            return value;
+        }
+
+        @Override
+        public void write(long offset, int size, long value) {
+            if (!answers(offset, size)) {
+                return;
+            }
+            int inPage = (int) offset % PAGE;
+            if (offset >= Limits.FIRST_UAR * PAGE) {
+                function.doorbells().write((int) offset / PAGE, inPage, Math.min(size, PAGE - inPage), value);
+                return;
+            }
+            for (int i = 0; i < size; i++) {
+                writeByte((int) offset + i, (int) (value >>> (i * Byte.SIZE)) & 0xff);
+            }
+        }
+
+        private boolean answers(long offset, int size) {
+            return decodesMemory && size > 0 && size <= Long.BYTES && offset >= 0 && offset <= barSize() - size;
+        }
+
+        private int readByte(int offset) {
+            if (offset < MsixTable.TABLE_OFFSET) {
+                return initSegment.readByte(offset);
+            }
+            return offset < MsixTable.END ? msix.readByte(offset) : 0;
+        }
+
+        private void writeByte(int offset, int value) {
+            if (offset < MsixTable.TABLE_OFFSET) {
+                initSegment.writeByte(offset, value);
+            } else {
+                msix.writeByte(offset, value);
+            }
+        }
+    }
+}

@@ -1,0 +1,64 @@
+package org.hcaemu.device;
+
+import java.util.Set;
+
+/** What distinguishes one adapter from another. Immutable. */
+public final class AdapterConfig {
+    private static final long DEFAULT_MAC = 0x0200_0000_0001L;
+    private static final long DEFAULT_CONTEXT_MEMORY = 256L << 20;
+
+    private final long mac;
+    private final long seed;
+    private final Set<AwkwardMode> awkward;
+    private final long contextMemory;
+
+    private AdapterConfig(long mac, long seed, Set<AwkwardMode> awkward, long contextMemory) {
+        this.mac = mac;
+        this.seed = seed;
+        this.awkward = Set.copyOf(awkward);
+        this.contextMemory = contextMemory;
+    }
+
+    /** MAC address 02:00:00:00:00:01, seed 0, no awkward mode, and 256 MiB of context memory. */
+    public static AdapterConfig defaults() {
+        return new AdapterConfig(DEFAULT_MAC, 0, Set.of(), DEFAULT_CONTEXT_MEMORY);
+    }
+
+    /** The permanent MAC address, in the low 48 bits. */
+    public AdapterConfig withMac(long newMac) {
+        if (newMac >>> 48 != 0) {
+            throw new IllegalArgumentException("a MAC address has 48 bits: 0x" + Long.toHexString(newMac));
+        }
+        return new AdapterConfig(newMac, seed, awkward, contextMemory);
+    }
+
+    /** The seed of the awkward modes. */
+    public AdapterConfig withSeed(long newSeed) {
+        return new AdapterConfig(mac, newSeed, awkward, contextMemory);
+    }
+
+    public AdapterConfig withAwkward(Set<AwkwardMode> modes) {
+        return new AdapterConfig(mac, seed, modes, contextMemory);
+    }
+
+    /** The bytes that objects and their page lists may take. Past that, commands fail with status LIM_ERR. */
+    public AdapterConfig withContextMemory(long bytes) {
+        return new AdapterConfig(mac, seed, awkward, bytes);
+    }
+
+    public long mac() {
+        return mac;
+    }
+
+    public long seed() {
+        return seed;
+    }
+
+    public Set<AwkwardMode> awkward() {
+        return awkward;
+    }
+
+    public long contextMemory() {
+        return contextMemory;
+    }
+}

@@ -1,0 +1,122 @@
+package org.hcaemu.device;
+
+import org.hcaemu.device.command.CapabilityPages;
+import org.hcaemu.device.command.Limits;
+import org.hcaemu.device.engine.Engine;
+import org.hcaemu.device.ethernet.Ethernet;
+import org.hcaemu.device.transport.Routing;
+import org.hcaemu.prm.capability.CapabilityType;
+import org.hcaemu.prm.capability.ChecksumMode;
+import org.hcaemu.prm.capability.GeneralCapabilities;
+import org.hcaemu.prm.capability.RoceCapabilities;
+
+/** The capabilities that the device reports. Each is one that works. */
+final class Advertised {
+    /** Never changed; each function has its own copy of the current values. */
+    static final CapabilityPages MAXIMUM = new CapabilityPages();
+
+    private static final int ETHERNET_PORT = 1;
+    private static final int NO_UMR_FENCE = 2;
+    private static final int LOG_BLUEFLAME_REGISTER = 9;
+    private static final int LOG_MIB = 20;
+    private static final int ACK_DELAY = 16;
+
+    static {
+        limits(MAXIMUM.general());
+        features(MAXIMUM.general());
+        MAXIMUM.atomic()
+                .atomicReq8BEndiannessMode(1)
+                .supportedAtomicReq8BEndiannessMode1(true)
+                .atomicOperations(0b1111)
+                .atomicSizeQp(Integer.BYTES | Long.BYTES);
+        MAXIMUM.page(CapabilityType.ROCE, new RoceCapabilities())
+                .swRRoceSrcUdpPort(true)
+                .flRcQpWhenRoceDisabled(true)
+                .flRcQpWhenRoceEnabled(true)
+                .l3Type(0b111)
+                .roceVersion(0b101)
+                .rRoceDestUdpPort(4791)
+                .rRoceMinSrcUdpPort(Routing.MIN_UDP_PORT)
+                .rRoceMaxSrcUdpPort(0xffff)
+                .roceAddressTableSize(Limits.ROCE_ADDRESSES);
+        Ethernet.advertise(MAXIMUM);
+    }
+
+    private Advertised() {}
+
+    private static void limits(GeneralCapabilities general) {
+        general.logMaxQp(Limits.LOG_QPS)
+                .logMaxQpSz(Limits.LOG_WQ_SIZE)
+                .logMaxWqSz(Limits.LOG_WQ_SIZE)
+                .logMaxSrq(Limits.LOG_SRQS)
+                .logMaxRmp(Limits.LOG_SRQS)
+                .logMaxSrqSz(Limits.LOG_WQ_SIZE)
+                .logMaxCq(Limits.LOG_CQS)
+                .logMaxCqSz(Limits.LOG_CQ_SIZE)
+                .logMaxEq(Limits.LOG_EQS)
+                .logMaxEqSz(Limits.LOG_EQ_SIZE)
+                .logMaxMkey(Limits.LOG_MKEYS)
+                .logMaxMrwSz(Long.SIZE)
+                .logMaxKlmListSize(Limits.LOG_KLMS)
+                .maxIndirection(Limits.INDIRECTION)
+                .logMaxPd(Limits.LOG_PDS)
+                .logMaxXrcd(Limits.LOG_XRCDS)
+                .logMaxTransportDomain(Limits.LOG_TRANSPORT_DOMAINS)
+                .logMaxUctx(Limits.LOG_USER_CONTEXTS)
+                .logMaxUmem(Limits.LOG_UMEMS)
+                .logMaxMcg(Limits.LOG_MULTICAST_GROUPS)
+                .maxQpMcg(Limits.QPS_PER_MULTICAST_GROUP)
+                .maxQpCnt(Limits.Q_COUNTER_SETS)
+                .logMaxRaReqQp(Limits.LOG_READS_AND_ATOMICS)
+                .logMaxRaResQp(Limits.LOG_READS_AND_ATOMICS)
+                .logMaxMsg(Limits.LOG_MESSAGE)
+                .maxWqeSzSq(Limits.SEND_WQE_BYTES)
+                .maxWqeSzRq(1 << Limits.LOG_RECEIVE_WQE_BYTES)
+                .logPgSz(Limits.LOG_PAGE)
+                .uarSz(Limits.LOG_BAR - LOG_MIB)
+                .logBfRegSize(LOG_BLUEFLAME_REGISTER)
+                .localCaAckDelay(ACK_DELAY)
+                .deviceFrequencyKhz(Engine.FREQUENCY_KHZ)
+                .deviceFrequencyMhz(Engine.FREQUENCY_KHZ / 1000)
+                .portType(ETHERNET_PORT)
+                .numPorts(1)
+                .maxTc(1);
+    }
+
+    private static void features(GeneralCapabilities general) {
+        general.cmdifChecksum(ChecksumMode.ENABLED)
+                .forceTeardown(true)
+                .bf(true)
+                .cqeVersion(1)
+                .cqOi(true)
+                .cqResize(true)
+                .cqModeration(true)
+                .cqPeriodStartFromCqe(true)
+                .cqPeriodModeModify(true)
+                .cqEqRemap(true)
+                .scqeBreakModeration(true)
+                .cqe128Always(true)
+                .sctrDataCqe(true)
+                .basicCyclicRcvWqe(true)
+                .roce(true)
+                .rc(true)
+                .uc(true)
+                .ud(true)
+                .xrc(true)
+                .atomic(true)
+                .blockLbMc(true)
+                .qkv(true)
+                .imaicl(true)
+                .fixedBufferSize(true)
+                .umrExtendedTranslationOffset(true)
+                .umrPtrRlky(true)
+                .umrFence(NO_UMR_FENCE)
+                .nullMkey(true)
+                .dumpFillMkey(true)
+                .terminateScatterListMkey(true)
+                .outOfSeqCnt(true)
+                .retransmissionQCounters(true)
+                .enhancedErrorQCounters(true)
+                .rts2rtsQpCountersSetId(true);
+    }
+}

@@ -1,0 +1,39 @@
+package org.hcaemu.device.engine;
+
+import org.agrona.DirectBuffer;
+import org.agrona.MutableDirectBuffer;
+import org.hcaemu.bus.Memory;
+
+/** The device's way to host memory. While the platform has not enabled bus mastering, every access fails. */
+public final class BusMaster implements Memory {
+    private final Memory host;
+    private boolean enabled;
+
+    public BusMaster(Memory host) {
+        this.host = host;
+    }
+
+    public void enable(boolean on) {
+        enabled = on;
+    }
+
+    @Override
+    public boolean read(long address, MutableDirectBuffer to, int offset, int length) {
+        return enabled && host.read(address, to, offset, length);
+    }
+
+    @Override
+    public boolean write(long address, DirectBuffer from, int offset, int length) {
+        return enabled && host.write(address, from, offset, length);
+    }
+
+    @Override
+    public boolean publish(long address, DirectBuffer from, int offset, int length) {
+        return enabled && host.publish(address, from, offset, length);
+    }
+
+    @Override
+    public boolean view(long address, int length, DirectBuffer view) {
+        return enabled && host.view(address, length, view);
+    }
+}

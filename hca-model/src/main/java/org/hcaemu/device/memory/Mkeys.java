@@ -1,0 +1,123 @@
+package org.hcaemu.device.memory;
+
+import java.nio.ByteOrder;
+import org.hcaemu.device.command.Command;
+import org.hcaemu.device.command.CommandFailure;
+import org.hcaemu.device.command.CommandTable;
+import org.hcaemu.device.command.Domains;
+import org.hcaemu.device.command.Inventory;
+import org.hcaemu.device.command.Limits;
+import org.hcaemu.device.command.ObjectTable;
+import org.hcaemu.prm.mkey.CreateMkeyIn;
+import org.hcaemu.prm.mkey.CreateMkeyOut;
+import org.hcaemu.prm.mkey.DestroyMkeyIn;
+import org.hcaemu.prm.mkey.MemoryKey;
+import org.hcaemu.prm.mkey.MkeyAccessMode;
+import org.hcaemu.prm.mkey.MkeyContext;
+import org.hcaemu.prm.mkey.Mtt;
+import org.hcaemu.prm.mkey.QueryMkeyIn;
+import org.hcaemu.prm.mkey.QueryMkeyOut;
+import org.hcaemu.prm.mkey.QuerySpecialContextsIn;
+import org.jspecify.annotations.Nullable;
+
+/** The table of memory keys, and its commands. */
+public final class Mkeys {
+    private static final int MAX_PAGE_SHIFT = 62;
+
+    private final Inventory inventory;
+    private final Domains domains;
+    private final Placements placements;
+    private final ObjectTable<Mkey> keys;
+    private final MemoryKey parts = new MemoryKey().allocate();
+
+    public Mkeys(Inventory inventory, CommandTable commands, Domains domains, Placements placements) {
+        this.inventory = inventory;
+        this.domains = domains;
+        this.placements = placements;
+        int first = SpecialKeys.FIRST_INDEX;
+        keys = inventory.table("mkey", first, Limits.numbers(first, Limits.LOG_MKEYS));
+        commands.add(CreateMkeyIn.OPCODE, this::create);
+        commands.add(QueryMkeyIn.OPCODE, this::query);
+        commands.add(
+                DestroyMkeyIn.OPCODE,
+                c -> keys.remove(c, c.input(new DestroyMkeyIn()).mkeyIndex()));
+        commands.add(QuerySpecialContextsIn.OPCODE, SpecialKeys::query);
+    }
+
+    /** The context at a key's index, whatever its variant. */
+    @Nullable
+    Mkey find(int key) {
+        return keys.find(split(key).index());
+    }
+
+    int variantOf(int key) {
+        return split(key).variant();
+    }
+
+    private MemoryKey split(int key) {
+        parts.mutableBuffer().putInt(0, key, ByteOrder.BIG_ENDIAN);
+        return parts;
+    }
+
+    /** Whether a key's translations can work with this page size. */
+    static boolean isValidPageShift(int mode, int shift) {
+        boolean paged = mode == MkeyAccessMode.MTT || mode == MkeyAccessMode.KSM;
+        return !paged || (shift <= MAX_PAGE_SHIFT && (mode == MkeyAccessMode.KSM || shift >= Limits.LOG_PAGE));
+    }
+
+    private void create(Command command) {
+        CreateMkeyIn in = command.input(new CreateMkeyIn());
+        CreateMkeyOut out = command.output(new CreateMkeyOut());
+        MkeyContext context = in.memoryKeyMkeyEntry();
+        CommandFailure.refuseIf(in.pgAccess(), "on-demand paging (pg_access)");
+        CommandFailure.refuseIf(context.accessMode4_2() != 0, "an access mode above KSM");
+        CommandFailure.refuseIf(context.bsfEn(), "a signature format (bsf_en)");
+        Mkey key = new Mkey(context, domains.pds().resource(command, context.pd()));
+        Umem umem = null;
+        long listBytes = 0;
+        if (in.mkeyUmemValid()) {
+            CommandFailure.refuseIf(key.mode != MkeyAccessMode.MTT || key.unbounded, "this access mode on a UMEM");
+            Placement placement = placements.region(command, in.mkeyUmemId(), in.mkeyUmemOffset(), key.length);
+            key.umemPages = placement.pages();
+            umem = placement.umem();
+        } else if (key.mode != MkeyAccessMode.PA) {
+            listBytes = checkTranslations(command, in, key);
+        }
+        inventory.requireRoom(listBytes * key.costPerByte() + ObjectTable.OBJECT_BYTES);
+        keys.add(command, key);
+        key.growTranslations(listBytes, inventory);
+        key.translations.putBytes(0, in.buffer(), CreateMkeyIn.KLM_PAS_MTT_OFFSET, (int) listBytes);
+        key.hold(key.protectionDomain);
+        key.hold(umem);
+        out.mkeyIndex(key.number());
+    }
+
+    /** Returns the bytes of translations that come with the command. */
+    private static long checkTranslations(Command command, CreateMkeyIn in, Mkey key) {
+        long room = key.context.translationsOctwordSize();
+        if (key.mode != MkeyAccessMode.MTT) {
+            CommandFailure.requireRange("translations_octword_size", room, 0, 1L << Limits.LOG_KLMS);
+        }
+        if (key.free) {
+            return 0;
+        }
+        if (!isValidPageShift(key.mode, key.pageShift)) {
+            throw CommandFailure.badParameter("log_page_size is %d, outside 12 to 62", key.pageShift);
+        }
+        long given = in.translationsOctwordActualSize();
+        CommandFailure.requireRange("translations_octword_actual_size", given, 0, room);
+        // An odd number of MTTs may end in the middle of the last octword.
+        long bytes = given * Mkey.OCTWORD;
+        command.requireInput(CreateMkeyIn.SIZE + bytes - (key.mode == MkeyAccessMode.MTT ? Mtt.SIZE : 0));
+        return Math.min(bytes, command.inputLength() - CreateMkeyIn.SIZE);
+    }
+
+    private void query(Command command) {
+        Mkey key = keys.target(command, command.input(new QueryMkeyIn()).mkeyIndex());
+        QueryMkeyOut out = command.output(new QueryMkeyOut());
+        out.memoryKeyMkeyEntry().copy(key.context);
+        int at = QueryMkeyOut.BSF0_KLM0_PAS_MTT0_1_OFFSET;
+        int shown = Math.min(key.translations.capacity(), QueryMkeyOut.SIZE - at);
+        out.mutableBuffer().putBytes(at, key.translations, 0, shown);
+    }
+}

@@ -1,0 +1,32 @@
+package org.hcaemu.device.memory;
+
+import org.hcaemu.device.command.Command;
+import org.hcaemu.prm.mkey.QuerySpecialContextsOut;
+import org.hcaemu.trace.WqeDissection;
+
+/** The keys that need no creating. Their indexes lie below those that CREATE_MKEY hands out. */
+public final class SpecialKeys {
+    /** Ends a receive WQE's list. */
+    public static final int TERMINATOR = WqeDissection.TERMINATOR;
+
+    /** Takes addresses as physical. */
+    static final int RESERVED = 0x200;
+
+    /** Discards what is written, and reads as zeros. */
+    static final int NULL = 0x300;
+
+    /** The same here; the PRM leaves the pattern that it reads as to the device. */
+    static final int DUMP_FILL = 0x700;
+
+    static final int FIRST_INDEX = 0x10;
+
+    private SpecialKeys() {}
+
+    static void query(Command command) {
+        command.output(new QuerySpecialContextsOut())
+                .dumpFillMkey(DUMP_FILL)
+                .resdLkey(RESERVED)
+                .nullMkey(NULL)
+                .terminateScatterListMkey(TERMINATOR);
+    }
+}

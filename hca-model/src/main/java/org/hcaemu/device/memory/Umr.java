@@ -1,0 +1,205 @@
+package org.hcaemu.device.memory;
+
+import org.agrona.DirectBuffer;
+import org.hcaemu.device.command.DeviceObject;
+import org.hcaemu.device.command.Domains;
+import org.hcaemu.device.command.Inventory;
+import org.hcaemu.prm.mkey.MkeyContext;
+import org.hcaemu.prm.wqe.ControlSegment;
+import org.hcaemu.prm.wqe.DataSegment;
+import org.hcaemu.prm.wqe.MkeyMaskBit;
+import org.hcaemu.prm.wqe.UmrCheck;
+import org.hcaemu.prm.wqe.UmrControlSegment;
+import org.hcaemu.trace.KeyAccess;
+import org.hcaemu.trace.KeyFault;
+
+/** Changes keys from a send queue: fast registration, the binding of windows, and invalidation. */
+public final class Umr {
+    private static final int CONTEXT_OFFSET = ControlSegment.SIZE + UmrControlSegment.SIZE;
+    private static final int LIST_OFFSET = CONTEXT_OFFSET + MkeyContext.SIZE;
+    private static final int LIST_ALIGNMENT = 4;
+    private static final long RIGHTS =
+            MkeyMaskBit.LR | MkeyMaskBit.LW | MkeyMaskBit.RR | MkeyMaskBit.RW | MkeyMaskBit.A;
+    private static final long SHAPE = MkeyMaskBit.LEN | MkeyMaskBit.START_ADDR | MkeyMaskBit.PAGE_SIZE;
+
+    /** How a UMR ends. */
+    public enum Result {
+        DONE(""),
+        TOO_SHORT("ds does not cover the UMR's segments and translations"),
+        MISALIGNED("xlt_octowords or xlt_offset is not a multiple of 4"),
+        UNSUPPORTED("it asks for a signature format"),
+        NOT_CHANGEABLE("the key does not exist, lacks umr_en, or belongs to another PD or QP"),
+        WRONG_STATE("the key is free and must be in use, or the reverse"),
+        BAD_VALUES("the new PD or page size is not valid"),
+        TOO_MANY_TRANSLATIONS("the translations do not fit in the key"),
+        UNREADABLE("the translations can't be read through their key");
+
+        private final String cause;
+
+        Result(String cause) {
+            this.cause = cause;
+        }
+
+        public String cause() {
+            return cause;
+        }
+    }
+
+    private final Mkeys keys;
+    private final KeyedMemory memory;
+    private final Domains domains;
+    private final Inventory inventory;
+    private final ControlSegment control = new ControlSegment();
+    private final UmrControlSegment umr = new UmrControlSegment();
+    private final MkeyContext wanted = new MkeyContext();
+    private final DataSegment pointer = new DataSegment();
+
+    public Umr(Mkeys keys, KeyedMemory memory, Domains domains, Inventory inventory) {
+        this.keys = keys;
+        this.memory = memory;
+        this.domains = domains;
+        this.inventory = inventory;
+    }
+
+    /**
+     * Runs the UMR WQE of this many bytes at the buffer's start.
+     *
+     * @param privileged the queue may change keys of any PD, as the kernel's REG_UMR QP does
+     */
+    public Result execute(DirectBuffer wqe, int size, KeyUser user, boolean privileged) {
+        if (size < LIST_OFFSET) {
+            return Result.TOO_SHORT;
+        }
+        umr.wrap(wqe, ControlSegment.SIZE);
+        wanted.wrap(wqe, CONTEXT_OFFSET);
+        Result result = checkForm(size);
+        if (result != Result.DONE) {
+            return result;
+        }
+        Mkey key = keys.find(control.wrap(wqe, 0).umrMkey());
+        if (key == null || !mayChange(key, user, privileged)) {
+            return Result.NOT_CHANGEABLE;
+        }
+        if (umr.checkFree() == (key.free ? UmrCheck.MUST_BE_IN_USE : UmrCheck.MUST_BE_FREE)) {
+            return Result.WRONG_STATE;
+        }
+        DeviceObject pd = changes(MkeyMaskBit.PD) ? domains.pds().find(wanted.pd()) : key.protectionDomain;
+        if (pd == null || (!privileged && pd.number() != user.pd()) || !leavesValidPageSize(key)) {
+            return Result.BAD_VALUES;
+        }
+        result = umr.xltOctowords() == 0 ? Result.DONE : copyTranslations(key, wqe, user);
+        if (result == Result.DONE) {
+            key.holdInstead(key.protectionDomain, pd);
+            key.protectionDomain = pd;
+            applyIdentity(key.context.pd(pd.number()));
+            applyAccess(key.context);
+            key.contextChanged();
+        }
+        return result;
+    }
+
+    /** Frees a key for a peer's SEND with invalidate. False if the key does not allow that. */
+    public boolean invalidateForPeer(int rkey, KeyUser user) {
+        Mkey key = keys.find(rkey);
+        if (key == null
+                || key.variant != keys.variantOf(rkey)
+                || !key.context.enRinval()
+                || key.pd != user.pd()
+                || (key.qpn != Mkey.ANY_QP && key.qpn != user.number())) {
+            return false;
+        }
+        key.context.free(true).qpn(Mkey.ANY_QP);
+        key.contextChanged();
+        return true;
+    }
+
+    private Result checkForm(int size) {
+        if (umr.xltOctowords() % LIST_ALIGNMENT != 0 || firstOctword() % LIST_ALIGNMENT != 0) {
+            return Result.MISALIGNED;
+        }
+        int list = umr.inline() ? umr.xltOctowords() * Mkey.OCTWORD : DataSegment.SIZE;
+        if (umr.xltOctowords() > 0 && size < LIST_OFFSET + list) {
+            return Result.TOO_SHORT;
+        }
+        return changes(MkeyMaskBit.BSF_EN) && wanted.bsfEn() ? Result.UNSUPPORTED : Result.DONE;
+    }
+
+    private boolean mayChange(Mkey key, KeyUser user, boolean privileged) {
+        boolean reshapes = changes(SHAPE) || umr.xltOctowords() > 0;
+        return key.context.umrEn()
+                && (privileged || key.pd == user.pd())
+                && (!umr.checkQpn() || key.qpn == Mkey.ANY_QP || key.qpn == user.number())
+                && (key.umemPages == null || !reshapes);
+    }
+
+    private boolean leavesValidPageSize(Mkey key) {
+        boolean free = changes(MkeyMaskBit.FREE) ? wanted.free() : key.free;
+        int shift = changes(MkeyMaskBit.PAGE_SIZE) ? wanted.logPageSize() : key.pageShift;
+        return free || key.umemPages != null || Mkeys.isValidPageShift(key.mode, shift);
+    }
+
+    private long firstOctword() {
+        return umr.translationOffsetEn()
+                ? Integer.toUnsignedLong(umr.xltOffset47_16()) << Short.SIZE | umr.xltOffset()
+                : 0;
+    }
+
+    private Result copyTranslations(Mkey key, DirectBuffer wqe, KeyUser user) {
+        long at = firstOctword() * Mkey.OCTWORD;
+        int bytes = umr.xltOctowords() * Mkey.OCTWORD;
+        long room = (key.context.translationsOctwordSize() + LIST_ALIGNMENT - 1) & -LIST_ALIGNMENT;
+        if (at + bytes > room * Mkey.OCTWORD || !key.growTranslations(at + bytes, inventory)) {
+            return Result.TOO_MANY_TRANSLATIONS;
+        }
+        if (umr.inline()) {
+            key.translations.putBytes((int) at, wqe, LIST_OFFSET, bytes);
+            return Result.DONE;
+        }
+        pointer.wrap(wqe, LIST_OFFSET);
+        // The list may not come through the key that it changes, so the key is free while it is read.
+        boolean free = key.free;
+        key.free = true;
+        KeyFault fault = memory.read(
+                user, KeyAccess.LOCAL_READ, pointer.lkey(), pointer.addr(), key.translations, (int) at, bytes);
+        key.free = free;
+        return fault == KeyFault.NONE ? Result.DONE : Result.UNREADABLE;
+    }
+
+    private void applyIdentity(MkeyContext context) {
+        if (changes(MkeyMaskBit.LEN)) {
+            context.len(wanted.len()).length64(wanted.length64());
+        }
+        if (changes(MkeyMaskBit.PAGE_SIZE)) {
+            context.logPageSize(wanted.logPageSize());
+        }
+        if (changes(MkeyMaskBit.START_ADDR)) {
+            context.startAddr(wanted.startAddr());
+        }
+        if (changes(MkeyMaskBit.KEY)) {
+            context.mkey7_0(wanted.mkey7_0());
+        }
+        if (changes(MkeyMaskBit.QPN)) {
+            context.qpn(wanted.qpn());
+        }
+        if (changes(MkeyMaskBit.FREE)) {
+            context.free(wanted.free());
+        }
+        if (changes(MkeyMaskBit.EN_RINVAL)) {
+            context.enRinval(wanted.enRinval());
+        }
+    }
+
+    private void applyAccess(MkeyContext context) {
+        if (changes(RIGHTS)) {
+            context.lr((changes(MkeyMaskBit.LR) ? wanted : context).lr())
+                    .lw((changes(MkeyMaskBit.LW) ? wanted : context).lw())
+                    .rr((changes(MkeyMaskBit.RR) ? wanted : context).rr())
+                    .rw((changes(MkeyMaskBit.RW) ? wanted : context).rw())
+                    .a((changes(MkeyMaskBit.A) ? wanted : context).a());
+        }
+    }
+
+    private boolean changes(long fields) {
+        return (umr.mkeyMask() & fields) != 0;
+    }
+}

@@ -1,0 +1,52 @@
+package org.hcaemu.device.queue;
+
+import java.nio.ByteOrder;
+import java.util.Arrays;
+import org.agrona.MutableDirectBuffer;
+import org.hcaemu.device.command.Command;
+import org.hcaemu.device.command.CommandTable;
+import org.hcaemu.device.command.Inventory;
+import org.hcaemu.device.command.Limits;
+import org.hcaemu.device.command.ObjectTable;
+import org.hcaemu.prm.qp.AllocQCounterIn;
+import org.hcaemu.prm.qp.AllocQCounterOut;
+import org.hcaemu.prm.qp.DeallocQCounterIn;
+import org.hcaemu.prm.qp.QueryQCounterIn;
+import org.hcaemu.prm.qp.QueryQCounterOut;
+
+/** The Q counter sets and their commands. Set 0 always exists. A queue does not keep its set from being freed. */
+public final class CounterSets {
+    private final ObjectTable<CounterSet> table;
+    private final CounterSet defaultSet = new CounterSet();
+
+    public CounterSets(Inventory inventory, CommandTable commands) {
+        table = inventory.table("Q counter set", 1, Limits.Q_COUNTER_SETS);
+        commands.add(AllocQCounterIn.OPCODE, this::allocate);
+        commands.add(
+                DeallocQCounterIn.OPCODE,
+                c -> table.remove(c, c.input(new DeallocQCounterIn()).counterSetId()));
+        commands.add(QueryQCounterIn.OPCODE, this::query);
+    }
+
+    /** The set that a command names for a queue. */
+    public CounterSet resource(Command command, int number) {
+        return number == 0 ? defaultSet : table.resource(command, number);
+    }
+
+    private void allocate(Command command) {
+        command.output(new AllocQCounterOut())
+                .counterSetId(table.add(command, new CounterSet()).number());
+    }
+
+    private void query(Command command) {
+        QueryQCounterIn in = command.input(new QueryQCounterIn());
+        CounterSet set = in.counterSetId() == 0 ? defaultSet : table.target(command, in.counterSetId());
+        MutableDirectBuffer out = command.output(new QueryQCounterOut()).mutableBuffer();
+        for (int i = 0; i < set.counters.length; i++) {
+            out.putInt(i * Integer.BYTES, set.counters[i], ByteOrder.BIG_ENDIAN);
+        }
+        if (in.clearField()) {
+            Arrays.fill(set.counters, 0);
+        }
+    }
+}

@@ -1,0 +1,273 @@
+package org.hcaemu.device.queue;
+
+import java.util.List;
+import org.hcaemu.bus.RingMap;
+import org.hcaemu.bus.Wrapping;
+import org.hcaemu.device.AwkwardMode;
+import org.hcaemu.device.engine.Engine;
+import org.hcaemu.device.engine.Task;
+import org.hcaemu.prm.wqe.ControlSegment;
+import org.hcaemu.prm.wqe.QpDoorbellRecord;
+import org.hcaemu.prm.wqe.SendDoorbell;
+import org.hcaemu.trace.BlueFlameWritten;
+import org.hcaemu.trace.Bytes;
+import org.hcaemu.trace.DoorbellRung;
+import org.hcaemu.trace.QueueCreated;
+import org.hcaemu.trace.QueueDestroyed;
+import org.hcaemu.trace.QueueKind;
+import org.hcaemu.trace.Topic;
+import org.hcaemu.trace.WqeAnnounced;
+import org.hcaemu.trace.WqeFetched;
+import org.hcaemu.trace.WqeRejected;
+import org.hcaemu.trace.WqeRetired;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The ring of a QP's send queue or of an Ethernet SQ, with its three counters of WQEBBs: posted, by the doorbell
+ * record; next, to start; and retired.
+ */
+public final class SendRing {
+    private static final int MAX_LATE_NANOS = 100_000;
+    private static final int MAX_ANNOUNCED = 256;
+
+    /** What works off a ring. */
+    public abstract static class Worker extends Task {
+        /** For the trace: the memory that this WQE will send, with no effect on anything. */
+        protected abstract List<WqeAnnounced.Span> locatePayload(SendWqe wqe);
+    }
+
+    final QueueKind kind;
+    final int number;
+    final int uar;
+
+    private final Engine engine;
+    private final Uars uars;
+    private final RingMap ring;
+    private final long doorbellRecord;
+    private final int format;
+    private final Worker worker;
+    private @Nullable Task lateDoorbell;
+    private @Nullable Bytes blueFlame;
+    private int posted;
+    private int announced;
+    private int next;
+    private int retired;
+
+    /**
+     * A ring that takes no doorbell until it is opened.
+     *
+     * @param format of its WQEs, as in {@link WqeFetched}
+     */
+    public SendRing(
+            Engine engine,
+            Uars uars,
+            int number,
+            int uar,
+            RingMap ring,
+            long doorbellRecord,
+            int format,
+            Worker worker) {
+        this.engine = engine;
+        this.uars = uars;
+        this.number = number;
+        this.uar = uar;
+        this.ring = ring;
+        this.doorbellRecord = doorbellRecord;
+        this.format = format;
+        this.worker = worker;
+        kind = format == WqeFetched.ETHERNET ? QueueKind.ETHERNET_SEND : QueueKind.SEND;
+    }
+
+    /** Starts from counter 0, and takes doorbells. Call it when the queue leaves its reset state. */
+    public void open() {
+        uars.sendRings.put(number, this);
+        if (engine.trace().wants(Topic.STATE)) {
+            engine.trace().emit(new QueueCreated(kind, number, ring, doorbellRecord, false));
+        }
+    }
+
+    /** Stops the worker and forgets all WQEs, if the ring is open. Call it when the queue is reset or destroyed. */
+    public void close() {
+        if (uars.sendRings.remove(number) != null && engine.trace().wants(Topic.STATE)) {
+            engine.trace().emit(new QueueDestroyed(kind, number));
+        }
+        engine.scheduler().cancel(worker);
+        if (lateDoorbell != null) {
+            engine.scheduler().cancel(lateDoorbell);
+        }
+        blueFlame = null;
+        posted = 0;
+        announced = 0;
+        next = 0;
+        retired = 0;
+    }
+
+    /** The doorbell only says to look: how much is posted is in the doorbell record. */
+    void onDoorbell(SendDoorbell doorbell) {
+        boolean late = engine.awkward().is(AwkwardMode.LATE_FETCH);
+        int counter = readRecord();
+        if (engine.trace().wants(Topic.DOORBELL)) {
+            Bytes bytes = Bytes.copyOf(doorbell.buffer(), doorbell.offset(), SendDoorbell.SIZE);
+            engine.trace().emit(new DoorbellRung(kind, number, uar, counter, next, retired, bytes));
+        }
+        if (engine.trace().wants(Topic.PAYLOAD)) {
+            announce(counter);
+        }
+        announced = counter;
+        if (late) {
+            delay();
+            return;
+        }
+        posted = counter;
+        if (engine.awkward().is(AwkwardMode.EARLY_FETCH)) {
+            engine.scheduler().runNow(worker);
+        } else {
+            engine.scheduler().wake(worker);
+        }
+    }
+
+    private void delay() {
+        if (lateDoorbell == null) {
+            lateDoorbell = Task.of(() -> {
+                posted = announced;
+                engine.scheduler().wake(worker);
+            });
+        }
+        if (!lateDoorbell.hasAlarm()) {
+            engine.scheduler().setAlarm(lateDoorbell, 1 + engine.awkward().choose(MAX_LATE_NANOS));
+        }
+    }
+
+    /** A whole WQE has been written to a BlueFlame buffer. */
+    void onBlueFlame(int counter, Bytes wqe) {
+        if (engine.trace().wants(Topic.DOORBELL)) {
+            engine.trace().emit(new BlueFlameWritten(kind, number, counter, wqe));
+        }
+        if (engine.awkward().is(AwkwardMode.TRUST_BLUEFLAME) && counter == next && hasNext()) {
+            blueFlame = wqe;
+        }
+    }
+
+    /** Takes what is posted without waiting for a doorbell, as a queue does when it fails. */
+    public void readDoorbellRecord() {
+        posted = readRecord();
+        announced = posted;
+    }
+
+    private int readRecord() {
+        QpDoorbellRecord record = uars.record;
+        boolean read = engine.memory().read(doorbellRecord, record.mutableBuffer(), 0, QpDoorbellRecord.SIZE);
+        return read ? record.sendCounter() : posted;
+    }
+
+    private void announce(int upTo) {
+        SendWqe wqe = uars.peeked();
+        int counter = announced;
+        for (int i = 0; i < MAX_ANNOUNCED && Wrapping.compare16(upTo, counter) > 0 && read(counter, wqe); i++) {
+            List<WqeAnnounced.Span> payload = isMisplaced(wqe) ? List.of() : worker.locatePayload(wqe);
+            engine.trace().emit(new WqeAnnounced(kind, number, counter, wqe.bytes(), payload));
+            counter = Wrapping.to16(counter + wqe.wqebbs());
+        }
+    }
+
+    public boolean hasNext() {
+        return next != posted;
+    }
+
+    public int posted() {
+        return posted;
+    }
+
+    public int retired() {
+        return retired;
+    }
+
+    /** Copies the next WQE, and checks its control segment. It stays the next until it is {@link #take}n. */
+    public @Nullable WqeError peek(SendWqe wqe) {
+        Bytes copy = blueFlame;
+        if (copy != null) {
+            wqe.buffer.putBytes(0, copy.buffer(), 0, copy.length());
+            wqe.size = copy.length();
+            wqe.counter = next;
+            wqe.data.clear();
+        } else if (!read(next, wqe)) {
+            return WqeError.UNREADABLE;
+        }
+        return isMisplaced(wqe) || wqe.control.ds() == 0 || wqe.wqebbs() > available() ? WqeError.MALFORMED : null;
+    }
+
+    /** Moves past the WQE that was peeked, even a bad one. Returns the WQEBBs that it takes. */
+    public int take(SendWqe wqe) {
+        if (engine.trace().wants(Topic.WQE)) {
+            engine.trace().emit(new WqeFetched(kind, number, next, format, wqe.bytes()));
+        }
+        int wqebbs = isMisplaced(wqe) ? 1 : Math.min(wqe.wqebbs(), available());
+        blueFlame = null;
+        next = Wrapping.to16(next + wqebbs);
+        return wqebbs;
+    }
+
+    /** Copies a WQE that was taken before, as a retransmission does. False if it is no longer there. */
+    public boolean reread(int counter, SendWqe wqe) {
+        return read(counter, wqe) && !isMisplaced(wqe);
+    }
+
+    /** The oldest WQE that was taken, of this many WQEBBs, has completed. */
+    public void retire(int wqebbs) {
+        if (engine.trace().wants(Topic.PAYLOAD)) {
+            engine.trace().emit(new WqeRetired(kind, number, retired, wqebbs));
+        }
+        retired = Wrapping.to16(retired + wqebbs);
+    }
+
+    /** Tells the trace why {@link #peek} found a WQE malformed. Call it before {@link #take}. */
+    public void explain(SendWqe wqe) {
+        ControlSegment control = wqe.control;
+        if (isMisplaced(wqe)) {
+            reject(
+                    wqe,
+                    WqeRejected.Reason.MISPLACED,
+                    "its control segment has wqe_index " + control.wqeIndex() + " and queue number 0x"
+                            + Integer.toHexString(control.qpn()));
+        } else {
+            reject(
+                    wqe,
+                    WqeRejected.Reason.SIZE,
+                    "ds is " + control.ds() + ", and " + available() + " WQEBB(s) are posted");
+        }
+    }
+
+    /** Tells the trace what is wrong with a WQE. */
+    public void reject(SendWqe wqe, WqeRejected.Reason reason, String cause) {
+        if (engine.trace().wants(Topic.FAULT)) {
+            engine.trace().emit(new WqeRejected(kind, number, wqe.counter, reason, cause, wqe.bytes()));
+        }
+    }
+
+    private int available() {
+        return Math.min(Wrapping.to16(posted - next), ring.entries());
+    }
+
+    private boolean isMisplaced(SendWqe wqe) {
+        return wqe.control.wqeIndex() != wqe.counter || wqe.control.qpn() != number;
+    }
+
+    /** A WQE of several WQEBBs goes on at the ring's start when it reaches the end. */
+    private boolean read(int counter, SendWqe wqe) {
+        wqe.counter = counter;
+        wqe.size = ControlSegment.SIZE;
+        wqe.data.clear();
+        if (!engine.memory().read(ring.address(counter, 0), wqe.buffer, 0, SendWqe.BLOCK)) {
+            wqe.control.clear();
+            return false;
+        }
+        wqe.size = Math.max(wqe.control.ds(), 1) * SendWqe.UNIT;
+        for (int block = 1; block < wqe.wqebbs(); block++) {
+            long address = ring.address(counter + block, 0);
+            if (!engine.memory().read(address, wqe.buffer, block * SendWqe.BLOCK, SendWqe.BLOCK)) {
+                return false;
+            }
+        }
+        return true;
+    }
+}

@@ -1,0 +1,219 @@
+package org.hcaemu.device.queue;
+
+import org.hcaemu.bus.RingMap;
+import org.hcaemu.device.command.Command;
+import org.hcaemu.device.command.CommandFailure;
+import org.hcaemu.device.command.CommandTable;
+import org.hcaemu.device.command.DeviceObject;
+import org.hcaemu.device.command.Domains;
+import org.hcaemu.device.command.Inventory;
+import org.hcaemu.device.command.Limits;
+import org.hcaemu.device.command.ObjectTable;
+import org.hcaemu.device.engine.Engine;
+import org.hcaemu.device.memory.KeyUser;
+import org.hcaemu.device.memory.Placement;
+import org.hcaemu.device.memory.Placements;
+import org.hcaemu.prm.Flyweight;
+import org.hcaemu.prm.command.CommandStatus;
+import org.hcaemu.prm.wqe.ArmXrcSrqIn;
+import org.hcaemu.prm.wqe.CreateRmpIn;
+import org.hcaemu.prm.wqe.CreateRmpOut;
+import org.hcaemu.prm.wqe.CreateXrcSrqIn;
+import org.hcaemu.prm.wqe.CreateXrcSrqOut;
+import org.hcaemu.prm.wqe.DestroyRmpIn;
+import org.hcaemu.prm.wqe.DestroyXrcSrqIn;
+import org.hcaemu.prm.wqe.ModifyRmpIn;
+import org.hcaemu.prm.wqe.QueryRmpIn;
+import org.hcaemu.prm.wqe.QueryRmpOut;
+import org.hcaemu.prm.wqe.QueryXrcSrqIn;
+import org.hcaemu.prm.wqe.QueryXrcSrqOut;
+import org.hcaemu.prm.wqe.RmpContext;
+import org.hcaemu.prm.wqe.RmpState;
+import org.hcaemu.prm.wqe.WorkQueue;
+import org.hcaemu.prm.wqe.WqType;
+import org.hcaemu.prm.wqe.XrcSrqContext;
+import org.hcaemu.trace.Bytes;
+import org.hcaemu.trace.QueueKind;
+import org.jspecify.annotations.Nullable;
+
+/** The commands of RMPs and XRC SRQs. Linux keeps both in one table, so they share their numbers. */
+public final class SharedReceiveQueues {
+    private static final int FIRST_NUMBER = 0x20;
+    private static final int LOG_UNIT = 4;
+
+    private final Engine engine;
+    private final Domains domains;
+    private final Placements placements;
+    private final Uars uars;
+    private final CompletionQueues cqs;
+    private final ObjectTable<ReceivePool> table;
+
+    public SharedReceiveQueues(
+            Engine engine,
+            Inventory inventory,
+            CommandTable commands,
+            Domains domains,
+            Placements placements,
+            Uars uars,
+            CompletionQueues cqs) {
+        this.engine = engine;
+        this.domains = domains;
+        this.placements = placements;
+        this.uars = uars;
+        this.cqs = cqs;
+        table = inventory.table("SRQ", FIRST_NUMBER, 1 << Limits.LOG_SRQS);
+        commands.add(CreateRmpIn.OPCODE, this::createRmp);
+        commands.add(ModifyRmpIn.OPCODE, this::modifyRmp);
+        commands.add(QueryRmpIn.OPCODE, this::queryRmp);
+        commands.add(
+                DestroyRmpIn.OPCODE, c -> destroy(c, c.input(new DestroyRmpIn()).rmpn(), false));
+        commands.add(CreateXrcSrqIn.OPCODE, this::createXrc);
+        commands.add(ArmXrcSrqIn.OPCODE, this::armXrc);
+        commands.add(QueryXrcSrqIn.OPCODE, this::queryXrc);
+        commands.add(
+                DestroyXrcSrqIn.OPCODE,
+                c -> destroy(c, c.input(new DestroyXrcSrqIn()).xrcSrqn(), true));
+    }
+
+    /** The pool that a command names for a new queue. */
+    public ReceivePool resource(Command command, int number) {
+        return table.resource(command, number);
+    }
+
+    public @Nullable ReceivePool find(int number) {
+        return table.find(number);
+    }
+
+    /** The form of the ring of a {@code wq} context. */
+    public static ReceiveRing.Form formOf(WorkQueue wq, boolean basicCyclic) {
+        return switch (wq.wqType()) {
+            case WqType.LINKED_LIST, WqType.LINKED_LIST_STRIDING_RQ -> ReceiveRing.Form.LINKED;
+            case WqType.CYCLIC -> basicCyclic ? ReceiveRing.Form.CYCLIC : ReceiveRing.Form.CYCLIC_WITH_NEXT;
+            case WqType.CYCLIC_STRIDING_RQ -> ReceiveRing.Form.CYCLIC_WITH_NEXT;
+            default -> throw CommandFailure.badParameter("wq_type %d is not supported", wq.wqType());
+        };
+    }
+
+    /** Refuses a receive ring that is too large, or whose WQEs are. */
+    public static void checkGeometry(int logSize, int logStride) {
+        CommandFailure.requireRange("the log of the receive ring's size", logSize, 0, Limits.LOG_WQ_SIZE);
+        CommandFailure.requireRange(
+                "the log of a receive WQE's bytes", logStride, LOG_UNIT, Limits.LOG_RECEIVE_WQE_BYTES);
+    }
+
+    private void createRmp(Command command) {
+        RmpContext context = command.input(new CreateRmpIn()).ctx();
+        CreateRmpOut out = command.output(new CreateRmpOut());
+        WorkQueue wq = context.wq();
+        CommandFailure.requireRange("state", context.state(), RmpState.RDY, RmpState.RDY);
+        CommandFailure.requireRange("wq_type", wq.wqType(), WqType.LINKED_LIST, WqType.CYCLIC);
+        CommandFailure.refuseIf(wq.wqSignature(), "wq_signature");
+        checkGeometry(wq.logWqSz(), wq.logWqStride());
+        DeviceObject pd = domains.pds().resource(command, wq.pd());
+        Placement buffer = placements.ringOf(command, wq);
+        Placement record = placements.doorbellRecordOf(command, wq);
+        ReceivePool pool = add(command, context, null, buffer, record, pd);
+        pool.limit = wq.lwm();
+        RingMap ring = new RingMap(buffer.pages(), wq.logWqSz(), wq.logWqStride());
+        open(pool, ring, record, formOf(wq, context.basicCyclicRcvWqe()), pd, false);
+        out.rmpn(pool.number());
+    }
+
+    private void createXrc(Command command) {
+        CreateXrcSrqIn in = command.input(new CreateXrcSrqIn());
+        CreateXrcSrqOut out = command.output(new CreateXrcSrqOut());
+        XrcSrqContext context = in.xrcSrqContextEntry();
+        CommandFailure.refuseIf(context.wqSignature(), "wq_signature");
+        CommandFailure.refuseIf(context.contSrq(), "cont_srq");
+        CommandFailure.refuseIf(in.xrcSrqUmemValid() || context.dbrUmemValid(), "an XRC SRQ in a UMEM");
+        int logStride = context.logRqStride() + LOG_UNIT;
+        checkGeometry(context.logXrcSrqSize(), logStride);
+        DeviceObject pd = domains.pds().resource(command, context.pd());
+        DeviceObject xrcd = domains.xrcds().resource(command, context.xrcd());
+        CompletionRing cq = cqs.resource(command, context.cqn());
+        long bytes = 1L << (context.logXrcSrqSize() + logStride);
+        Placement buffer = placements.inPages(
+                command, CreateXrcSrqIn.PAS_OFFSET, context.logPageSize(), context.pageOffset(), bytes);
+        Placement record = placements.doorbellRecord(command, context.dbrAddr(), false, 0);
+        int userIndex = context.userIndexEqualXrcSrqn() ? UserIndex.NONE : context.userIndex();
+        ReceivePool pool = add(command, context, new ReceivePool.Xrc(xrcd.number(), cq, userIndex), buffer, record, pd);
+        pool.hold(xrcd);
+        pool.hold(cq);
+        pool.limit = context.lwm();
+        RingMap ring = new RingMap(buffer.pages(), context.logXrcSrqSize(), logStride);
+        open(pool, ring, record, ReceiveRing.Form.LINKED, pd, context.rlky());
+        out.xrcSrqn(pool.number());
+    }
+
+    private ReceivePool add(
+            Command command,
+            Flyweight<?> context,
+            ReceivePool.@Nullable Xrc xrc,
+            Placement buffer,
+            Placement record,
+            DeviceObject pd) {
+        Bytes saved = Bytes.copyOf(context.buffer(), context.offset(), context.size());
+        ReceivePool pool =
+                table.add(command, new ReceivePool(cqs.eqs, saved, xrc), buffer.listBytes() + saved.length());
+        pool.hold(pd);
+        pool.hold(buffer.umem());
+        pool.hold(record.umem());
+        return pool;
+    }
+
+    private void open(
+            ReceivePool pool, RingMap ring, Placement record, ReceiveRing.Form form, DeviceObject pd, boolean rlky) {
+        QueueKind kind = QueueKind.SHARED_RECEIVE;
+        pool.open(
+                new ReceiveRing(engine, uars, kind, pool.number(), ring, record.address(), form),
+                new KeyUser(kind, pool.number(), pd.number(), rlky));
+    }
+
+    private ReceivePool target(Command command, int number, boolean xrc) {
+        ReceivePool pool = table.target(command, number);
+        if ((pool.xrc() != null) != xrc) {
+            throw CommandFailure.of(CommandStatus.BAD_RES_ERR, "SRQ 0x%x is %s", number, xrc ? "an RMP" : "an XRC SRQ");
+        }
+        return pool;
+    }
+
+    private void modifyRmp(Command command) {
+        ModifyRmpIn in = command.input(new ModifyRmpIn());
+        ReceivePool pool = target(command, in.rmpn(), false);
+        CommandFailure.requireRange("rmp_state", in.rmpState(), RmpState.RDY, RmpState.RDY);
+        CommandFailure.requireRange("state", in.ctx().state(), RmpState.RDY, RmpState.RDY);
+        if (in.modifyLwm()) {
+            pool.limit = in.ctx().wq().lwm();
+        }
+    }
+
+    private void armXrc(Command command) {
+        ArmXrcSrqIn in = command.input(new ArmXrcSrqIn());
+        target(command, in.xrcSrqn(), true).limit = in.lwm();
+    }
+
+    private void queryRmp(Command command) {
+        ReceivePool pool = target(command, command.input(new QueryRmpIn()).rmpn(), false);
+        RmpContext context = command.output(new QueryRmpOut()).rmpContext();
+        pool.ring().available();
+        context.copy(new RmpContext().wrap(pool.context.buffer(), 0))
+                .wq()
+                .lwm(pool.limit)
+                .hwCounter(pool.ring().taken())
+                .swCounter(pool.ring().posted());
+    }
+
+    private void queryXrc(Command command) {
+        ReceivePool pool = target(command, command.input(new QueryXrcSrqIn()).xrcSrqn(), true);
+        command.output(new QueryXrcSrqOut())
+                .xrcSrqContextEntry()
+                .copy(new XrcSrqContext().wrap(pool.context.buffer(), 0))
+                .lwm(pool.limit)
+                .wqeCnt(pool.ring().taken());
+    }
+
+    private void destroy(Command command, int number, boolean xrc) {
+        target(command, number, xrc);
+        table.remove(command, number).ring().close();
+    }
+}

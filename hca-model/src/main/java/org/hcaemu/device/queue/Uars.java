@@ -1,0 +1,64 @@
+package org.hcaemu.device.queue;
+
+import org.agrona.collections.Int2ObjectHashMap;
+import org.agrona.concurrent.UnsafeBuffer;
+import org.hcaemu.device.command.Command;
+import org.hcaemu.device.command.CommandTable;
+import org.hcaemu.device.command.DeviceObject;
+import org.hcaemu.device.command.Inventory;
+import org.hcaemu.device.command.Limits;
+import org.hcaemu.device.command.ObjectTable;
+import org.hcaemu.device.memory.KeyedMemory;
+import org.hcaemu.prm.command.AllocUarIn;
+import org.hcaemu.prm.command.AllocUarOut;
+import org.hcaemu.prm.command.DeallocUarIn;
+import org.hcaemu.prm.wqe.QpDoorbellRecord;
+import org.hcaemu.prm.wqe.UarPage;
+import org.jspecify.annotations.Nullable;
+
+/** The table of UAR pages, and the send rings that their doorbells reach. */
+public final class Uars {
+    /** A page of doorbells, with the bytes of those that arrive in pieces. */
+    static final class Uar extends DeviceObject {
+        private @Nullable UnsafeBuffer written;
+
+        UnsafeBuffer written() {
+            if (written == null) {
+                written = new UnsafeBuffer(new byte[UarPage.SIZE]);
+            }
+            return written;
+        }
+    }
+
+    final ObjectTable<Uar> table;
+    final Int2ObjectHashMap<SendRing> sendRings = new Int2ObjectHashMap<>();
+
+    // Scratch space that all rings share.
+    final QpDoorbellRecord record = new QpDoorbellRecord().allocate();
+    final ReceiveRing.Scratch receiveScratch = new ReceiveRing.Scratch();
+
+    private final KeyedMemory memory;
+    private @Nullable SendWqe peeked;
+
+    public Uars(Inventory inventory, CommandTable commands, KeyedMemory memory) {
+        this.memory = memory;
+        table = inventory.table("UAR", Limits.FIRST_UAR, (1 << (Limits.LOG_BAR - Limits.LOG_PAGE)) - Limits.FIRST_UAR);
+        commands.add(AllocUarIn.OPCODE, c -> c.output(new AllocUarOut())
+                .uar(table.add(c, new Uar()).number()));
+        commands.add(
+                DeallocUarIn.OPCODE,
+                c -> table.remove(c, c.input(new DeallocUarIn()).uar()));
+    }
+
+    /** The page that a command names for a new queue. */
+    public DeviceObject resource(Command command, int number) {
+        return table.resource(command, number);
+    }
+
+    SendWqe peeked() {
+        if (peeked == null) {
+            peeked = new SendWqe(memory);
+        }
+        return peeked;
+    }
+}

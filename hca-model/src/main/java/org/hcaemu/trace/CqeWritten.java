@@ -1,0 +1,71 @@
+package org.hcaemu.trace;
+
+import java.util.List;
+import org.hcaemu.prm.cq.Cqe;
+import org.hcaemu.prm.cq.Cqe128;
+import org.hcaemu.prm.cq.CqeFormat;
+import org.hcaemu.prm.cq.CqeOpcode;
+import org.hcaemu.prm.cq.CqeSyndrome;
+import org.hcaemu.prm.cq.ErrorCqe;
+import org.hcaemu.prm.cq.InlineCqe;
+
+/**
+ * The device is about to write a CQE; memory still holds the entry's old bytes.
+ *
+ * @param counter the CQE's number in its CQ, in 24 bits
+ * @param index its place in the ring
+ * @param entry 64 bytes, or 128 if the first half of a larger entry is written too
+ */
+public record CqeWritten(int cqn, int counter, int index, Bytes entry) implements Event {
+    @Override
+    public Topic topic() {
+        return Topic.CQE;
+    }
+
+    /** The CQE proper. */
+    public Cqe cqe() {
+        return new Cqe().wrap(entry.buffer(), entry.length() - Cqe.SIZE);
+    }
+
+    private boolean failed() {
+        int opcode = cqe().opcode();
+        return opcode == CqeOpcode.REQ_ERR || opcode == CqeOpcode.RESP_ERR;
+    }
+
+    @Override
+    public Severity severity() {
+        return failed() ? Severity.ERROR : Severity.NORMAL;
+    }
+
+    @Override
+    public String summary() {
+        Cqe cqe = cqe();
+        String head = "CQE " + QueueKind.CQ.label(cqn) + " [" + index + "] owner=" + cqe.owner() + " "
+                + CqeOpcode.nameOf(cqe.opcode());
+        if (cqe.opcode() == CqeOpcode.RESIZE_CQ) {
+            return head;
+        }
+        if (cqe.cqeFormat() == CqeFormat.COMPRESSED) {
+            return head + ", title of " + cqe.byteCnt() + " mini CQEs";
+        }
+        String wqe = head + " qpn=0x" + Integer.toHexString(cqe.qpn()) + " wqe_counter=" + cqe.wqeCounter();
+        if (failed()) {
+            ErrorCqe error = new ErrorCqe().wrap(cqe.buffer(), cqe.offset());
+            return wqe + " " + CqeSyndrome.nameOf(error.syndrome()) + " (vendor 0x"
+                    + Integer.toHexString(error.vendorErrSynd()) + ")";
+        }
+        String inline = cqe.cqeFormat() == CqeFormat.NO_INLINE_DATA ? "" : " " + CqeFormat.nameOf(cqe.cqeFormat());
+        return wqe + " byte_cnt=" + cqe.byteCnt() + inline;
+    }
+
+    @Override
+    public List<Part> parts() {
+        if (entry.length() > Cqe.SIZE) {
+            return List.of(new Part(Cqe128.layout(), entry));
+        }
+        if (cqe().cqeFormat() == CqeFormat.INLINE_32) {
+            return List.of(new Part(InlineCqe.layout(), entry));
+        }
+        return List.of(new Part(failed() ? ErrorCqe.layout() : Cqe.layout(), entry));
+    }
+}

@@ -1,0 +1,58 @@
+package org.hcaemu.trace;
+
+import java.util.Locale;
+import org.hcaemu.wire.Opcodes;
+
+/**
+ * A RoCE packet was dropped, or answered with a NAK.
+ *
+ * @param qpn the QP that it was addressed to
+ * @param seen the value in the packet that the reason is about, if any
+ * @param expected what would have been right
+ */
+public record PacketRefused(int qpn, int opcode, int psn, Reason reason, long seen, long expected) implements Event {
+    /** Why a packet was not taken. */
+    public enum Reason {
+        NO_SUCH_QP("no such QP"),
+        QP_NOT_READY("the QP's state %d does not receive"),
+        WRONG_TRANSPORT("the QP has another transport"),
+        WRONG_ADDRESS("its destination is not in the RoCE address table"),
+        WRONG_PEER("it does not come from the QP's peer"),
+        WRONG_PKEY("P_Key 0x%x is not 0x%x"),
+        WRONG_QKEY("Q_Key 0x%x is not 0x%x"),
+        OUT_OF_SEQUENCE("PSN %d is ahead of the expected %d"),
+        DUPLICATE("PSN %d is behind the expected %d"),
+        OPCODE_SEQUENCE("its opcode does not continue the message"),
+        PATH_MTU("%d bytes of payload do not fit a path MTU of %d"),
+        MESSAGE_LENGTH("the message has %d bytes, and its header announced %d"),
+        NOT_ENABLED("the QP does not allow this operation"),
+        MISALIGNED("atomic address 0x%x is not aligned to %d bytes"),
+        TOO_MANY_READS("%d READs and atomics are outstanding, and the limit is %d"),
+        NO_SUCH_SRQ("there is no SRQ 0x%x in XRC domain %d"),
+        NOT_INVALIDATED("key 0x%x can't be invalidated"),
+        NO_RECEIVE_WQE("no receive WQE is posted"),
+        RECEIVE_TOO_SHORT("the message has at least %d bytes, and the receive WQE room for %d");
+
+        private final String template;
+
+        Reason(String template) {
+            this.template = template;
+        }
+    }
+
+    @Override
+    public Topic topic() {
+        return Topic.FAULT;
+    }
+
+    @Override
+    public Severity severity() {
+        return Severity.ERROR;
+    }
+
+    @Override
+    public String summary() {
+        return QueueKind.RECEIVE.label(qpn) + " refused " + Opcodes.nameOf(opcode) + " PSN " + psn + ": "
+                + String.format(Locale.ROOT, reason.template, seen, expected);
+    }
+}
