@@ -14,7 +14,7 @@ public final class ExhaustedException extends HostException {
         POOL,
         KEYS,
         TAGS,
-        DESCRIPTORS,
+
         CREDIT
     }
 

@@ -8,6 +8,7 @@ import org.hcaemu.host.memory.HostBuffer;
 import org.hcaemu.prm.Flyweight;
 import org.hcaemu.prm.capability.AtomicCapabilities;
 import org.hcaemu.prm.capability.CapabilityType;
+import org.hcaemu.prm.capability.ChecksumMode;
 import org.hcaemu.prm.capability.GeneralCapabilities;
 import org.hcaemu.prm.command.DisableHcaIn;
 import org.hcaemu.prm.command.DisableHcaOut;
@@ -32,7 +33,7 @@ import org.hcaemu.prm.command.TeardownProfile;
 /** Takes the function from power-on to INIT_HCA, and back, in the order of Linux's driver. */
 public final class Firmware {
     private static final int ISSI = 1;
-    private static final int CHECK_ALL_SIGNATURES = 3;
+
     private static final int HOST_ENDIAN_ATOMICS = 1;
 
     private final CommandChannel commands;
@@ -59,7 +60,9 @@ public final class Firmware {
     /** Sets the capabilities that a driver may choose. */
     public void negotiate(boolean commandSignatures) {
         GeneralCapabilities general = capabilities(CapabilityType.GENERAL, new GeneralCapabilities());
-        set(CapabilityType.GENERAL, general.cmdifChecksum(commandSignatures ? CHECK_ALL_SIGNATURES : 0));
+        set(
+                CapabilityType.GENERAL,
+                general.cmdifChecksum(commandSignatures ? ChecksumMode.ENABLED : ChecksumMode.DISABLED));
         if (commandSignatures) {
             commands.checkSignatures();
         }

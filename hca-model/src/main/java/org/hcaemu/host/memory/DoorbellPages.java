@@ -3,7 +3,6 @@ package org.hcaemu.host.memory;
 import java.util.LinkedHashSet;
 import java.util.Set;
 import org.agrona.collections.Long2ObjectHashMap;
-import org.hcaemu.bus.HostMemory;
 import org.hcaemu.prm.Internal;
 import org.hcaemu.trace.Topic;
 import org.hcaemu.trace.Trace;
@@ -70,7 +69,7 @@ public final class DoorbellPages {
 
     void release(Page page, int offset, boolean allocated) {
         if (allocated) {
-            ((HostMemory) space.memory()).zero(page.buffer.deviceAddress(offset), RECORD_STRIDE);
+            space.memory().zero(page.buffer.deviceAddress(offset), RECORD_STRIDE);
             page.taken &= ~(1L << (offset / RECORD_STRIDE));
             withRoom.add(page);
         }

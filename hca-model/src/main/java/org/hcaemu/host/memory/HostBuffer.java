@@ -47,6 +47,14 @@ public final class HostBuffer implements AutoCloseable {
         return length;
     }
 
+    public BufferSlice slice(long offset, long count) {
+        return new BufferSlice(this, offset, count);
+    }
+
+    public BufferSlice whole() {
+        return slice(0, length);
+    }
+
     public HostBuffer put(long offset, byte[] bytes) {
         return put(offset, new UnsafeBuffer(bytes), 0, bytes.length);
     }
@@ -150,8 +158,10 @@ public final class HostBuffer implements AutoCloseable {
     }
 
     @Internal
-    public boolean isIn(AddressSpace other) {
-        return space == other;
+    public void requireIn(AddressSpace expected) {
+        if (space != expected) {
+            throw new IllegalArgumentException(this + " is another host's");
+        }
     }
 
     /** Keeps the pages from other use until {@link #unpin}, even if the buffer is freed. */

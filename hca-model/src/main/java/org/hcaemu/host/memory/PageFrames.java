@@ -1,7 +1,6 @@
 package org.hcaemu.host.memory;
 
 import org.agrona.collections.LongArrayList;
-import org.hcaemu.bus.HostMemory;
 import org.hcaemu.bus.Memory;
 import org.hcaemu.host.ExhaustedException;
 
@@ -43,7 +42,7 @@ final class PageFrames {
     /** Free pages are zero, so that a new buffer need not be touched. */
     void giveBack(long[] pages) {
         for (long page : pages) {
-            ((HostMemory) memory).zero(page, 1L << pageShift);
+            memory.zero(page, 1L << pageShift);
             returned.addLong(page);
         }
     }

@@ -8,7 +8,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
-import org.hcaemu.bus.HostMemory;
 import org.hcaemu.host.ExhaustedException;
 import org.hcaemu.prm.Internal;
 import org.hcaemu.trace.Topic;
@@ -144,7 +143,7 @@ public final class QueueMemory {
 
     private void giveBack(int number, Pool pool, HostBuffer buffer, int first, long[] pages) {
         for (long page : pages) {
-            ((HostMemory) space.memory()).zero(page, AddressSpace.PAGE_SIZE);
+            space.memory().zero(page, AddressSpace.PAGE_SIZE);
         }
         pool.usedSteps.clear(first, first + pages.length);
         pool.buffers.remove(buffer);

@@ -15,6 +15,17 @@ public enum Access {
     /** Every right. */
     public static final Set<Access> ALL = Collections.unmodifiableSet(EnumSet.allOf(Access.class));
 
+    static Set<Access> of(MkeyContext key) {
+        Set<Access> access = EnumSet.allOf(Access.class);
+        access.removeIf(right -> !switch (right) {
+            case LOCAL_WRITE -> key.lw();
+            case REMOTE_READ -> key.rr();
+            case REMOTE_WRITE -> key.rw();
+            case REMOTE_ATOMIC -> key.a();
+        });
+        return access.equals(ALL) ? ALL : Collections.unmodifiableSet(access);
+    }
+
     static MkeyContext grant(MkeyContext key, Set<Access> access) {
         return key.lr(true)
                 .lw(access.contains(LOCAL_WRITE))

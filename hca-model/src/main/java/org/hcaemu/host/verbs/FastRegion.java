@@ -3,6 +3,7 @@ package org.hcaemu.host.verbs;
 import java.util.Set;
 import org.agrona.DirectBuffer;
 import org.hcaemu.host.memory.AddressSpace;
+import org.hcaemu.host.memory.BufferSlice;
 import org.hcaemu.host.memory.HostBuffer;
 import org.hcaemu.prm.mkey.MkeyAccessMode;
 import org.hcaemu.prm.mkey.MkeyContext;
@@ -16,7 +17,7 @@ public final class FastRegion extends Region {
 
     private final int maxPages;
     private final HostBuffer translations;
-    private @Nullable BufferRange range;
+    private @Nullable BufferSlice range;
 
     FastRegion(ProtectionDomain domain, int maxPages) {
         super(
@@ -35,7 +36,7 @@ public final class FastRegion extends Region {
         return translations;
     }
 
-    long[] pagesOf(BufferRange wanted) {
+    long[] pagesOf(BufferSlice wanted) {
         long[] pages = wanted.pages();
         if (pages.length > maxPages) {
             throw new IllegalArgumentException(this + " has room for " + maxPages + " pages, not " + pages.length);
@@ -44,7 +45,7 @@ public final class FastRegion extends Region {
     }
 
     /** The pages stay pinned until the next fill, as a peer may invalidate the key without this host's knowing. */
-    void fill(MkeyContext context, BufferRange filled, Set<Access> access) {
+    void fill(MkeyContext context, BufferSlice filled, Set<Access> access) {
         renew(context, filled.address(), filled.length(), access);
         filled.buffer().pin();
         unpin();

@@ -4,6 +4,7 @@ import java.util.Set;
 import java.util.function.Consumer;
 import org.agrona.DirectBuffer;
 import org.hcaemu.host.driver.PageLists;
+import org.hcaemu.host.memory.BufferSlice;
 import org.hcaemu.host.memory.HostBuffer;
 import org.hcaemu.prm.mkey.CreateMkeyIn;
 import org.hcaemu.prm.mkey.MkeyAccessMode;
@@ -18,7 +19,7 @@ public final class MemoryRegion extends Region {
 
     MemoryRegion(
             ProtectionDomain domain,
-            BufferRange range,
+            BufferSlice range,
             boolean ownsBuffer,
             Set<Access> access,
             Consumer<MkeyContext> edit) {
@@ -48,7 +49,7 @@ public final class MemoryRegion extends Region {
         return true;
     }
 
-    private static CreateMkeyIn input(BufferRange range, Set<Access> access) {
+    private static CreateMkeyIn input(BufferSlice range, Set<Access> access) {
         long[] pages = range.pages();
         CreateMkeyIn in = translatedKey(MkeyAccessMode.MTT, pages.length * Mtt.SIZE, access);
         in.memoryKeyMkeyEntry()

@@ -42,7 +42,7 @@ public final class ProtectionDomain extends VerbsObject {
     public MemoryRegion allocateRegion(long length, Set<Access> access) {
         HostBuffer buffer = device.allocate(length);
         try {
-            return new MemoryRegion(this, new BufferRange(buffer, 0, length), true, access, key -> {});
+            return new MemoryRegion(this, buffer.whole(), true, access, key -> {});
         } catch (RuntimeException e) {
             buffer.close();
             throw e;
@@ -61,7 +61,7 @@ public final class ProtectionDomain extends VerbsObject {
     @Internal
     public MemoryRegion register(
             HostBuffer buffer, long offset, long length, Set<Access> access, Consumer<MkeyContext> edit) {
-        return new MemoryRegion(this, BufferRange.checked(scope, buffer, offset, length), false, access, edit);
+        return new MemoryRegion(this, scope.registrable(buffer.slice(offset, length)), false, access, edit);
     }
 
     /** Creates a free key for {@link WorkQueues#register}, with room for this many pages. */

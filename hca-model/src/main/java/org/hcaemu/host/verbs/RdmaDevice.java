@@ -4,6 +4,7 @@ import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import org.hcaemu.bus.Bus;
+import org.hcaemu.host.Closers;
 import org.hcaemu.host.DriverOptions;
 import org.hcaemu.host.driver.Driver;
 import org.hcaemu.host.memory.HostBuffer;
@@ -24,7 +25,7 @@ public final class RdmaDevice implements AutoCloseable {
     private final VerbsScope scope;
     private final GidTable gids;
     private final Deque<AsyncEvent> asyncEvents = new ArrayDeque<>();
-    private final Deque<Runnable> closers = new ArrayDeque<>();
+    private final Closers dependents = new Closers();
 
     private RdmaDevice(Driver driver) {
         this.driver = driver;
@@ -132,16 +133,10 @@ public final class RdmaDevice implements AutoCloseable {
         return driver;
     }
 
-    /** Runs an action when the device is closed, before its objects are. The latest action runs first. */
+    /** What is closed with the device, before its objects are. */
     @Internal
-    public void beforeClose(Runnable action) {
-        closers.push(action);
-    }
-
-    /** Takes back an action of {@link #beforeClose}. */
-    @Internal
-    public void cancelBeforeClose(Runnable action) {
-        closers.remove(action);
+    public Closers dependents() {
+        return dependents;
     }
 
     @Override
@@ -149,9 +144,7 @@ public final class RdmaDevice implements AutoCloseable {
         if (scope.isClosed()) {
             return;
         }
-        while (!closers.isEmpty()) {
-            closers.pop().run();
-        }
+        dependents.run();
         scope.close();
         gids.close();
         driver.close();

@@ -23,7 +23,7 @@ public abstract class Region extends VerbsObject {
     private int key;
     private long address;
     private long length;
-    private boolean writable;
+    private Set<Access> access = Set.of();
 
     /** Creates the key, from an input that has all but the PD and the variant. */
     Region(ProtectionDomain domain, CreateMkeyIn in, Consumer<MkeyContext> edit) {
@@ -58,6 +58,10 @@ public abstract class Region extends VerbsObject {
 
     public final long length() {
         return length;
+    }
+
+    public final Set<Access> access() {
+        return access;
     }
 
     public final ProtectionDomain domain() {
@@ -100,13 +104,16 @@ public abstract class Region extends VerbsObject {
     abstract boolean writeBehind(long offset, DirectBuffer from, int index, int count);
 
     final boolean write(long offset, DirectBuffer from, int index, int count) {
-        return writable && offset >= 0 && count <= length - offset && writeBehind(offset, from, index, count);
+        return access.contains(Access.LOCAL_WRITE)
+                && offset >= 0
+                && count <= length - offset
+                && writeBehind(offset, from, index, count);
     }
 
     /** Gives the key its next variant and a new range, in the context that a UMR carries. */
-    final void renew(MkeyContext context, long newAddress, long newLength, Set<Access> access) {
+    final void renew(MkeyContext context, long newAddress, long newLength, Set<Access> rights) {
         key = scope.regions.keyOf(scope.regions.indexOf(key), scope.regions.variantOf(key) + 1);
-        Access.grant(context, access)
+        Access.grant(context, rights)
                 .mkey7_0(scope.regions.variantOf(key))
                 .startAddr(newAddress)
                 .len(newLength);
@@ -139,6 +146,6 @@ public abstract class Region extends VerbsObject {
     private void cover(MkeyContext context) {
         address = context.startAddr();
         length = context.len();
-        writable = context.lw();
+        access = Access.of(context);
     }
 }

@@ -16,6 +16,7 @@ import org.hcaemu.prm.wqe.DataSegment;
 import org.hcaemu.prm.wqe.FenceMode;
 import org.hcaemu.prm.wqe.InlineSegment;
 import org.hcaemu.prm.wqe.MaskedAtomicSegment;
+import org.hcaemu.prm.wqe.MaskedAtomicSize;
 import org.hcaemu.prm.wqe.RemoteAddressSegment;
 import org.hcaemu.prm.wqe.WqeOpcode;
 import org.hcaemu.prm.wqe.XrcSegment;
@@ -24,9 +25,6 @@ import org.hcaemu.prm.wqe.XrcSegment;
 public final class SendRequest {
     /** The most that the six bits of {@code ds} can count. */
     static final int MAX_WQE_SIZE = 63 * SendRing.SEGMENT;
-
-    /** The modifier of a masked atomic whose operands have eight bytes. */
-    private static final int EXTENDED_ATOMIC_8_BYTES = 0x09;
 
     private static final int NOT_STARTED = -1;
 
@@ -190,7 +188,7 @@ public final class SendRequest {
             control.fm(fenceMode()).se(solicited);
         }
         if (opcode == WqeOpcode.ATOMIC_MASKED_CS || opcode == WqeOpcode.ATOMIC_MASKED_FA) {
-            control.opmod(EXTENDED_ATOMIC_8_BYTES);
+            control.opmod(MaskedAtomicSize.BYTES_8);
         }
         ring.write(wqe, 0, size, id);
         followsUmr = opcode == WqeOpcode.UMR;

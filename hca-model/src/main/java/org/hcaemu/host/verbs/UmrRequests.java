@@ -6,6 +6,7 @@ import org.agrona.MutableDirectBuffer;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.hcaemu.host.driver.PageLists;
 import org.hcaemu.host.driver.SendRing;
+import org.hcaemu.host.memory.BufferSlice;
 import org.hcaemu.prm.mkey.Klm;
 import org.hcaemu.prm.mkey.MkeyContext;
 import org.hcaemu.prm.mkey.Mtt;
@@ -34,7 +35,7 @@ final class UmrRequests {
 
     private UmrRequests() {}
 
-    static SendRequest register(SendRequest request, FastRegion region, BufferRange range, Set<Access> access) {
+    static SendRequest register(SendRequest request, FastRegion region, BufferSlice range, Set<Access> access) {
         long[] pages = region.pagesOf(range);
         int bytes = BitUtil.align(pages.length * Mtt.SIZE, SendRing.WQEBB);
         boolean inline = bytes <= MAX_INLINE;

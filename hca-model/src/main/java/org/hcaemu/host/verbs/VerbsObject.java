@@ -1,6 +1,7 @@
 package org.hcaemu.host.verbs;
 
 import org.hcaemu.host.driver.CommandChannel;
+import org.hcaemu.prm.Internal;
 import org.jspecify.annotations.Nullable;
 
 /** Something that is open until it is closed, or until the device or context that it came from is. */
@@ -16,6 +17,7 @@ public abstract class VerbsObject implements AutoCloseable {
 
     private int users;
     private boolean open;
+    private boolean doomed;
 
     VerbsObject(VerbsScope scope) {
         scope.requireOpen();
@@ -38,6 +40,15 @@ public abstract class VerbsObject implements AutoCloseable {
         destroy();
         open = false;
         scope.remove(this);
+    }
+
+    /** Closes the object now if nothing uses it, and else when its last user is closed. */
+    @Internal
+    public final void closeWhenUnused() {
+        doomed = true;
+        if (users == 0) {
+            close();
+        }
     }
 
     public final boolean isOpen() {
@@ -79,7 +90,9 @@ public abstract class VerbsObject implements AutoCloseable {
     }
 
     final void letGo() {
-        users--;
+        if (--users == 0 && doomed) {
+            close();
+        }
     }
 
     final CommandChannel commands() {

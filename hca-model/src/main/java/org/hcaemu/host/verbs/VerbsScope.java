@@ -3,6 +3,7 @@ package org.hcaemu.host.verbs;
 import org.agrona.collections.Int2ObjectHashMap;
 import org.hcaemu.host.driver.Driver;
 import org.hcaemu.host.driver.QpTable;
+import org.hcaemu.host.memory.BufferSlice;
 import org.jspecify.annotations.Nullable;
 
 /** The open objects of a device or of a lite context, and the tables in which polling finds them. */
@@ -42,6 +43,14 @@ final class VerbsScope {
         }
         object.older = null;
         object.newer = null;
+    }
+
+    BufferSlice registrable(BufferSlice slice) {
+        slice.buffer().requireIn(driver.space());
+        if (slice.length() == 0) {
+            throw new IllegalArgumentException("a region has at least 1 byte");
+        }
+        return slice;
     }
 
     boolean isClosed() {

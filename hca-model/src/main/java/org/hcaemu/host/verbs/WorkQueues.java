@@ -120,7 +120,7 @@ public abstract class WorkQueues extends VerbsObject {
     public final SendRequest register(
             FastRegion region, HostBuffer buffer, long offset, long length, Set<Access> access) {
         region.requireOpen();
-        return UmrRequests.register(request(), region, BufferRange.checked(scope, buffer, offset, length), access);
+        return UmrRequests.register(request(), region, scope.registrable(buffer.slice(offset, length)), access);
     }
 
     /** Starts the bind of a window to part of a region, at the region's addresses. It has its new key at once. */

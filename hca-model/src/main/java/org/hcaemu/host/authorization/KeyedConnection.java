@@ -1,0 +1,135 @@
+package org.hcaemu.host.authorization;
+
+import java.time.Duration;
+import java.util.Objects;
+import java.util.Set;
+import org.hcaemu.host.memory.AddressSpace;
+import org.hcaemu.host.memory.BufferSlice;
+import org.hcaemu.host.registration.MemoryHandle;
+import org.hcaemu.host.registration.Registration;
+import org.hcaemu.host.verbs.Access;
+import org.hcaemu.host.verbs.CompletionException;
+import org.hcaemu.host.verbs.CompletionQueue;
+import org.hcaemu.host.verbs.ConnectionOptions;
+import org.hcaemu.host.verbs.MemoryRegion;
+import org.hcaemu.host.verbs.QpEndpoint;
+import org.hcaemu.host.verbs.QpOptions;
+import org.hcaemu.host.verbs.QpType;
+import org.hcaemu.host.verbs.QueuePair;
+import org.hcaemu.host.verbs.RemoteRegion;
+import org.hcaemu.host.verbs.SendRequest;
+import org.hcaemu.prm.service.KeyDescriptor;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One end of an RC connection under a tag, on which a portable key is enough to reach the peer's memory. Each call
+ * waits for its completion. After a {@link CompletionException} both ends have failed, as QPs do.
+ */
+public final class KeyedConnection implements AutoCloseable {
+    /** What one end tells the other in order to connect. */
+    public record Address(QpEndpoint qp, KeyDirectory directory) {}
+
+    private static final Duration UNTIL_IT_FAILS = Duration.ofDays(1);
+
+    private final ProtectionTag tag;
+    private final CompletionQueue cq;
+    private final QueuePair qp;
+    private final MemoryRegion scratch;
+    private final Runnable closer = this::close;
+    private @Nullable KeyDirectory peer;
+
+    KeyedConnection(ProtectionTag tag) {
+        this.tag = tag;
+        scratch = tag.domain().allocateRegion(KeyDescriptor.SIZE, Set.of(Access.LOCAL_WRITE));
+        cq = tag.domain().device().createCq(2);
+        qp = tag.domain().createQp(new QpOptions(QpType.RC, cq).sendDepth(2).receiveDepth(0));
+        tag.registrations().dependents().add(closer);
+    }
+
+    public Address address(ConnectionOptions options) {
+        return new Address(qp.endpoint(options), tag.directory());
+    }
+
+    /** Connects this end. */
+    public void connect(Address other, ConnectionOptions options) {
+        qp.connect(other.qp(), options);
+        peer = other.directory();
+    }
+
+    /** Connects both ends, with the default options. */
+    public void connect(KeyedConnection other) {
+        ConnectionOptions options = new ConnectionOptions();
+        connect(other.address(options), options);
+        other.connect(address(options), options);
+    }
+
+    /**
+     * Reads a key's descriptor from the peer's table, by RDMA.
+     *
+     * @throws UnknownKeyException if the table has no such key
+     */
+    public RemoteRegion resolve(long key) {
+        if (peer == null) {
+            throw new IllegalStateException("the connection is not connected");
+        }
+        MemoryHandle handle = peer.scalable() ? null : MemoryHandle.ofKey(key);
+        long slot = handle == null ? key + peer.keyOffset() : handle.descriptorIndex();
+        if (key < 0 || slot < 0 || slot >= KeyLimits.MAX_KEYS) {
+            throw new UnknownKeyException(key);
+        }
+        finish(qp.read(peer.table(), slot * KeyDescriptor.SIZE).into(scratch, 0, KeyDescriptor.SIZE));
+        KeyDescriptor descriptor = new KeyDescriptor().allocate();
+        scratch.buffer().get(0, descriptor.mutableBuffer(), 0, KeyDescriptor.SIZE);
+        if (!descriptor.valid() || (handle != null && !describes(descriptor, handle))) {
+            throw new UnknownKeyException(key);
+        }
+        RemoteRegion region = new RemoteRegion(descriptor.address(), descriptor.length(), descriptor.rkey());
+        tag.report(KeyChanged.Action.RESOLVED, peer.scalable(), key, (int) slot, region);
+        return region;
+    }
+
+    /** Writes to an offset in the memory that a portable key names. */
+    public void write(long key, long offset, BufferSlice from) {
+        write(resolve(key), offset, from);
+    }
+
+    /** Writes to an offset in memory whose key has been resolved. */
+    public void write(RemoteRegion to, long offset, BufferSlice from) {
+        Objects.checkFromIndexSize(offset, from.length(), to.length());
+        try (Registration source = tag.registrations().registerReadOnly(from)) {
+            finish(qp.write(to, offset).from(source.region(), source.offset(), Math.toIntExact(from.length())));
+        }
+    }
+
+    /** Reads from an offset in the memory that a portable key names. */
+    public void read(long key, long offset, BufferSlice into) {
+        read(resolve(key), offset, into);
+    }
+
+    /** Reads from an offset in memory whose key has been resolved. */
+    public void read(RemoteRegion from, long offset, BufferSlice into) {
+        Objects.checkFromIndexSize(offset, into.length(), from.length());
+        try (Registration sink = tag.registrations().register(into)) {
+            finish(qp.read(from, offset).into(sink.region(), sink.offset(), Math.toIntExact(into.length())));
+        }
+    }
+
+    @Override
+    public void close() {
+        tag.registrations().dependents().remove(closer);
+        qp.close();
+        cq.close();
+        scratch.close();
+    }
+
+    /** A slot that has been used again holds another page or other flags than an old key says. */
+    private static boolean describes(KeyDescriptor descriptor, MemoryHandle handle) {
+        return (descriptor.address() & -AddressSpace.PAGE_SIZE) == handle.pageAddress()
+                && descriptor.flags() == handle.flags();
+    }
+
+    private void finish(SendRequest request) {
+        request.post();
+        cq.await(UNTIL_IT_FAILS).check();
+    }
+}

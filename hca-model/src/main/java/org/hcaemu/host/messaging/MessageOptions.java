@@ -1,0 +1,60 @@
+package org.hcaemu.host.messaging;
+
+import org.hcaemu.host.Limits;
+import org.hcaemu.prm.service.MessagePiece;
+import org.jspecify.annotations.Nullable;
+
+/** The sizes of an endpoint. Both ends of a connection need the same, but for the backlog. The setters chain. */
+public final class MessageOptions {
+    private static final int MAX_COUNT = 256;
+    private static final int MAX_BUFFERS = 8;
+    private static final int MAX_THRESHOLD = 1 << 20;
+
+    int prepost = 8;
+    int flowControl = 4;
+    int buffers = 1;
+    int inlineThreshold = 1024;
+    int backlog = 256;
+
+    @Nullable
+    SharedReceiveContext shared;
+
+    public MessageOptions() {}
+
+    /** Times {@link #buffers}, the messages that a sender may send before it needs an acknowledgement; 8 by default. */
+    public MessageOptions prepost(int count) {
+        prepost = Limits.within("prepost", count, 1, MAX_COUNT);
+        return this;
+    }
+
+    /** Times {@link #buffers}, the acknowledgements and service messages that a sender may wait for; 4 by default. */
+    public MessageOptions flowControl(int count) {
+        flowControl = Limits.within("flowControl", count, 1, MAX_COUNT);
+        return this;
+    }
+
+    /** Multiplies both counts; 1 by default. */
+    public MessageOptions buffers(int count) {
+        buffers = Limits.within("buffers", count, 1, MAX_BUFFERS);
+        return this;
+    }
+
+    /** The longest message that travels in a bounce buffer; 1,024 bytes by default. */
+    public MessageOptions inlineThreshold(int bytes) {
+        inlineThreshold =
+                Limits.within("inlineThreshold", bytes, MessageEndpoint.MAX_PIECES * MessagePiece.SIZE, MAX_THRESHOLD);
+        return this;
+    }
+
+    /** The sends that may wait for credit; 256 by default. */
+    public MessageOptions backlog(int count) {
+        backlog = Limits.within("backlog", count, 0, Integer.MAX_VALUE);
+        return this;
+    }
+
+    /** Lets the endpoint's messages also match the receives of a shared context. */
+    public MessageOptions shared(SharedReceiveContext context) {
+        shared = context;
+        return this;
+    }
+}

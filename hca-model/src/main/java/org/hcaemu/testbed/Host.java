@@ -1,0 +1,106 @@
+package org.hcaemu.testbed;
+
+import java.util.SplittableRandom;
+import org.hcaemu.bus.Bus;
+import org.hcaemu.bus.HostMemory;
+import org.hcaemu.device.Adapter;
+import org.hcaemu.device.AdapterConfig;
+import org.hcaemu.fabric.Fabric;
+import org.hcaemu.fabric.Link;
+import org.hcaemu.host.DriverOptions;
+import org.hcaemu.host.verbs.Gid;
+import org.hcaemu.host.verbs.GidEntry;
+import org.hcaemu.host.verbs.GidTable;
+import org.hcaemu.host.verbs.RdmaDevice;
+import org.hcaemu.trace.Trace;
+import org.jspecify.annotations.Nullable;
+
+/** A machine of a testbed: RAM, one adapter, and a link to the switch. */
+public final class Host {
+    private static final long MAC_PREFIX = 0x0200_0000_0000L;
+    private static final int DOCUMENTATION_NETWORK = 0xc0000200;
+    private static final int DOCUMENTATION_HOSTS = 254;
+    private static final int PRIVATE_NETWORK = 0x0a000000;
+
+    private final String name;
+    private final Gid address;
+    private final DriverOptions driverOptions;
+    private final Trace trace;
+    private final HostMemory memory;
+    private final Machine machine;
+    private final Link link;
+    private @Nullable RdmaDevice device;
+
+    Host(String name, int number, long seed, HostOptions options, HostScheduler scheduler, Fabric fabric, Trace trace) {
+        this.name = name;
+        this.trace = trace;
+        address = Gid.ipv4((number <= DOCUMENTATION_HOSTS ? DOCUMENTATION_NETWORK : PRIVATE_NETWORK) + number);
+        driverOptions = options.driver;
+        memory = new HostMemory(options.memoryLimit);
+        AdapterConfig config = AdapterConfig.defaults()
+                .withMac(MAC_PREFIX + number)
+                .withSeed(new SplittableRandom(seed).nextLong() + number);
+        machine = new Machine(options.adapter.apply(config), memory, scheduler, trace);
+        link = fabric.attach(name, machine.port());
+        scheduler.add(machine);
+    }
+
+    public String name() {
+        return name;
+    }
+
+    /** Its IPv4 address: 192.0.2.1 for the first host, 192.0.2.2 for the second, and so on. */
+    public Gid address() {
+        return address;
+    }
+
+    /**
+     * The adapter under the bundled driver, which the first call starts. As under Linux, GID entries 2 and 3 are the
+     * host's {@link #address} in RoCE v1 and v2; the latter is the default.
+     */
+    public RdmaDevice device() {
+        if (device == null) {
+            device = RdmaDevice.open(machine, driverOptions, trace);
+            machine.serve(device.driver().interrupts());
+            GidTable gids = device.gids();
+            gids.add(new GidEntry(address, GidEntry.Version.V1));
+            gids.defaultIndex(gids.add(new GidEntry(address, GidEntry.Version.V2)));
+        }
+        return device;
+    }
+
+    /** Whether the bundled driver has been started. */
+    public boolean isStarted() {
+        return device != null;
+    }
+
+    /** The machine as a driver sees it, for a driver of your own in place of {@link #device}. */
+    public Bus bus() {
+        return machine;
+    }
+
+    /** The RAM, by device address. */
+    public HostMemory memory() {
+        return memory;
+    }
+
+    public Adapter adapter() {
+        return machine.adapter();
+    }
+
+    /** The cable to the switch, which takes a rate, a delay and faults. */
+    public Link link() {
+        return link;
+    }
+
+    @Override
+    public String toString() {
+        return name;
+    }
+
+    void stop() {
+        if (device != null) {
+            device.close();
+        }
+    }
+}

@@ -1,0 +1,33 @@
+package org.hcaemu.testbed;
+
+import java.util.function.UnaryOperator;
+import org.hcaemu.device.AdapterConfig;
+import org.hcaemu.host.DriverOptions;
+
+/** What a new host is like. The setters chain. */
+public final class HostOptions {
+    UnaryOperator<AdapterConfig> adapter = UnaryOperator.identity();
+    DriverOptions driver = DriverOptions.defaults().withAddressBits(Long.SIZE);
+    long memoryLimit = Long.MAX_VALUE;
+
+    /** A host with a MAC address and a seed of its own, whose pages lie anywhere in 64 bits. */
+    public HostOptions() {}
+
+    /** Changes the adapter's configuration, which comes with the host's MAC address and seed. */
+    public HostOptions adapter(UnaryOperator<AdapterConfig> change) {
+        adapter = change;
+        return this;
+    }
+
+    /** Changes the driver's options. */
+    public HostOptions driver(UnaryOperator<DriverOptions> change) {
+        driver = change.apply(driver);
+        return this;
+    }
+
+    /** The most room that the pages which are written may take. */
+    public HostOptions memoryLimit(long bytes) {
+        memoryLimit = bytes;
+        return this;
+    }
+}

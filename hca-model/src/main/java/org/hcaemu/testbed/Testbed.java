@@ -1,0 +1,104 @@
+package org.hcaemu.testbed;
+
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.hcaemu.bus.Bus;
+import org.hcaemu.bus.VirtualClock;
+import org.hcaemu.fabric.Fabric;
+import org.hcaemu.prm.Internal;
+import org.hcaemu.trace.Trace;
+
+/** Hosts on one switch. Nothing runs, and no time passes, but in a call that waits: then all hosts run. */
+public final class Testbed implements AutoCloseable {
+    private final long seed;
+    private final VirtualClock clock = new VirtualClock();
+    private final Trace trace = new Trace(clock);
+    private final Fabric fabric;
+    private final HostScheduler scheduler;
+    private final Map<String, Host> hosts = new LinkedHashMap<>();
+
+    /** An empty testbed with seed 0. */
+    public Testbed() {
+        this(0);
+    }
+
+    /** An empty testbed. The seed decides the links' faults and the adapters' awkward modes. */
+    public Testbed(long seed) {
+        this.seed = seed;
+        fabric = new Fabric(clock, seed, trace);
+        scheduler = new HostScheduler(clock, fabric);
+    }
+
+    /** Adds a host with the default options. */
+    public Host addHost(String name) {
+        return addHost(name, new HostOptions());
+    }
+
+    /** Adds a host. Its adapter is powered and on the switch; its driver starts when {@link Host#device} is called. */
+    public Host addHost(String name, HostOptions options) {
+        if (hosts.containsKey(name)) {
+            throw new IllegalArgumentException("there is already a host named " + name);
+        }
+        Host host = new Host(name, hosts.size() + 1, seed, options, scheduler, fabric, trace.from(name));
+        hosts.put(name, host);
+        return host;
+    }
+
+    public Host host(String name) {
+        Host host = hosts.get(name);
+        if (host == null) {
+            throw new IllegalArgumentException("there is no host named " + name + "; the hosts are " + hosts.keySet());
+        }
+        return host;
+    }
+
+    /** The hosts, in the order in which they were added. */
+    public List<Host> hosts() {
+        return List.copyOf(hosts.values());
+    }
+
+    /** The events of all hosts and links. Subscribe before a driver starts in order to see its bring-up. */
+    public Trace trace() {
+        return trace;
+    }
+
+    /** The virtual time, in nanoseconds from the start. */
+    public long nanoTime() {
+        return clock.nanoTime();
+    }
+
+    /** Does all the work that is due now. No time passes. */
+    public void runUntilIdle() {
+        runUntil(clock.nanoTime());
+    }
+
+    /** Lets this much virtual time pass, and does all the work that falls due in it. */
+    public void runFor(Duration time) {
+        runUntil(clock.nanoTime() + time.toNanos());
+    }
+
+    /** Takes one step, as {@link Bus#advance} does. */
+    public boolean advance(long deadline) {
+        return scheduler.advance(deadline);
+    }
+
+    @Internal
+    public Fabric fabric() {
+        return fabric;
+    }
+
+    /** Closes the device of each host whose driver was started. */
+    @Override
+    public void close() {
+        hosts.values().forEach(Host::stop);
+    }
+
+    private void runUntil(long deadline) {
+        boolean more = scheduler.advanceAll(deadline);
+        while (more) {
+            more = scheduler.advance(deadline);
+        }
+    }
+}
