@@ -1,0 +1,198 @@
+package org.hcaemu.trace.misuse;
+
+import java.util.List;
+import java.util.Optional;
+import org.agrona.collections.Int2IntHashMap;
+import org.hcaemu.prm.command.CommandStatus;
+import org.hcaemu.prm.cq.Cqe;
+import org.hcaemu.prm.cq.CqeOpcode;
+import org.hcaemu.prm.cq.CreateCqIn;
+import org.hcaemu.prm.cq.CreateCqOut;
+import org.hcaemu.prm.cq.ErrorCqe;
+import org.hcaemu.prm.eq.Eqe;
+import org.hcaemu.prm.eq.EventType;
+import org.hcaemu.trace.BlueFlameWritten;
+import org.hcaemu.trace.CommandExecuted;
+import org.hcaemu.trace.CommandNotDelivered;
+import org.hcaemu.trace.CqArmed;
+import org.hcaemu.trace.CqeWritten;
+import org.hcaemu.trace.DoorbellIgnored;
+import org.hcaemu.trace.DoorbellRung;
+import org.hcaemu.trace.EqUpdated;
+import org.hcaemu.trace.EqeWritten;
+import org.hcaemu.trace.Event;
+import org.hcaemu.trace.FunctionStopped;
+import org.hcaemu.trace.KeyRefused;
+import org.hcaemu.trace.PacketRefused;
+import org.hcaemu.trace.PayloadWritten;
+import org.hcaemu.trace.QpStateChanged;
+import org.hcaemu.trace.QueueCreated;
+import org.hcaemu.trace.QueueDestroyed;
+import org.hcaemu.trace.QueueKind;
+import org.hcaemu.trace.RingFailed;
+import org.hcaemu.trace.Topic;
+import org.hcaemu.trace.WqeAnnounced;
+import org.hcaemu.trace.WqeFetched;
+import org.hcaemu.trace.WqeRejected;
+import org.hcaemu.trace.WqeRetired;
+
+/** Follows one adapter's queues, and hands each event to the rules that it concerns. */
+final class AdapterWatch {
+    private final Witness witness;
+    private final WatchedQueues queues = new WatchedQueues();
+    private final PayloadWatch payloads;
+    private final ConnectionRules connections;
+    private final CommandRules commands;
+    private final Int2IntHashMap eqConsumers = new Int2IntHashMap(-1);
+
+    AdapterWatch(Witness witness, List<ConnectionRules> hosts) {
+        this.witness = witness;
+        payloads = new PayloadWatch(witness);
+        connections = new ConnectionRules(witness, hosts);
+        commands = new CommandRules(witness, connections);
+        hosts.add(connections);
+    }
+
+    void onEvent(Event event) {
+        if (event instanceof WqeAnnounced announced) {
+            WatchedSendQueue queue = queues.send(announced.number());
+            if (queue != null) {
+                queue.onAnnounced(announced);
+            }
+        } else if (event instanceof WqeRetired retired) {
+            WatchedSendQueue queue = queues.send(retired.number());
+            if (queue != null) {
+                queue.onRetired(retired);
+            }
+        } else if (event instanceof WqeFetched fetched) {
+            WatchedReceiveQueue queue = queues.receive(fetched.kind(), fetched.number());
+            if (queue != null) {
+                queue.onFetched();
+            }
+        } else if (event instanceof PayloadWritten written) {
+            payloads.onDeviceWrite(written);
+        } else if (event instanceof CqeWritten written) {
+            onCqe(written);
+        } else if (event instanceof DoorbellRung rung) {
+            onDoorbell(rung);
+        } else {
+            onRarerEvent(event);
+        }
+    }
+
+    private void onRarerEvent(Event event) {
+        if (event instanceof BlueFlameWritten written) {
+            Optional.ofNullable(queues.send(written.number())).ifPresent(queue -> queue.onBlueFlame(written));
+        } else if (event instanceof CqArmed armed) {
+            Optional.ofNullable(queues.cq(armed.cqn())).ifPresent(cq -> cq.onArmed(armed, eqConsumers));
+        } else if (event instanceof EqeWritten written) {
+            Eqe eqe = new Eqe().wrap(written.eqe().buffer(), 0);
+            if (eqe.eventType() == EventType.COMP) {
+                Optional.ofNullable(queues.cq(eqe.completion().cqNumber())).ifPresent(cq -> cq.onEvent(written));
+            }
+        } else if (event instanceof EqUpdated updated) {
+            eqConsumers.put(updated.eqn(), updated.consumer());
+        } else if (event instanceof CommandExecuted executed) {
+            onCommand(executed);
+        } else if (event instanceof CommandNotDelivered undelivered) {
+            commands.onNotDelivered(undelivered);
+        } else if (event.topic() == Topic.STATE) {
+            onState(event);
+        } else {
+            onFault(event);
+        }
+    }
+
+    private void onDoorbell(DoorbellRung rung) {
+        WatchedSendQueue queue = queues.send(rung.number());
+        if (queue == null) {
+            return;
+        }
+        boolean firstOfQp = queue.isUnused() && rung.kind() == QueueKind.SEND;
+        queue.onDoorbell(rung);
+        if (firstOfQp) {
+            connections.onFirstSend(rung.number());
+            WatchedReceiveQueue receives = queues.receive(QueueKind.RECEIVE, rung.number());
+            if (receives != null) {
+                receives.checkRecordShared(queue);
+            }
+        }
+    }
+
+    private void onCqe(CqeWritten written) {
+        WatchedCq cq = queues.cq(written.cqn());
+        if (cq != null) {
+            cq.onCqe(written);
+        }
+        Cqe cqe = written.cqe();
+        if (cqe.opcode() == CqeOpcode.REQ_ERR) {
+            Optional.ofNullable(queues.send(cqe.qpn())).ifPresent(WatchedSendQueue::onErrorCqe);
+            connections.onSendError(new ErrorCqe().wrap(cqe.buffer(), cqe.offset()), written.parts());
+        }
+    }
+
+    private void onCommand(CommandExecuted executed) {
+        if (executed.status() != CommandStatus.OK) {
+            commands.onFailure(executed);
+            return;
+        }
+        connections.onCommand(executed);
+        if (executed.opcode() == CreateCqIn.OPCODE
+                && CommandRules.input(executed, new CreateCqIn()).cqContext().cc()) {
+            Optional.ofNullable(queues.cq(
+                            CommandRules.output(executed, new CreateCqOut()).cqn()))
+                    .ifPresent(WatchedCq::collapse);
+        }
+    }
+
+    private void onState(Event event) {
+        if (event instanceof QueueCreated created) {
+            onCreated(created);
+        } else if (event instanceof QueueDestroyed destroyed) {
+            Optional.ofNullable(queues.remove(destroyed.kind(), destroyed.number()))
+                    .ifPresent(WatchedQueue::onReleased);
+        } else if (event instanceof QpStateChanged changed) {
+            connections.onState(changed);
+            Optional.ofNullable(queues.send(changed.qpn())).ifPresent(queue -> queue.onState(changed));
+        } else if (event instanceof FunctionStopped stopped) {
+            queues.clear();
+            connections.clear();
+            if (stopped.reset()) {
+                witness.startAnew();
+            }
+        }
+    }
+
+    private void onCreated(QueueCreated created) {
+        if (created.resized()) {
+            return;
+        }
+        switch (created.kind()) {
+            case CQ -> queues.add(new WatchedCq(witness, created));
+            case EQ -> eqConsumers.put(created.number(), 0);
+            case SEND, ETHERNET_SEND -> queues.add(new WatchedSendQueue(witness, created, payloads));
+            default -> queues.add(new WatchedReceiveQueue(witness, created));
+        }
+    }
+
+    private void onFault(Event event) {
+        if (event instanceof RingFailed failed && failed.kind() == QueueKind.CQ && failed.overrun()) {
+            Optional.ofNullable(queues.cq(failed.number())).ifPresent(cq -> cq.onOverrun(failed));
+        } else if (event instanceof WqeRejected rejected) {
+            Optional.ofNullable(queues.send(rejected.number())).ifPresent(queue -> queue.onRejected(rejected));
+        } else if (event instanceof KeyRefused refused) {
+            if (!queues.explains(refused)) {
+                KeyRules.judge(witness, refused);
+            }
+        } else if (event instanceof PacketRefused refused) {
+            connections.onRefused(refused);
+        } else if (event instanceof DoorbellIgnored ignored) {
+            StrayDoorbells.judge(queues, ignored);
+        }
+    }
+
+    void reportPending() {
+        queues.all().forEach(WatchedQueue::reportPending);
+        connections.reportPending();
+    }
+}

@@ -1,0 +1,54 @@
+package org.hcaemu.trace.misuse;
+
+import java.util.List;
+import org.hcaemu.prm.qp.QpContext;
+import org.hcaemu.prm.qp.ServiceType;
+import org.hcaemu.trace.Event;
+import org.hcaemu.trace.QpStateChanged;
+import org.jspecify.annotations.Nullable;
+
+/** One end of a connection, as its driver set it up. */
+final class ConnectionEnd {
+    final ConnectionRules host;
+    final int qpn;
+    final int remoteQpn;
+    final int mtu;
+    final int firstReceivePsn;
+    final boolean reliable;
+
+    /** The peer's adapter, if that is watched too. */
+    final @Nullable ConnectionRules remoteHost;
+
+    /** A peer that was there once and has gone was not named wrongly. */
+    final boolean remoteExisted;
+
+    /** The QP's context, as of its last step towards RTS. */
+    List<Event.Part> context;
+
+    /** -1 until the QP is ready to send. */
+    int firstSendPsn = -1;
+
+    boolean hasSent;
+
+    /** The peer's first PSN has been held against this end's. */
+    boolean psnCompared;
+
+    /** A finding has been made about the connection. */
+    boolean reported;
+
+    ConnectionEnd(ConnectionRules host, QpStateChanged ready, QpContext qpc, @Nullable ConnectionRules remoteHost) {
+        this.host = host;
+        this.remoteHost = remoteHost;
+        qpn = ready.qpn();
+        context = ready.parts();
+        remoteQpn = qpc.remoteQpn();
+        mtu = qpc.mtu();
+        firstReceivePsn = qpc.nextRcvPsn();
+        reliable = qpc.st() != ServiceType.UC;
+        remoteExisted = remoteHost != null && remoteHost.exists(remoteQpn);
+    }
+
+    boolean pointsAt(ConnectionEnd other) {
+        return remoteHost == other.host && remoteQpn == other.qpn;
+    }
+}

@@ -1,0 +1,212 @@
+package org.hcaemu.trace.misuse;
+
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.agrona.collections.IntHashSet;
+import org.hcaemu.bus.Wrapping;
+import org.hcaemu.prm.command.SetRoceAddressIn;
+import org.hcaemu.prm.cq.CqeSyndrome;
+import org.hcaemu.prm.cq.ErrorCqe;
+import org.hcaemu.prm.qp.AddressPath;
+import org.hcaemu.prm.qp.CreateQpIn;
+import org.hcaemu.prm.qp.CreateQpOut;
+import org.hcaemu.prm.qp.DestroyQpIn;
+import org.hcaemu.prm.qp.PathMtu;
+import org.hcaemu.prm.qp.QpContext;
+import org.hcaemu.prm.qp.QpState;
+import org.hcaemu.prm.qp.ServiceType;
+import org.hcaemu.trace.CommandExecuted;
+import org.hcaemu.trace.Event.Part;
+import org.hcaemu.trace.PacketRefused;
+import org.hcaemu.trace.QpStateChanged;
+import org.hcaemu.trace.QueueKind;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The rules about one adapter's connections. Where both ends are watched, their contexts are compared when one first
+ * sends, as until then the other may still be on its way to RTR. Otherwise the packets that are refused must tell.
+ */
+final class ConnectionRules {
+    /** No loss explains a first packet that is further ahead than this. */
+    private static final int PSN_GAP = 1 << 16;
+
+    private final Witness witness;
+    private final List<ConnectionRules> hosts;
+    private final Map<Integer, Long> macsByIndex = new HashMap<>();
+    private final IntHashSet qps = new IntHashSet();
+    private final Map<Integer, ConnectionEnd> ends = new LinkedHashMap<>();
+
+    ConnectionRules(Witness witness, List<ConnectionRules> hosts) {
+        this.witness = witness;
+        this.hosts = hosts;
+    }
+
+    boolean exists(int qpn) {
+        return qps.contains(qpn);
+    }
+
+    void clear() {
+        macsByIndex.clear();
+        qps.clear();
+        ends.clear();
+    }
+
+    void onCommand(CommandExecuted command) {
+        if (command.opcode() == CreateQpIn.OPCODE) {
+            qps.add(CommandRules.output(command, new CreateQpOut()).qpn());
+        } else if (command.opcode() == DestroyQpIn.OPCODE) {
+            int qpn = CommandRules.input(command, new DestroyQpIn()).qpn();
+            qps.remove(qpn);
+            ends.remove(qpn);
+        } else if (command.opcode() == SetRoceAddressIn.OPCODE) {
+            SetRoceAddressIn in = CommandRules.input(command, new SetRoceAddressIn());
+            macsByIndex.put(in.roceAddressIndex(), in.roceAddress().sourceMac());
+        }
+    }
+
+    void onState(QpStateChanged changed) {
+        QpContext qpc = new QpContext().wrap(changed.context().buffer(), 0);
+        boolean connected = qpc.st() == ServiceType.RC || qpc.st() == ServiceType.UC || qpc.st() == ServiceType.XRC;
+        ConnectionEnd end = ends.get(changed.qpn());
+        if (changed.to() == QpState.RST) {
+            ends.remove(changed.qpn());
+        } else if (changed.to() == QpState.RTR && connected) {
+            ends.put(changed.qpn(), new ConnectionEnd(this, changed, qpc, hostOf(qpc.primaryAddressPath())));
+        } else if (end != null && changed.from() == QpState.RTR && changed.to() == QpState.RTS) {
+            end.firstSendPsn = qpc.nextSendPsn();
+            end.context = changed.parts();
+        }
+    }
+
+    private @Nullable ConnectionRules hostOf(AddressPath path) {
+        long mac = path.rmac();
+        if (path.fl() || macsByIndex.containsValue(mac)) {
+            return this;
+        }
+        return hosts.stream()
+                .filter(host -> mac != 0 && host.macsByIndex.containsValue(mac))
+                .findFirst()
+                .orElse(null);
+    }
+
+    void onFirstSend(int qpn) {
+        ConnectionEnd end = ends.get(qpn);
+        if (end == null || end.remoteHost == null || end.reported || end.firstSendPsn < 0) {
+            return;
+        }
+        end.hasSent = true;
+        ConnectionEnd peer = end.remoteHost.ends.get(end.remoteQpn);
+        if (peer != null && peer.pointsAt(end)) {
+            compare(end, peer);
+        } else {
+            findPartner(end, end.remoteHost, peer);
+        }
+    }
+
+    /** The end names a QP that does not name it. */
+    private void findPartner(ConnectionEnd end, ConnectionRules remote, @Nullable ConnectionEnd named) {
+        ConnectionEnd partner = remote.ends.values().stream()
+                .filter(other -> other != end && other.pointsAt(end) && !other.psnCompared)
+                .findFirst()
+                .orElse(null);
+        String names = "remote_qpn is " + Witness.hex(end.remoteQpn);
+        if (partner != null) {
+            String seen = names + ", but the QP that is connected to this one is " + name(partner);
+            mismatch(end, partner, seen, Swaps.is24(end.remoteQpn, partner.qpn));
+        } else if (named != null && named.remoteQpn != end.qpn) {
+            String seen = "its peer, " + name(named) + ", has remote_qpn " + Witness.hex(named.remoteQpn);
+            mismatch(end, named, seen, Swaps.is24(named.remoteQpn, end.qpn));
+        } else if (!end.remoteExisted && !remote.exists(end.remoteQpn)) {
+            mismatch(end, end, names + ", and the peer's adapter has no such QP", false);
+        }
+    }
+
+    private void compare(ConnectionEnd end, ConnectionEnd peer) {
+        boolean fresh = !peer.psnCompared;
+        peer.psnCompared = true;
+        if (end.mtu != peer.mtu) {
+            String seen = "its path MTU is " + bytes(end.mtu) + ", and that of its peer, " + name(peer) + ", is "
+                    + bytes(peer.mtu);
+            mismatch(end, peer, seen, false);
+        } else if (fresh && end.reliable && end.firstSendPsn != peer.firstReceivePsn) {
+            String seen = "its first PSN is " + end.firstSendPsn + ", and its peer, " + name(peer) + ", expects "
+                    + peer.firstReceivePsn;
+            mismatch(
+                    end,
+                    peer,
+                    seen,
+                    Swaps.is24(peer.firstReceivePsn, end.firstSendPsn)
+                            || Swaps.is24(end.firstSendPsn, peer.firstReceivePsn));
+        }
+    }
+
+    private static String bytes(int mtu) {
+        return PathMtu.nameOf(mtu).replace("BYTES_", "");
+    }
+
+    private String name(ConnectionEnd end) {
+        return QueueKind.SEND.label(end.qpn) + (end.host == this ? "" : " of " + end.host.witness.host);
+    }
+
+    private void mismatch(ConnectionEnd end, ConnectionEnd peer, String seen, boolean swapped) {
+        end.reported = true;
+        peer.reported = true;
+        List<Part> parts = Stream.of(end, peer)
+                .distinct()
+                .flatMap(each -> each.context.stream())
+                .toList();
+        witness.report(
+                swapped ? Rule.BYTE_ORDER : Rule.PEER_MISMATCH,
+                name(end),
+                swapped ? seen + ": one is the other swapped" : seen,
+                parts);
+    }
+
+    void onRefused(PacketRefused refused) {
+        ConnectionEnd end = ends.get(refused.qpn());
+        if (end == null) {
+            return;
+        }
+        if (refused.reason() == PacketRefused.Reason.RECEIVE_TOO_SHORT && end.reliable) {
+            String seen = "a message of at least " + refused.seen() + " bytes met a receive WQE with room for "
+                    + refused.expected();
+            witness.report(Rule.RECEIVE_MISSING_OR_SHORT, name(end), seen, end.context);
+        } else if (refused.reason() == PacketRefused.Reason.PATH_MTU && !end.reported) {
+            String seen = "its path MTU is " + refused.expected() + ", and the peer cut a packet of " + refused.seen()
+                    + " bytes";
+            mismatch(end, end, seen, false);
+        } else if (!end.reported && startsAtWrongPsn(end, refused)) {
+            String seen = "it expects PSN " + end.firstReceivePsn + " first, and the peer sent " + refused.psn();
+            mismatch(end, end, seen, Swaps.is24(end.firstReceivePsn, refused.psn()));
+        }
+    }
+
+    private static boolean startsAtWrongPsn(ConnectionEnd end, PacketRefused refused) {
+        boolean impossible = refused.reason() == PacketRefused.Reason.DUPLICATE
+                || (refused.reason() == PacketRefused.Reason.OUT_OF_SEQUENCE
+                        && Wrapping.compare24(refused.psn(), end.firstReceivePsn) > PSN_GAP);
+        return impossible && end.reliable && !end.psnCompared && refused.expected() == end.firstReceivePsn;
+    }
+
+    void onSendError(ErrorCqe cqe, List<Part> parts) {
+        ConnectionEnd end = ends.get(cqe.qpn());
+        if (end != null && cqe.syndrome() == CqeSyndrome.RNR_RETRY_EXC_ERR) {
+            String seen = "its peer, " + QueueKind.RECEIVE.label(end.remoteQpn) + ", had no receive WQE for WQE "
+                    + cqe.wqeCounter() + " until the RNR retries ran out";
+            witness.report(Rule.RECEIVE_MISSING_OR_SHORT, name(end), seen, parts);
+        }
+    }
+
+    /** Compares the ends that name each other, but have not sent. */
+    void reportPending() {
+        for (ConnectionEnd end : ends.values()) {
+            ConnectionEnd peer = end.remoteHost == null ? null : end.remoteHost.ends.get(end.remoteQpn);
+            if (peer != null && peer.pointsAt(end) && end.firstSendPsn >= 0 && !end.hasSent && !end.reported) {
+                compare(end, peer);
+            }
+        }
+    }
+}

@@ -1,0 +1,83 @@
+package org.hcaemu.trace.misuse;
+
+import java.util.List;
+import java.util.stream.LongStream;
+import java.util.zip.CRC32C;
+import org.agrona.collections.Hashing;
+import org.hcaemu.bus.HostMemory;
+import org.hcaemu.trace.PayloadWritten;
+import org.hcaemu.trace.WqeAnnounced.Span;
+
+/** Notices changes of payload. What the device itself writes there, as in a ping-pong on one buffer, is excused. */
+final class PayloadWatch {
+    /** How much of one WQE's payload is watched. */
+    private static final int BYTE_LIMIT = 256 << 10;
+
+    private static final int PAGE = HostMemory.PAGE_SIZE;
+    private static final int SLOTS = 2048;
+
+    private final Witness witness;
+    private final CRC32C crc = new CRC32C();
+
+    /** For each hash of a page, the stamp of the device's last write to it. A collision can only excuse too much. */
+    private final long[] written = new long[SLOTS];
+
+    private long stamp;
+
+    PayloadWatch(Witness witness) {
+        this.witness = witness;
+    }
+
+    private static int slot(long address) {
+        return Hashing.hash(address & -PAGE, SLOTS - 1);
+    }
+
+    void onDeviceWrite(PayloadWritten write) {
+        stamp++;
+        for (long done = 0; done < write.length(); done += PAGE) {
+            written[slot(write.address() + done)] = stamp;
+        }
+        written[slot(write.address() + write.length() - 1)] = stamp;
+    }
+
+    /** Counts the device's writes. */
+    long stamp() {
+        return stamp;
+    }
+
+    /** Computes the {@link #checksum} of a payload. Returns false if it is not mapped. */
+    boolean read(List<Span> payload) {
+        crc.reset();
+        int left = BYTE_LIMIT;
+        for (int i = 0; i < payload.size(); i++) {
+            Span span = payload.get(i);
+            int length = Math.min(span.length(), left);
+            left -= length;
+            for (int done = 0; done < length; done += PAGE) {
+                int step = Math.min(PAGE, length - done);
+                if (!witness.read(span.address() + done, step)) {
+                    return false;
+                }
+                crc.update(witness.scratch.byteArray(), 0, step);
+            }
+        }
+        return true;
+    }
+
+    int checksum() {
+        return (int) crc.getValue();
+    }
+
+    /** Whether something other than the device has changed a payload that had this checksum at this stamp. */
+    boolean hasChanged(List<Span> payload, int checksumThen, long stampThen) {
+        return read(payload)
+                && checksum() != checksumThen
+                && payload.stream().noneMatch(span -> wasWritten(span, stampThen));
+    }
+
+    private boolean wasWritten(Span span, long since) {
+        int length = Math.min(span.length(), BYTE_LIMIT);
+        return LongStream.iterate(0, done -> done < length + PAGE, done -> done + PAGE)
+                .anyMatch(done -> written[slot(span.address() + Math.min(done, length - 1))] > since);
+    }
+}

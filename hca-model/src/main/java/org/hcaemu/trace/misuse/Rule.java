@@ -1,0 +1,45 @@
+package org.hcaemu.trace.misuse;
+
+import java.util.Locale;
+
+/** A kind of mistake. Releases add rules. */
+public enum Rule {
+    CQ_NOT_INITIALISED("Set every entry's opcode to 0xF (invalid) before the first completion is due."),
+    CQ_CONSUMER_AHEAD("Count only the entries that have been polled, from 0."),
+    CQ_OVERRUN("Write update_ci after polling, and give the CQ room for all that can be outstanding."),
+    CQ_ARM_STALE("Add one to cmd_sn for each completion event that is handled."),
+    SQ_OVERRUN("Signal a WQE before the ring fills, and reuse WQEBBs only when a CQE has covered them."),
+    WQE_CHANGED_IN_FLIGHT("Leave a WQE and its payload alone from its doorbell to its completion."),
+    DOORBELL_BEFORE_WQE("Write the WQE, then the doorbell record, then the doorbell, with barriers between them."),
+    DOORBELL_MISSING("After the doorbell record, write the WQE's first 8 bytes to the queue's UAR page."),
+    DBREC_NOT_ZEROED("Zero a doorbell record before its queue is first used, and again after a reset."),
+    DBREC_WRONG_WORD("Write the send counter to the record's second dword; the first is the receive counter."),
+    BLUEFLAME_MISMATCH("Copy to BlueFlame exactly the WQE that is in the ring."),
+    WQE_WRAP_OR_SIZE("Set ds to the WQE's size in units of 16 bytes, and go on at the ring's start at its end."),
+    MKEY_VIOLATION("Use a live key of the queue's PD, within its range and its rights."),
+    BYTE_ORDER("Write every field big-endian."),
+    BAD_COMMAND_OR_TRANSITION("Send well-formed commands in an order that the states allow; destroy users first."),
+    PEER_MISMATCH("Give both ends one path MTU, and each the other's QP number and first PSN."),
+    RECEIVE_MISSING_OR_SHORT("Post a receive WQE with room for the longest message before the peer sends.");
+
+    private final String advice;
+
+    Rule(String advice) {
+        this.advice = advice;
+    }
+
+    /** The rule's name in reports, such as {@code cq-overrun}. */
+    public String id() {
+        return name().toLowerCase(Locale.ROOT).replace('_', '-');
+    }
+
+    /** What a correct driver does, in a sentence. */
+    public String advice() {
+        return advice;
+    }
+
+    @Override
+    public String toString() {
+        return id();
+    }
+}

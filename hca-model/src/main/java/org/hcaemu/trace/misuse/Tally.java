@@ -1,0 +1,44 @@
+package org.hcaemu.trace.misuse;
+
+import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.hcaemu.trace.Trace;
+
+/** Keeps the first finding for each rule and object, and counts the rest. */
+final class Tally {
+    private record Key(Rule rule, String host, String object, int epoch) {}
+
+    private final Map<Key, Finding> firsts = new LinkedHashMap<>();
+    private final IdentityHashMap<Finding, Long> counts = new IdentityHashMap<>();
+    private final Trace trace;
+
+    Tally(Trace trace) {
+        this.trace = trace;
+    }
+
+    /** Adds a finding. Objects of different epochs are different, whatever their names. */
+    void add(Finding found, int epoch) {
+        Key key = new Key(found.rule(), found.host(), found.object(), epoch);
+        Finding finding = found;
+        if (firsts.size() >= MisuseChecker.FINDING_LIMIT && !firsts.containsKey(key)) {
+            key = new Key(found.rule(), found.host(), "further objects", 0);
+            String seen = "the first is " + found.object() + ": " + found.seen();
+            finding = new Finding(found.rule(), found.host(), key.object(), seen, found.parts());
+        }
+        Finding first = firsts.putIfAbsent(key, finding);
+        counts.merge(first == null ? finding : first, 1L, Long::sum);
+        if (first == null) {
+            trace.from(finding.host()).emit(finding);
+        }
+    }
+
+    List<Finding> findings() {
+        return List.copyOf(firsts.values());
+    }
+
+    long count(Finding finding) {
+        return counts.getOrDefault(finding, 0L);
+    }
+}

@@ -1,0 +1,227 @@
+package org.hcaemu.trace.misuse;
+
+import java.util.List;
+import org.hcaemu.bus.Wrapping;
+import org.hcaemu.prm.qp.QpContext;
+import org.hcaemu.prm.qp.QpState;
+import org.hcaemu.prm.wqe.CompletionMode;
+import org.hcaemu.prm.wqe.ControlSegment;
+import org.hcaemu.prm.wqe.QpDoorbellRecord;
+import org.hcaemu.prm.wqe.SendDoorbell;
+import org.hcaemu.trace.BlueFlameWritten;
+import org.hcaemu.trace.Bytes;
+import org.hcaemu.trace.DoorbellIgnored;
+import org.hcaemu.trace.DoorbellRung;
+import org.hcaemu.trace.Event;
+import org.hcaemu.trace.QpStateChanged;
+import org.hcaemu.trace.QueueCreated;
+import org.hcaemu.trace.WqeAnnounced;
+import org.hcaemu.trace.WqeRejected;
+import org.hcaemu.trace.WqeRetired;
+import org.jspecify.annotations.Nullable;
+
+/** The rules about a send ring's counters: its doorbells, its doorbell record and its room. Counters are of WQEBBs. */
+final class WatchedSendQueue extends WatchedQueue {
+    private final WqeRules wqes;
+    private final InFlightWqes inFlight;
+    private final int counterAtStart;
+
+    private @Nullable DoorbellRung lastDoorbell;
+    private @Nullable WqeAnnounced doorbellWqe;
+    private @Nullable DoorbellIgnored strayDoorbell;
+    private boolean hadEarlierDoorbell;
+
+    /** The record's counter at the last doorbell. */
+    private int rung;
+
+    /** The counter up to which CQEs tell the driver that the ring is free. */
+    private int freed;
+
+    private boolean failed;
+    private boolean missingReported;
+
+    WatchedSendQueue(Witness witness, QueueCreated created, PayloadWatch payloads) {
+        super(witness, created);
+        wqes = new WqeRules(this);
+        inFlight = new InFlightWqes(this, wqes, payloads);
+        QpDoorbellRecord record = readWorkRecord();
+        counterAtStart = record == null ? 0 : record.sendCounter();
+    }
+
+    boolean isUnused() {
+        return lastDoorbell == null;
+    }
+
+    void onState(QpStateChanged changed) {
+        wqes.format(new QpContext().wrap(changed.context().buffer(), 0).st());
+        failed = changed.to() == QpState.ERR || changed.to() == QpState.SQER;
+        if (failed && changed.cause().isEmpty()) {
+            inFlight.forget(); // the driver has called its WQEs off
+        }
+        QpDoorbellRecord record = readWorkRecord();
+        if (changed.from() == QpState.RTR
+                && changed.to() == QpState.RTS
+                && isUnused()
+                && record != null
+                && record.sendCounter() != 0) {
+            String seen = "the send counter is " + record.sendCounter() + " when the QP becomes ready to send";
+            derail(Rule.DBREC_NOT_ZEROED, seen, workRecordEvidence());
+        }
+    }
+
+    void onErrorCqe() {
+        failed = true;
+    }
+
+    void onStrayDoorbell(DoorbellIgnored ignored) {
+        strayDoorbell = ignored;
+    }
+
+    /**
+     * Under a guest a doorbell comes late: the record may be past it, and its WQE may have run. Some drivers ring with
+     * a bare counter and queue number; such a doorbell, whose ds is 0, announces no WQE of its own.
+     */
+    void onDoorbell(DoorbellRung doorbell) {
+        hadEarlierDoorbell = lastDoorbell != null;
+        lastDoorbell = doorbell;
+        doorbellWqe = null;
+        strayDoorbell = null;
+        missingReported = false;
+        int index = doorbell.wqeIndex();
+        boolean hasRun = Wrapping.compare16(index, doorbell.fetched()) < 0;
+        int outstanding = Wrapping.to16(doorbell.posted() - doorbell.retired());
+        boolean covered = hasRun || Wrapping.to16(index - doorbell.retired()) < outstanding;
+        if (outstanding > ring.entries() || (!covered && wqebbsOf(doorbell) > 0)) {
+            judgeRecord(doorbell, outstanding);
+        } else if (Wrapping.to16(doorbell.posted() - freed) > ring.entries() && !failed) {
+            report(
+                    Rule.SQ_OVERRUN,
+                    overrun(doorbell) + ": no later WQE has asked for a CQE and got it",
+                    doorbell.parts());
+        }
+        rung = doorbell.posted();
+    }
+
+    private static int wqebbsOf(DoorbellRung doorbell) {
+        return WqeRules.wqebbs(
+                new SendDoorbell().wrap(doorbell.doorbell().buffer(), 0).ds());
+    }
+
+    private String overrun(DoorbellRung doorbell) {
+        return Wrapping.to16(doorbell.posted() - freed) + " WQEBBs are outstanding in a ring of " + ring.entries()
+                + ", from counter " + freed + " to " + doorbell.posted();
+    }
+
+    /** The record's send counter does not fit the doorbell, or the ring. */
+    private void judgeRecord(DoorbellRung doorbell, int outstanding) {
+        QpDoorbellRecord record = readWorkRecord();
+        if (record == null) {
+            return;
+        }
+        int posted = doorbell.posted();
+        int end = Wrapping.to16(doorbell.wqeIndex() + wqebbsOf(doorbell));
+        int word = witness.dword(QpDoorbellRecord.SEND_COUNTER_OFFSET);
+        String announces = "the doorbell announces WQE " + doorbell.wqeIndex();
+        List<Event.Part> parts = witness.evidence(QpDoorbellRecord.layout());
+        if (posted != end && isSwapOf(word, end)) {
+            derail(
+                    Rule.BYTE_ORDER,
+                    announces + ", and the dword of the send counter is " + Witness.hex(word) + ", which is " + end
+                            + " swapped",
+                    parts);
+        } else if (posted == rung && Wrapping.compare16(record.receiveCounter(), doorbell.wqeIndex()) > 0) {
+            derail(
+                    Rule.DBREC_WRONG_WORD,
+                    announces + ", but the send counter is still " + posted + " and the receive counter has moved to "
+                            + record.receiveCounter(),
+                    parts);
+        } else if (posted != end && startedDirty()) {
+            derail(Rule.DBREC_NOT_ZEROED, dirtyStart(), parts);
+        } else if (outstanding > ring.entries() && Wrapping.compare16(posted, doorbell.wqeIndex()) > 0) {
+            derail(Rule.SQ_OVERRUN, overrun(doorbell), parts);
+        } else {
+            String missing = wqes.isInRing(doorbell.wqeIndex()) ? "" : ", and the ring does not hold that WQE";
+            derail(
+                    Rule.DOORBELL_BEFORE_WQE,
+                    announces + ", but the record's send counter is " + posted + missing,
+                    parts);
+        }
+    }
+
+    private static boolean isSwapOf(int word, int counter) {
+        return counter != 0
+                && (Integer.reverseBytes(word) == counter || Character.reverseBytes((char) word) == counter);
+    }
+
+    private boolean startedDirty() {
+        return !hadEarlierDoorbell
+                && counterAtStart != 0
+                && lastDoorbell != null
+                && lastDoorbell.posted() >= counterAtStart;
+    }
+
+    private String dirtyStart() {
+        return "the send counter was " + counterAtStart + " before the first WQE, and still counts from there";
+    }
+
+    void onAnnounced(WqeAnnounced announced) {
+        boolean followsDoorbellWqe = doorbellWqe != null;
+        if (lastDoorbell != null && announced.counter() == lastDoorbell.wqeIndex()) {
+            doorbellWqe = announced;
+        }
+        if (isDerailed()) {
+            return;
+        }
+        if (wqes.isInPlace(announced.counter(), announced.wqe())) {
+            wqes.checkWrap(announced);
+            inFlight.add(announced);
+        } else if (startedDirty()) {
+            derail(Rule.DBREC_NOT_ZEROED, dirtyStart(), workRecordEvidence());
+        } else {
+            wqes.judgeMisplaced(announced.counter(), announced.wqe(), followsDoorbellWqe);
+        }
+    }
+
+    void onBlueFlame(BlueFlameWritten written) {
+        if (doorbellWqe != null && doorbellWqe.counter() == written.counter()) {
+            wqes.compareBlueFlame(doorbellWqe.wqe(), written);
+        }
+    }
+
+    void onRejected(WqeRejected rejected) {
+        if (!isDerailed() && !inFlight.hasChanged(rejected.counter())) {
+            wqes.judgeRejected(rejected);
+        }
+    }
+
+    /** A WQE that was not seen at its doorbell counts as signalled. */
+    void onRetired(WqeRetired retired) {
+        Bytes wqe = inFlight.retire(retired.counter());
+        if (wqe == null || failed || new ControlSegment().wrap(wqe.buffer(), 0).ce() >= CompletionMode.ALWAYS) {
+            freed = Wrapping.to16(retired.counter() + retired.wqebbs());
+        }
+    }
+
+    @Override
+    void reportPending() {
+        inFlight.checkAll();
+        onReleased();
+    }
+
+    /** The WQE in the ring shows that the record's memory is still the queue's. */
+    @Override
+    void onReleased() {
+        QpDoorbellRecord record = readWorkRecord();
+        int posted = record == null ? rung : record.sendCounter();
+        if (posted != rung && !missingReported && wqes.isInRing(rung)) {
+            missingReported = true;
+            String doorbell = strayDoorbell == null
+                    ? "no doorbell followed"
+                    : "its doorbell went to UAR " + strayDoorbell.uar() + ", and " + strayDoorbell.cause();
+            report(
+                    Rule.DOORBELL_MISSING,
+                    "the send counter moved from " + rung + " to " + posted + ", but " + doorbell,
+                    workRecordEvidence());
+        }
+    }
+}

@@ -1,0 +1,68 @@
+package org.hcaemu.trace.misuse;
+
+import java.nio.ByteOrder;
+import java.util.List;
+import org.agrona.concurrent.UnsafeBuffer;
+import org.hcaemu.bus.HostMemory;
+import org.hcaemu.bus.Memory;
+import org.hcaemu.prm.Structure;
+import org.hcaemu.trace.Bytes;
+import org.hcaemu.trace.Event.Part;
+
+/** What the rules of one adapter share: a view of its host's memory, and the way to report. */
+final class Witness {
+    /** Holds what was last read. */
+    final UnsafeBuffer scratch = new UnsafeBuffer(new byte[HostMemory.PAGE_SIZE]);
+
+    /** Whether the driver runs beside the device. */
+    final boolean concurrent;
+
+    final String host;
+
+    private final Memory memory;
+    private final Tally tally;
+    private int epoch;
+
+    Witness(String host, Memory memory, boolean concurrent, Tally tally) {
+        this.host = host;
+        this.memory = memory;
+        this.concurrent = concurrent;
+        this.tally = tally;
+    }
+
+    /** Copies memory to the start of the scratch buffer. Returns false if it is not mapped, and then no rule judges. */
+    boolean read(long address, int length) {
+        return read(address, 0, length);
+    }
+
+    boolean read(long address, int index, int length) {
+        return memory.read(address, scratch, index, length);
+    }
+
+    /** The dword at an offset of what was last read, as the device reads it. */
+    int dword(int offset) {
+        return scratch.getInt(offset, ByteOrder.BIG_ENDIAN);
+    }
+
+    /** What was last read, as a structure of a finding. */
+    List<Part> evidence(Structure structure) {
+        return List.of(new Part(structure, Bytes.copyOf(scratch, 0, structure.size())));
+    }
+
+    void report(Rule rule, String object, String seen, List<Part> parts) {
+        tally.add(new Finding(rule, host, object, seen, parts), epoch);
+    }
+
+    /** After a reset the same mistake is news again. */
+    void startAnew() {
+        epoch++;
+    }
+
+    static String hex(long value) {
+        return "0x" + Long.toHexString(value);
+    }
+
+    static String hex(int value) {
+        return "0x" + Integer.toHexString(value);
+    }
+}

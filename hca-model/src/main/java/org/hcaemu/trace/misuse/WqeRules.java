@@ -1,0 +1,170 @@
+package org.hcaemu.trace.misuse;
+
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Stream;
+import org.agrona.BitUtil;
+import org.agrona.DirectBuffer;
+import org.agrona.concurrent.UnsafeBuffer;
+import org.hcaemu.bus.Wrapping;
+import org.hcaemu.prm.wqe.ControlSegment;
+import org.hcaemu.prm.wqe.DataSegment;
+import org.hcaemu.prm.wqe.SendDoorbell;
+import org.hcaemu.prm.wqe.WqeOpcode;
+import org.hcaemu.trace.BlueFlameWritten;
+import org.hcaemu.trace.Bytes;
+import org.hcaemu.trace.Event.Part;
+import org.hcaemu.trace.WqeAnnounced;
+import org.hcaemu.trace.WqeDissection;
+import org.hcaemu.trace.WqeFetched;
+import org.hcaemu.trace.WqeRejected;
+
+/** The rules about the bytes of one send ring's WQEs: their place, their size, and their BlueFlame copies. */
+final class WqeRules {
+    static final int WQEBB = 64;
+
+    private static final int UNIT = DataSegment.SIZE;
+
+    private final WatchedQueue queue;
+    private final Witness witness;
+    private int format = WqeFetched.ETHERNET;
+
+    WqeRules(WatchedQueue queue) {
+        this.queue = queue;
+        witness = queue.witness;
+    }
+
+    static int wqebbs(int ds) {
+        return BitUtil.align(ds * UNIT, WQEBB) / WQEBB;
+    }
+
+    /** Takes the service type of the ring's QP. */
+    void format(int serviceType) {
+        format = serviceType;
+    }
+
+    private boolean holds(int counter, DirectBuffer buffer, int offset) {
+        SendDoorbell start = new SendDoorbell().wrap(buffer, offset);
+        return start.wqeIndex() == counter && start.qpn() == queue.number;
+    }
+
+    boolean isInPlace(int counter, Bytes wqe) {
+        return holds(counter, wqe.buffer(), 0);
+    }
+
+    boolean isInRing(int counter) {
+        return witness.read(queue.ring.address(counter, 0), SendDoorbell.SIZE) && holds(counter, witness.scratch, 0);
+    }
+
+    private static List<Part> control(Bytes wqe) {
+        return List.of(new Part(ControlSegment.layout(), wqe.slice(0, ControlSegment.SIZE)));
+    }
+
+    /** The record covers a WQEBB in which no WQE with its counter starts. */
+    void judgeMisplaced(int counter, Bytes wqe, boolean pastDoorbellWqe) {
+        ControlSegment found = new ControlSegment().wrap(wqe.buffer(), 0);
+        String has = "wqe_index " + found.wqeIndex() + " and queue number " + Witness.hex(found.qpn());
+        boolean unwritten = found.qpn() == queue.number || wqe.buffer().getLong(0) == 0;
+        if (Swaps.ofDoorbell(wqe).stream().anyMatch(swapped -> isInPlace(counter, swapped))) {
+            queue.derail(
+                    Rule.BYTE_ORDER, "WQE " + counter + " has " + has + ", which are right when swapped", control(wqe));
+        } else if (pastDoorbellWqe && !unwritten) {
+            String seen = "by its ds the doorbell's WQE ends before counter " + counter
+                    + ", but the record covers more, and what follows is no control segment";
+            queue.derail(Rule.WQE_WRAP_OR_SIZE, seen, control(wqe));
+        } else {
+            queue.derail(
+                    Rule.DOORBELL_BEFORE_WQE,
+                    "WQE " + counter + " is announced, but its place in the ring has " + has,
+                    control(wqe));
+        }
+    }
+
+    void judgeRejected(WqeRejected rejected) {
+        String seen = "WQE " + rejected.counter() + ": " + rejected.cause();
+        switch (rejected.reason()) {
+            case MISPLACED -> judgeMisplaced(rejected.counter(), rejected.wqe(), false);
+            case SIZE -> queue.derail(Rule.WQE_WRAP_OR_SIZE, seen, WqeDissection.parts(rejected.wqe(), format));
+            case LENGTH -> findSwappedLength(rejected, seen);
+            default -> {}
+        }
+    }
+
+    /** A length of a few bytes fills the top byte of its field when it is written little-endian. */
+    private void findSwappedLength(WqeRejected rejected, String seen) {
+        List<Part> parts = WqeDissection.parts(rejected.wqe(), format);
+        for (Part part : parts) {
+            int length = part.structure().equals(DataSegment.layout())
+                    ? new DataSegment().wrap(part.bytes().buffer(), 0).byteCount()
+                    : 0;
+            int swapped = Integer.reverseBytes(length);
+            if (swapped > 0 && swapped <= Character.MAX_VALUE) {
+                queue.report(
+                        Rule.BYTE_ORDER,
+                        seen + "; byte_count " + Witness.hex(length) + " is " + swapped + " swapped",
+                        parts);
+                return;
+            }
+        }
+    }
+
+    /** The rest of a WQE that wraps has replaced the start of the WQE that this lap began with. */
+    void checkWrap(WqeAnnounced announced) {
+        int index = queue.ring.index(announced.counter());
+        int room = (queue.ring.entries() - index) * WQEBB;
+        Bytes wqe = announced.wqe();
+        if (wqe.length() > room
+                && holds(Wrapping.to16(announced.counter() - index), wqe.buffer(), room)
+                && writesAt(wqe, room)) {
+            String seen = "WQE " + announced.counter() + " has " + wqe.length() + " bytes, of which " + room
+                    + " fit before the ring's end, and the ring's start still holds the old WQE";
+            queue.derail(Rule.WQE_WRAP_OR_SIZE, seen, control(wqe));
+        }
+    }
+
+    /** Whether the WQE needs the eight bytes at an offset. It does not if they are a NOP's, or pad inline data. */
+    private boolean writesAt(Bytes wqe, int offset) {
+        int at = 0;
+        for (Part part : WqeDissection.parts(wqe, format)) {
+            int end = at + part.bytes().length();
+            at = BitUtil.align(end, UNIT);
+            if (at > offset) {
+                return end >= offset + SendDoorbell.SIZE;
+            }
+        }
+        return new ControlSegment().wrap(wqe.buffer(), 0).opcode() != WqeOpcode.NOP;
+    }
+
+    /** Linux tests write-combining with NOPs that differ from their copies in fm_ce_se alone. */
+    void compareBlueFlame(Bytes inRing, BlueFlameWritten written) {
+        if (inRing.equals(written.wqe())) {
+            return;
+        }
+        byte[] ring = inRing.toArray();
+        byte[] copy = written.wqe().toArray();
+        ControlSegment original = new ControlSegment().wrap(new UnsafeBuffer(ring), 0);
+        if (original.opcode() == WqeOpcode.NOP) {
+            new ControlSegment().wrap(new UnsafeBuffer(copy), 0).fmCeSe(original.fmCeSe());
+        }
+        if (!Arrays.equals(ring, copy)) {
+            String seen = "WQE " + written.counter() + " in the ring, and then its copy, "
+                    + difference(inRing, written.wqe());
+            queue.report(Rule.BLUEFLAME_MISMATCH, seen, bothForms(inRing, written.wqe()));
+        }
+    }
+
+    /** The first dword in which two forms of a WQE differ. */
+    static String difference(Bytes one, Bytes other) {
+        int at = Arrays.mismatch(one.toArray(), other.toArray()) / Integer.BYTES * Integer.BYTES;
+        return "have " + one.slice(at, Integer.BYTES) + " and " + other.slice(at, Integer.BYTES) + " at byte "
+                + Witness.hex(at);
+    }
+
+    List<Part> partsOf(Bytes wqe) {
+        return WqeDissection.parts(wqe, format);
+    }
+
+    List<Part> bothForms(Bytes one, Bytes other) {
+        return Stream.concat(partsOf(one).stream(), partsOf(other).stream()).toList();
+    }
+}
