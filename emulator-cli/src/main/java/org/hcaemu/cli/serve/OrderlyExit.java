@@ -1,0 +1,45 @@
+package org.hcaemu.cli.serve;
+
+import java.io.PrintWriter;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.function.IntSupplier;
+import org.hcaemu.cli.BadInput;
+import org.hcaemu.cli.ExitStatus;
+
+/** Turns Ctrl-C and SIGTERM into a request to stop, and lets the process end with the status that the service chose. */
+final class OrderlyExit {
+    private static final long PATIENCE_SECONDS = 60;
+
+    private OrderlyExit() {}
+
+    /** Runs a service; {@code stop} is called from another thread, and must make it return. */
+    static int run(Runnable stop, PrintWriter err, IntSupplier service) {
+        CompletableFuture<Integer> status = new CompletableFuture<>();
+        Thread hook = new Thread(() -> {
+            stop.run();
+            Runtime.getRuntime()
+                    .halt(status.completeOnTimeout(ExitStatus.FOUND, PATIENCE_SECONDS, TimeUnit.SECONDS)
+                            .join());
+        });
+        Runtime.getRuntime().addShutdownHook(hook);
+        try {
+            status.complete(service.getAsInt());
+        } catch (BadInput failure) {
+            // Reported here, as the hook halts as soon as it has a status.
+            err.println("hcaemu: " + failure.getMessage());
+            status.complete(ExitStatus.BAD_INPUT);
+        } finally {
+            withdraw(hook);
+        }
+        return status.join();
+    }
+
+    private static void withdraw(Thread hook) {
+        try {
+            Runtime.getRuntime().removeShutdownHook(hook);
+        } catch (IllegalStateException alreadyRunning) {
+            return;
+        }
+    }
+}

@@ -1,0 +1,85 @@
+package org.hcaemu.cli.serve;
+
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.io.PrintWriter;
+import java.io.Reader;
+import java.net.StandardProtocolFamily;
+import java.net.UnixDomainSocketAddress;
+import java.nio.channels.Channels;
+import java.nio.channels.ReadableByteChannel;
+import java.nio.channels.ServerSocketChannel;
+import java.nio.channels.SocketChannel;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import org.hcaemu.cli.BadInput;
+import org.hcaemu.cli.run.Observation;
+import org.hcaemu.cli.serve.qtest.QtestMachine;
+import org.hcaemu.cli.serve.qtest.QtestPort;
+import org.hcaemu.device.AdapterConfig;
+
+/** {@code serve --qtest}: one driver, on the standard streams or on a socket. */
+final class QtestService {
+    private final ServeCommand options;
+    private final PrintWriter out;
+    private final PrintWriter err;
+
+    QtestService(ServeCommand options, PrintWriter out, PrintWriter err) {
+        this.options = options;
+        this.out = out;
+        this.err = err;
+    }
+
+    int serve(String place) {
+        // A read of a channel ends when its thread is interrupted. One of System.in does not.
+        return OrderlyExit.run(Thread.currentThread()::interrupt, err, () -> {
+            boolean standard = place.equals("-");
+            QtestMachine machine =
+                    new QtestMachine(options.config(0, AdapterConfig.defaults().mac()));
+            options.startTimeline(machine.trace(), standard ? err : out);
+            Observation observation = options.observation.start(machine.trace());
+            try {
+                if (standard) {
+                    new QtestPort(machine, out).serve(reader(Channels.newChannel(System.in)));
+                } else {
+                    serveSocket(machine, Path.of(place));
+                }
+            } catch (IOException e) {
+                // Interrupted, or the driver has gone without reading its replies: either way the input has ended.
+                Thread.interrupted();
+            }
+            return observation.finish();
+        });
+    }
+
+    /** A connection that sends nothing, such as a check whether the server is up, does not count as the driver's. */
+    private static void serveSocket(QtestMachine machine, Path path) throws IOException {
+        try (ServerSocketChannel listener = listen(path)) {
+            try {
+                boolean served = false;
+                while (!served) {
+                    try (SocketChannel driver = listener.accept()) {
+                        PrintWriter replies =
+                                new PrintWriter(Channels.newOutputStream(driver), false, StandardCharsets.UTF_8);
+                        served = new QtestPort(machine, replies).serve(reader(driver));
+                    }
+                }
+            } finally {
+                SocketFile.remove(path);
+            }
+        }
+    }
+
+    private static ServerSocketChannel listen(Path path) {
+        SocketFile.clear(path);
+        try {
+            return ServerSocketChannel.open(StandardProtocolFamily.UNIX).bind(UnixDomainSocketAddress.of(path));
+        } catch (IOException e) {
+            throw BadInput.of("cannot listen on " + path, e);
+        }
+    }
+
+    private static Reader reader(ReadableByteChannel channel) {
+        return new InputStreamReader(Channels.newInputStream(channel), StandardCharsets.UTF_8);
+    }
+}

@@ -1,0 +1,109 @@
+package org.hcaemu.cli.serve;
+
+import java.io.PrintWriter;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.concurrent.ThreadLocalRandom;
+import org.agrona.concurrent.NanoClock;
+import org.hcaemu.cli.net.Attachment;
+import org.hcaemu.cli.run.Observation;
+import org.hcaemu.cli.serve.vfio.VfioServer;
+import org.hcaemu.device.Adapter;
+import org.hcaemu.device.AdapterConfig;
+import org.hcaemu.fabric.Fabric;
+import org.hcaemu.fabric.Fault;
+import org.hcaemu.fabric.Link;
+import org.hcaemu.trace.Trace;
+
+/** {@code serve --vfio-user}: adapters and attachments on one switch, by the wall clock, until told to end. */
+final class VfioService {
+    /** Characters of output that may wait for a slow reader. */
+    private static final int BACKLOG = 32 << 20;
+
+    private static final long LOCAL_MAC = 0x02_00_00_00_00_01L;
+
+    private final ServeCommand options;
+    private final PrintWriter directErr;
+    private final PrintWriter out;
+    private final PrintWriter err;
+    private final long start = System.nanoTime();
+    private final NanoClock clock = () -> System.nanoTime() - start;
+    private final Trace trace = new Trace(clock);
+    private final VfioServer server;
+    private final Fabric fabric;
+    private final List<Attachment> attachments = new ArrayList<>();
+
+    VfioService(ServeCommand options, PrintWriter out, PrintWriter err) {
+        this.options = options;
+        directErr = err;
+        this.out = new PrintWriter(new BackgroundWriter(out, BACKLOG));
+        this.err = new PrintWriter(new BackgroundWriter(err, BACKLOG));
+        fabric = new Fabric(clock, options.seed(), trace);
+        server = new VfioServer(options.sockets.size(), clock, this::warn);
+        server.add(fabric);
+    }
+
+    int serve() {
+        return OrderlyExit.run(server::stop, directErr, () -> {
+            try (out;
+                    err) {
+                return observe();
+            }
+        });
+    }
+
+    private int observe() {
+        options.startTimeline(trace, out);
+        Observation observation = options.observation.start(trace);
+        int status;
+        try (server) {
+            plugIn();
+            if (!options.quiet) {
+                out.println(QemuArguments.describe(options.sockets));
+            }
+            server.run();
+        } finally {
+            attachments.forEach(Attachment::close);
+            status = observation.finish();
+        }
+        return status;
+    }
+
+    private void plugIn() {
+        double loss = options.lossProbability();
+        // Emulators that share a network must not share addresses.
+        long firstMac = options.attachments.isEmpty()
+                ? AdapterConfig.defaults().mac()
+                : LOCAL_MAC | Integer.toUnsignedLong(ThreadLocalRandom.current().nextInt()) << Byte.SIZE;
+        for (int i = 0; i < options.sockets.size(); i++) {
+            String name = "hca" + i;
+            AdapterConfig config = options.config(i, firstMac);
+            server.listen(options.sockets.get(i), (memory, interrupts) -> {
+                Adapter adapter = new Adapter(config, memory, interrupts, clock, trace.from(name));
+                Link link = fabric.attach(name, adapter.port());
+                if (loss > 0) {
+                    link.inject(Fault.drop().withProbability(loss));
+                }
+                server.add(adapter);
+                return new GuestCard(name, adapter, trace, this::inform, this::warn);
+            });
+        }
+        for (String spec : new LinkedHashSet<>(options.attachments)) {
+            Attachment attachment = Attachment.open(spec, trace, server::wake, this::inform);
+            attachments.add(attachment);
+            fabric.attach(spec, attachment);
+            server.add(attachment);
+        }
+    }
+
+    private void inform(String message) {
+        if (!options.quiet) {
+            warn(message);
+        }
+    }
+
+    private void warn(String message) {
+        err.println("hcaemu: " + message);
+    }
+}

@@ -1,0 +1,128 @@
+package org.hcaemu.cli.serve.qtest;
+
+import org.agrona.DirectBuffer;
+import org.agrona.concurrent.UnsafeBuffer;
+import org.hcaemu.bus.Interrupts;
+import org.hcaemu.bus.Memory;
+import org.hcaemu.bus.VirtualClock;
+import org.hcaemu.cli.serve.Accesses;
+import org.hcaemu.device.Adapter;
+import org.hcaemu.device.AdapterConfig;
+import org.hcaemu.trace.Trace;
+import org.hcaemu.wire.WirePort;
+
+/** An adapter in a machine whose CPU is at the other end of the port. */
+public final class QtestMachine {
+    /** A step of the clock stops at this many timers; any others then fire together, at its end. */
+    private static final int MAX_STOPS = 1_000_000;
+
+    private final QtestRam ram = new QtestRam();
+    private VirtualClock clock = new VirtualClock();
+    private long timeBeforeReset;
+    private final Trace trace = new Trace(this::timeSinceStart);
+    private final AdapterConfig config;
+    private Interrupts interrupts = vector -> {};
+    private Adapter adapter;
+
+    public QtestMachine(AdapterConfig config) {
+        this.config = config;
+        adapter = powerOn();
+    }
+
+    public Trace trace() {
+        return trace;
+    }
+
+    public Memory memory() {
+        return ram;
+    }
+
+    private long timeSinceStart() {
+        return timeBeforeReset + clock.nanoTime();
+    }
+
+    private Adapter powerOn() {
+        Adapter fresh = new Adapter(config, ram, vector -> interrupts.raise(vector), clock, trace.from(NAME));
+        fresh.enable();
+        return fresh;
+    }
+
+    /** The source of the adapter's events, and its name in {@code irq_intercept_in}. */
+    public static final String NAME = "hca";
+
+    /** A new adapter is the surest way to the same bytes as at the start. The old one's reset tells the watchers. */
+    void reset() {
+        adapter.reset();
+        ram.clear();
+        timeBeforeReset = timeSinceStart();
+        clock = new VirtualClock();
+        interrupts = vector -> {};
+        adapter = powerOn();
+    }
+
+    void interruptsTo(Interrupts handler) {
+        interrupts = handler;
+    }
+
+    WirePort port() {
+        return adapter.port();
+    }
+
+    long now() {
+        return clock.nanoTime();
+    }
+
+    void runUntilIdle() {
+        int work;
+        do {
+            work = adapter.doWork();
+        } while (work > 0);
+    }
+
+    void step(long nanos) {
+        long end = now() + nanos;
+        for (int stops = 0; stops < MAX_STOPS && adapter.nextDeadline() < end; stops++) {
+            clock.advanceTo(adapter.nextDeadline());
+            runUntilIdle();
+        }
+        clock.advanceTo(end);
+    }
+
+    UnsafeBuffer read(long address, int length) throws BadRequest {
+        UnsafeBuffer bytes = new UnsafeBuffer(new byte[length]);
+        if (!ram.read(address, bytes, 0, length)) {
+            long offset = barOffset(address, length);
+            for (int done = 0; done < length; ) {
+                int size = Accesses.widest(offset + done, length - done, Long.BYTES);
+                Accesses.store(bytes, done, size, adapter.bar().read(offset + done, size));
+                done += size;
+            }
+        }
+        return bytes;
+    }
+
+    void write(long address, DirectBuffer bytes) throws BadRequest {
+        if (!QtestRam.contains(address, bytes.capacity())) {
+            adapter.bar().write(barOffset(address, bytes.capacity()), bytes, 0, bytes.capacity());
+        } else if (!ram.write(address, bytes, 0, bytes.capacity())) {
+            throw new BadRequest("RAM is full: at most " + (QtestRam.LIMIT >> 20) + " MiB can be written");
+        }
+    }
+
+    void fill(long address, int length, byte value) throws BadRequest {
+        if (value == 0 && QtestRam.contains(address, length)) {
+            ram.zero(address, length);
+        } else {
+            UnsafeBuffer bytes = new UnsafeBuffer(new byte[length]);
+            bytes.setMemory(0, length, value);
+            write(address, bytes);
+        }
+    }
+
+    private long barOffset(long address, int length) throws BadRequest {
+        if (address < QtestRam.END || address - QtestRam.END > adapter.barSize() - length) {
+            throw new BadRequest("%d bytes at 0x%x are neither within RAM nor within BAR 0".formatted(length, address));
+        }
+        return address - QtestRam.END;
+    }
+}

@@ -1,0 +1,176 @@
+package org.hcaemu.cli.serve.vfio;
+
+import java.io.File;
+import java.lang.invoke.VarHandle;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import org.agrona.DirectBuffer;
+import org.agrona.MutableDirectBuffer;
+import org.agrona.concurrent.UnsafeBuffer;
+import org.hcaemu.bus.Memory;
+
+/** The guest's RAM, mapped into this process from the descriptors that the client sent. DMA is a plain copy. */
+final class GuestMemory implements Memory {
+    /** Below Linux's default limit on the mappings of a process. */
+    static final int MAX_REGIONS = 16384;
+
+    private static final long NOT_SHARED = 0;
+    private static final Region NOWHERE = new Region(0, 0, NOT_SHARED, false, false);
+
+    private record Region(long start, long size, long mappedAt, boolean readable, boolean writable) {
+        boolean contains(long address) {
+            return Long.compareUnsigned(address - start, size) < 0;
+        }
+
+        long last() {
+            return start + size - 1;
+        }
+    }
+
+    // Sorted by address; the array is what the data path searches.
+    private final List<Region> regions = new ArrayList<>();
+    private final UnsafeBuffer window = new UnsafeBuffer();
+    private final Consumer<String> complaints;
+    private Region recent = NOWHERE;
+
+    GuestMemory(Consumer<String> complaints) {
+        this.complaints = complaints;
+    }
+
+    /** Adds a range. Without a descriptor (-1), as for a ROM, the range is known but out of the device's reach. */
+    void map(long start, long size, int descriptor, long offset, int protection) throws Refusal {
+        long last = start + size - 1;
+        Refusal.unless(size > 0 && Long.compareUnsigned(last, start) >= 0, "the range is empty or wraps");
+        int before = lastStartingBy(last);
+        if (before >= 0 && Long.compareUnsigned(regions.get(before).last(), start) >= 0) {
+            throw new Refusal(Libc.EEXIST, "the range overlaps one that is mapped");
+        }
+        if (regions.size() == MAX_REGIONS) {
+            throw new Refusal(Libc.ENOSPC, "more than " + MAX_REGIONS + " ranges");
+        }
+        long mappedAt = descriptor < 0 ? NOT_SHARED : mmap(descriptor, offset, size, protection);
+        boolean readable = (protection & Libc.PROT_READ) != 0;
+        regions.add(before + 1, new Region(start, size, mappedAt, readable, (protection & Libc.PROT_WRITE) != 0));
+    }
+
+    private static long mmap(int descriptor, long offset, long size, int protection) throws Refusal {
+        // Touching a page past the end of its file is a bus error.
+        File file = new File("/proc/self/fd/" + descriptor);
+        Refusal.unless(
+                offset >= 0 && (!file.isFile() || size <= file.length() - offset),
+                "the range passes the end of its file");
+        long mappedAt = Libc.mmap(0, size, protection, Libc.MAP_SHARED, descriptor, offset);
+        if (mappedAt == Libc.MAP_FAILED) {
+            int errno = Libc.errno();
+            throw new Refusal(errno, "cannot map the range: " + Libc.strerror(errno));
+        }
+        return mappedAt;
+    }
+
+    /** Removes the ranges within these bounds, which must not cut one. */
+    void unmap(long start, long size) throws Refusal {
+        long last = start + size - 1;
+        Refusal.unless(size != 0 && Long.compareUnsigned(last, start) >= 0, "the range is empty or wraps");
+        int end = lastStartingBy(last) + 1;
+        int first = end;
+        while (first > 0 && Long.compareUnsigned(regions.get(first - 1).last(), start) >= 0) {
+            first--;
+        }
+        if (first == end) {
+            throw new Refusal(Libc.ENOENT, "the range is not mapped");
+        }
+        Refusal.unless(
+                Long.compareUnsigned(regions.get(first).start(), start) >= 0
+                        && Long.compareUnsigned(regions.get(end - 1).last(), last) <= 0,
+                "the range cuts through a mapping");
+        release(regions.subList(first, end));
+    }
+
+    void unmapAll() {
+        release(regions);
+    }
+
+    private void release(List<Region> released) {
+        recent = NOWHERE;
+        for (Region region : released) {
+            if (region.mappedAt() != NOT_SHARED) {
+                Libc.munmap(region.mappedAt(), region.size());
+            }
+        }
+        released.clear();
+    }
+
+    @Override
+    public boolean read(long address, MutableDirectBuffer to, int offset, int length) {
+        for (int done = 0; done < length; done += window.capacity()) {
+            if (!open(address + done, length - done, false)) {
+                return false;
+            }
+            copy(window, 0, to, offset + done, window.capacity());
+        }
+        return true;
+    }
+
+    @Override
+    public boolean write(long address, DirectBuffer from, int offset, int length) {
+        for (int done = 0; done < length; done += window.capacity()) {
+            if (!open(address + done, length - done, true)) {
+                return false;
+            }
+            copy(from, offset + done, window, 0, window.capacity());
+        }
+        return true;
+    }
+
+    @Override
+    public boolean view(long address, int length, DirectBuffer view) {
+        if (!open(address, length, false) || window.capacity() < length) {
+            return false;
+        }
+        view.wrap(window.addressOffset(), length);
+        return true;
+    }
+
+    /** The guest runs meanwhile, so a doorbell record or a counter must move in one access, not byte by byte. */
+    private static void copy(DirectBuffer from, int fromIndex, MutableDirectBuffer to, int toIndex, int length) {
+        switch (length) {
+            case Integer.BYTES -> to.putInt(toIndex, from.getInt(fromIndex));
+            case Long.BYTES -> to.putLong(toIndex, from.getLong(fromIndex));
+            default -> to.putBytes(toIndex, from, fromIndex, length);
+        }
+        VarHandle.acquireFence();
+    }
+
+    /** Points the window at as much of a range as lies in one region. */
+    private boolean open(long address, int length, boolean forWriting) {
+        if (!recent.contains(address)) {
+            int index = lastStartingBy(address);
+            if (index < 0 || !regions.get(index).contains(address)) {
+                return false;
+            }
+            recent = regions.get(index);
+        }
+        if (recent.mappedAt() == NOT_SHARED) {
+            complaints.accept("DMA to memory that the guest does not share; give QEMU a memory backend with share=on");
+            return false;
+        }
+        long inRegion = address - recent.start();
+        window.wrap(recent.mappedAt() + inRegion, (int) Math.min(length, recent.size() - inRegion));
+        return forWriting ? recent.writable() : recent.readable();
+    }
+
+    private int lastStartingBy(long address) {
+        int low = 0;
+        int high = regions.size();
+        while (low < high) {
+            int middle = (low + high) >>> 1;
+            if (Long.compareUnsigned(regions.get(middle).start(), address) <= 0) {
+                low = middle + 1;
+            } else {
+                high = middle;
+            }
+        }
+        return low - 1;
+    }
+}

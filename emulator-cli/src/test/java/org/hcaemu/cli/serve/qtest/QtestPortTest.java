@@ -1,0 +1,97 @@
+package org.hcaemu.cli.serve.qtest;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringReader;
+import java.io.StringWriter;
+import java.util.List;
+import org.hcaemu.device.AdapterConfig;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class QtestPortTest {
+    private static List<String> replies(String... requests) throws IOException {
+        StringWriter out = new StringWriter();
+        new QtestPort(new QtestMachine(AdapterConfig.defaults()), new PrintWriter(out))
+                .serve(new StringReader(String.join("\n", requests)));
+        return out.toString().lines().toList();
+    }
+
+    @Test
+    void valuesAreLittleEndianAndRunsAreInMemoryOrder() throws IOException {
+        assertThat(replies(
+                        "writel 4094 0x11223344",
+                        "read 0xffe 4",
+                        "readw 0xfff",
+                        "write 0x7ffffffffe 2 0xABcd",
+                        "readb 0x7fffffffff",
+                        "memset 4095 2 255",
+                        "readq 4094",
+                        "memset 0 8192 0",
+                        "readl 4094"))
+                .containsExactly(
+                        "OK",
+                        "OK 0x44332211",
+                        "OK 0x0000000000002233",
+                        "OK",
+                        "OK 0x00000000000000cd",
+                        "OK",
+                        "OK 0x0000000011ffff44",
+                        "OK",
+                        "OK 0x0000000000000000");
+    }
+
+    @Test
+    void theBarHoldsTheInitialisationSegment() throws IOException {
+        // The command interface's revision, 5, is the upper half of the second big-endian word.
+        assertThat(replies("read 0x8000000004 2", "readw 0x8000000004"))
+                .containsExactly("OK 0x0005", "OK 0x0000000000000500");
+    }
+
+    @Test
+    void resetGoesBackToTheStart() throws IOException {
+        assertThat(replies("clock_step 5", "clock_step 0x10", "writeb 1 1", "reset", "readb 1", "clock_step 0"))
+                .containsExactly("OK 5", "OK 21", "OK", "OK", "OK 0x0000000000000000", "OK 0");
+    }
+
+    @Test
+    void takesByteOrderMarksCarriageReturnsAndTabs() throws IOException {
+        assertThat(replies("\uFEFFwriteb\t010  0X7\r", " read 10 1 \r")).containsExactly("OK", "OK 0x07");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            ''                            | unknown request
+            outb 1 2                      | unknown request 'outb'
+            readl                         | readl takes ADDR
+            reset now                     | no arguments
+            readl -1                      | not a 64-bit number
+            readl 0x10000000000000000     | not a 64-bit number
+            writeb 0 256                  | too large
+            readl 0x7ffffffffe            | neither within RAM nor within BAR 0
+            readl 0x8001fffffe            | neither within RAM nor within BAR 0
+            readq 0xffffffffffffffff      | neither within RAM nor within BAR 0
+            read 0 0x1000001              | too large
+            memset 0 0xffffffffffffffff 1 | too large
+            write 0 2 0x01                | SIZE is 2
+            write 0 1 0x0g                | two hexadecimal digits
+            write 0 1 01                  | not 0x followed by bytes
+            frame_in 0x123                | two hexadecimal digits
+            irq_intercept_in ioapic       | no device 'ioapic'
+            clock_step 0x7fffffffffffffff | too large
+            """)
+    void aBadRequestFailsAndThePortStaysOpen(String request, String reason) throws IOException {
+        List<String> replies = replies(request, "read 0 1");
+        assertThat(replies).hasSize(2).endsWith("OK 0x00");
+        assertThat(replies.get(0)).startsWith("FAIL ").contains(reason);
+    }
+
+    @Test
+    void anOverlongLineGetsOneReply() throws IOException {
+        assertThat(replies("x".repeat(33 << 20), "read 0 1"))
+                .containsExactly("FAIL the line is longer than 33555456 characters", "OK 0x00");
+    }
+}
