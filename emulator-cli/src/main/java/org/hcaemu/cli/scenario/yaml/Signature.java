@@ -13,14 +13,14 @@ public record Signature(String name, List<String> keys) {
     /** From the form {@code "poll: cq count timeout"}. */
     public static Signature of(String line) {
         int colon = line.indexOf(':');
-        return new Signature(
-                line.substring(0, colon), List.of(line.substring(colon + 2).split(" ")));
+        String keys = line.substring(colon + 1).strip();
+        return new Signature(line.substring(0, colon), keys.isEmpty() ? List.of() : List.of(keys.split(" ")));
     }
 
     /** Checks a node's keys against this signature. */
     public Keys read(YamlNode node) {
         Map<String, YamlNode> values = new LinkedHashMap<>();
-        if (node.isScalar() || node.isList()) {
+        if (!keys.isEmpty() && (node.isScalar() || node.isList())) {
             values.put(keys.get(0), node);
         } else {
             for (YamlNode.Entry entry : node.entries()) {

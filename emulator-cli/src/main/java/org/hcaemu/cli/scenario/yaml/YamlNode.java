@@ -118,6 +118,20 @@ public final class YamlNode {
         throw error("expected 'key: value' pairs, but found " + shape() + (glued ? "; put a space after ':'" : ""));
     }
 
+    /** This node, less one key if it is a mapping. */
+    public YamlNode without(String key) {
+        if (entries == null) {
+            return this;
+        }
+        List<Entry> rest = new ArrayList<>();
+        for (Entry entry : entries) {
+            if (!entry.key().word().equals(key)) {
+                rest.add(entry);
+            }
+        }
+        return mapping(place, rest);
+    }
+
     public boolean flag() {
         return switch (word()) {
             case "true", "yes", "on", "1" -> true;

@@ -1,0 +1,65 @@
+package org.hcaemu.cli.run;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.UncheckedIOException;
+import java.util.Objects;
+import org.hcaemu.cli.report.JsonForm;
+import org.hcaemu.cli.scenario.StepFailure;
+import org.hcaemu.trace.Event;
+
+/** A run as one JSON document. Events are written as they come, so a long run takes no memory. */
+final class JsonReport implements RunReport {
+    /** Of this document's form. Members are added without a new version. */
+    private static final int VERSION = 1;
+
+    private final PrintWriter out;
+    private final JsonGenerator json;
+
+    JsonReport(PrintWriter out, String file, long seed) {
+        this.out = out;
+        try {
+            json = JsonForm.open(out);
+            json.writeStartObject();
+            json.writeNumberField("version", VERSION);
+            json.writeStringField("scenario", file);
+            json.writeStringField("seed", "0x" + Long.toHexString(seed));
+            json.writeArrayFieldStart("events");
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    @Override
+    public void onEvent(long time, String source, Event event) {
+        try {
+            JsonForm.writeEvent(json, time, source, event);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    @Override
+    public void end(Outcome outcome) {
+        try {
+            json.writeEndArray();
+            json.writeBooleanField("passed", outcome.passed());
+            json.writeNumberField("steps", outcome.steps());
+            json.writeNumberField("time", outcome.time());
+            StepFailure failure = outcome.failure();
+            if (failure != null) {
+                json.writeObjectFieldStart("failure");
+                json.writeNumberField(
+                        "line", Objects.requireNonNull(failure.place()).line());
+                json.writeStringField("message", failure.getMessage());
+                json.writeEndObject();
+            }
+            json.writeEndObject();
+            json.close();
+            out.println();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}

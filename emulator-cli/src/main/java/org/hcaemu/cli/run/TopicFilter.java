@@ -1,0 +1,32 @@
+package org.hcaemu.cli.run;
+
+import java.util.EnumSet;
+import java.util.Set;
+import org.hcaemu.cli.scenario.Scenario;
+import org.hcaemu.cli.scenario.ScenarioEvent;
+import org.hcaemu.trace.Event;
+import org.hcaemu.trace.Topic;
+import org.hcaemu.trace.Trace;
+import org.hcaemu.trace.TraceListener;
+
+/**
+ * Passes on the events of the chosen topics, and the scenario's own whatever is chosen. What precedes the first step is
+ * passed on only if it fails, or if commands are chosen.
+ */
+record TopicFilter(Set<Topic> topics, Scenario scenario, TraceListener next) implements TraceListener {
+    void subscribeTo(Trace trace) {
+        Set<Topic> wanted = EnumSet.of(Topic.SERVICE);
+        wanted.addAll(topics);
+        trace.subscribe(wanted, this);
+    }
+
+    @Override
+    public void onEvent(long time, String source, Event event) {
+        boolean routineSetup = scenario.stepsStarted() == 0
+                && event.severity() == Event.Severity.NORMAL
+                && !topics.contains(Topic.COMMAND);
+        if (event instanceof ScenarioEvent || (topics.contains(event.topic()) && !routineSetup)) {
+            next.onEvent(time, source, event);
+        }
+    }
+}

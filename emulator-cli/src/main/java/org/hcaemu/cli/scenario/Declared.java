@@ -1,0 +1,91 @@
+package org.hcaemu.cli.scenario;
+
+import java.util.Objects;
+import java.util.function.Supplier;
+import org.hcaemu.cli.scenario.yaml.Keys;
+import org.hcaemu.cli.scenario.yaml.YamlNode;
+import org.hcaemu.prm.Flyweight;
+import org.jspecify.annotations.Nullable;
+
+/** A named object of a host. Steps hold this while they are checked, and {@link #get} the object when they run. */
+public final class Declared<T> {
+    private final Kind<T> kind;
+    private final ScenarioHost host;
+    private final String name;
+    private final Keys keys;
+    private boolean checking;
+    private @Nullable Supplier<T> creation;
+    private @Nullable T object;
+
+    Declared(Kind<T> kind, ScenarioHost host, String name, YamlNode declaration) {
+        this.kind = kind;
+        this.host = host;
+        this.name = name;
+        keys = kind.signature().read(declaration);
+    }
+
+    public Kind<T> kind() {
+        return kind;
+    }
+
+    public ScenarioHost host() {
+        return host;
+    }
+
+    /** The keys of the declaration. */
+    public Keys keys() {
+        return keys;
+    }
+
+    public T get() {
+        if (object == null) {
+            throw new StepFailure(this + " has been destroyed");
+        }
+        return object;
+    }
+
+    public void destroy() {
+        kind.destroy(get());
+        object = null;
+    }
+
+    /** Asks the device for the object's context. */
+    public Flyweight<?> query() {
+        return kind.query(get());
+    }
+
+    /** Checks the declaration once. What it names is checked meanwhile, and so is created before it. */
+    void check(Scope scope) {
+        if (creation != null) {
+            return;
+        }
+        if (checking) {
+            throw keys.node().error(this + " depends on itself");
+        }
+        checking = true;
+        creation = kind.check(keys, host, scope);
+        scope.beforeSteps(keys.node(), this::create);
+    }
+
+    /** Creates the object as it was declared. */
+    public void create() {
+        if (object != null) {
+            throw new StepFailure(this + " exists already");
+        }
+        object = Objects.requireNonNull(creation).get();
+    }
+
+    /** Where one of the kind's parts lies. */
+    public Site site(String part) {
+        return kind.site(get(), part, host);
+    }
+
+    long property(String property) {
+        return kind.property(get(), property);
+    }
+
+    @Override
+    public String toString() {
+        return host.name() + "." + name;
+    }
+}

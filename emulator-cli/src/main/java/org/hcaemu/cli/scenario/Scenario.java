@@ -1,0 +1,172 @@
+package org.hcaemu.cli.scenario;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
+import org.hcaemu.cli.scenario.yaml.Keys;
+import org.hcaemu.cli.scenario.yaml.Quantities;
+import org.hcaemu.cli.scenario.yaml.Signature;
+import org.hcaemu.cli.scenario.yaml.YamlFile;
+import org.hcaemu.cli.scenario.yaml.YamlNode;
+import org.hcaemu.device.AdapterConfig;
+import org.hcaemu.testbed.Host;
+import org.hcaemu.testbed.Testbed;
+import org.hcaemu.trace.Topic;
+import org.jspecify.annotations.Nullable;
+
+/** A scenario that has been checked from end to end, and can be run once. */
+public final class Scenario {
+    /** The newest version of the format. Every earlier one is read as well. */
+    public static final int VERSION = 1;
+
+    private static final int MAX_HOSTS = 256;
+    private static final int MAX_OBJECTS = 65_536;
+    private static final String TOP_LEVEL = "scenario: version title seed show hosts steps";
+
+    private final Stage stage = new Stage();
+    private final Scope scope;
+    private final String title;
+    private final long seed;
+    private final @Nullable Set<Topic> topics;
+    private final Runnable steps;
+
+    private Scenario(YamlNode root, Path folder) {
+        if (!root.isMapping()) {
+            String found = root.isEmpty() ? "the file is empty" : "this is not a scenario";
+            throw root.error(found + ": it needs the keys 'hosts' and 'steps'");
+        }
+        requireKnownVersion(root);
+        Keys keys = Signature.of(TOP_LEVEL).read(root);
+        scope = new Scope(stage, folder);
+        title = keys.has("title") ? keys.get("title").text() : root.place().file();
+        seed = keys.number("seed", 0, 0, -1);
+        topics = keys.has("show") ? topics(keys.get("show").items()) : null;
+        declare(keys.get("hosts"));
+        steps = scope.steps(keys.get("steps"), 1);
+    }
+
+    /** Reads and checks a scenario. Messages call it {@code name}, and the files it names lie in {@code folder}. */
+    public static Scenario read(String name, InputStream in, Path folder) throws IOException {
+        return new Scenario(YamlFile.read(name, in), folder);
+    }
+
+    /** The version comes before all else, as a later one may have keys that are unknown here. */
+    private static void requireKnownVersion(YamlNode root) {
+        for (YamlNode.Entry entry : root.entries()) {
+            if (entry.key().word().equals("version")) {
+                long version = Quantities.number(entry.value(), 1, Integer.MAX_VALUE);
+                if (version > VERSION) {
+                    throw entry.value()
+                            .error("version " + version + " needs a newer hcaemu; this one reads version " + VERSION);
+                }
+            }
+        }
+    }
+
+    /** The topics that these words name; {@code all} and {@code none} are among them. */
+    public static Set<Topic> topics(List<YamlNode> words) {
+        List<String> valid = new ArrayList<>(List.of("all", "none"));
+        for (Topic topic : Topic.values()) {
+            valid.add(YamlNode.normalise(topic.name()));
+        }
+        Set<Topic> topics = EnumSet.noneOf(Topic.class);
+        for (YamlNode word : words) {
+            switch (word.choice("topic", valid)) {
+                case "all" -> topics.addAll(List.of(Topic.values()));
+                case "none" -> topics.clear();
+                default -> topics.add(word.choice("topic", Topic.values()));
+            }
+        }
+        return topics;
+    }
+
+    /** Names come first and their declarations after, so that a declaration can name a later one. */
+    private void declare(YamlNode hosts) {
+        List<YamlNode.Entry> members = members(hosts);
+        if (members.isEmpty() || members.size() > MAX_HOSTS) {
+            throw hosts.error("a scenario has 1 to " + MAX_HOSTS + " hosts, not " + members.size());
+        }
+        for (YamlNode.Entry member : members) {
+            scope.add(member.key(), new ScenarioHost(member.key().text(), member.value(), stage));
+        }
+        List<Declared<?>> declared = new ArrayList<>();
+        for (ScenarioHost host : scope.hosts()) {
+            for (Kind<?> kind : Vocabulary.kinds()) {
+                for (YamlNode.Entry member : members(host.keys().optional(kind.section()))) {
+                    if (declared.size() == MAX_OBJECTS) {
+                        throw member.key().error("a scenario declares at most " + MAX_OBJECTS + " objects");
+                    }
+                    declared.add(scope.declare(kind, host, member.key(), member.value()));
+                }
+            }
+        }
+        for (Declared<?> object : declared) {
+            object.check(scope);
+        }
+    }
+
+    /** Named things: a mapping from names to their keys, or a list of names and of such mappings. */
+    private static List<YamlNode.Entry> members(YamlNode section) {
+        List<YamlNode.Entry> members = new ArrayList<>();
+        for (YamlNode item : section.items()) {
+            if (item.isScalar()) {
+                members.add(new YamlNode.Entry(item, YamlNode.empty(item.place())));
+            } else {
+                members.addAll(item.entries());
+            }
+        }
+        return members;
+    }
+
+    public String title() {
+        return title;
+    }
+
+    public long seed() {
+        return seed;
+    }
+
+    /** The topics that the scenario asks to have shown, if it does. */
+    public @Nullable Set<Topic> topics() {
+        return topics;
+    }
+
+    /** How many steps a whole run takes. */
+    public long totalSteps() {
+        return scope.totalSteps();
+    }
+
+    public long stepsStarted() {
+        return stage.stepsStarted();
+    }
+
+    /**
+     * Adds the hosts to an empty testbed, creates what they declare, and performs the steps.
+     *
+     * @param onHost sees each host before its driver starts
+     * @param configuration changes each adapter's
+     * @param heartbeat called every now and then while the run lasts
+     * @throws StepFailure at the first step that fails
+     */
+    public void run(
+            Testbed testbed, Consumer<Host> onHost, UnaryOperator<AdapterConfig> configuration, Runnable heartbeat) {
+        stage.open(testbed, heartbeat);
+        for (ScenarioHost host : scope.hosts()) {
+            host.start(configuration);
+            onHost.accept(host.running());
+        }
+        for (ScenarioHost host : scope.hosts()) {
+            new Step(host.keys().node(), host::startDriver).run(stage);
+        }
+        for (Step creation : scope.setup()) {
+            creation.run(stage);
+        }
+        steps.run();
+    }
+}

@@ -1,0 +1,204 @@
+package org.hcaemu.cli.scenario;
+
+import java.math.BigInteger;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.LongSupplier;
+import java.util.function.UnaryOperator;
+import org.hcaemu.bus.Bus;
+import org.hcaemu.cli.scenario.yaml.Keys;
+import org.hcaemu.cli.scenario.yaml.Quantities;
+import org.hcaemu.cli.scenario.yaml.Signature;
+import org.hcaemu.cli.scenario.yaml.YamlNode;
+import org.hcaemu.device.AdapterConfig;
+import org.hcaemu.host.driver.CommandChannel;
+import org.hcaemu.host.driver.InterruptLines;
+import org.hcaemu.host.memory.AddressSpace;
+import org.hcaemu.host.memory.HostBuffer;
+import org.hcaemu.host.verbs.Gid;
+import org.hcaemu.host.verbs.RdmaDevice;
+import org.hcaemu.prm.Structure;
+import org.hcaemu.testbed.Host;
+import org.hcaemu.testbed.HostOptions;
+import org.hcaemu.trace.Bytes;
+import org.hcaemu.trace.Event;
+import org.hcaemu.trace.Topic;
+import org.jspecify.annotations.Nullable;
+
+/** A host as the scenario declares it, and while the scenario runs the testbed's host. */
+public final class ScenarioHost {
+    private static final List<String> PROPERTIES = List.of("mac", "ip", "uar", "commands");
+    private static final int MAC_BYTES = 6;
+
+    /** The bundled driver has started. */
+    record DriverStarted(long commands, String mac, String ip) implements ScenarioEvent {
+        @Override
+        public String summary() {
+            return "the driver has brought the adapter up with " + commands + " commands: " + mac + ", " + ip;
+        }
+    }
+
+    /** What a host without the driver gets when a step first sends a command. */
+    private record BareDriver(AddressSpace space, CommandChannel commands) {}
+
+    private final String name;
+    private final Keys keys;
+    private final Stage stage;
+    private final boolean hasDriver;
+    private final boolean commandEvents;
+    private long mac;
+    private final Map<String, Declared<?>> objects = new LinkedHashMap<>();
+    private final Map<Class<?>, KeptEvents<?>> kept = new LinkedHashMap<>();
+    private @Nullable Host host;
+    private @Nullable BareDriver bare;
+
+    ScenarioHost(String name, YamlNode declaration, Stage stage) {
+        this.name = name;
+        this.stage = stage;
+        keys = signature().read(declaration);
+        hasDriver = keys.flag("driver", true);
+        commandEvents = keys.flag("command_events", false);
+        mac = keys.has("mac") ? mac(keys.get("mac")) : 0;
+    }
+
+    /** The keys of a host's declaration. */
+    public static Signature signature() {
+        List<String> keys = new ArrayList<>(List.of("driver", "command_events", "mac"));
+        for (Kind<?> kind : Vocabulary.kinds()) {
+            keys.add(kind.section());
+        }
+        return new Signature("host", keys);
+    }
+
+    /** A MAC address, as six bytes with or without colons. */
+    public static long mac(YamlNode node) {
+        byte[] bytes = Quantities.hex(YamlNode.scalar(node.place(), node.text().replace('-', ':')));
+        if (bytes.length != MAC_BYTES) {
+            throw node.error(YamlNode.quote(node.text()) + " is not a MAC address such as 02:00:00:00:00:01");
+        }
+        return new BigInteger(1, bytes).longValue();
+    }
+
+    /** An IPv4 or IPv6 address. */
+    public static Gid address(YamlNode node) {
+        try {
+            return Gid.parse(node.text().strip());
+        } catch (IllegalArgumentException e) {
+            throw node.error(YamlNode.quote(node.text()) + " is not an IPv4 or IPv6 address");
+        }
+    }
+
+    public String name() {
+        return name;
+    }
+
+    /** Whether it has an object of this name. */
+    public boolean has(YamlNode object) {
+        return objects.containsKey(object.word());
+    }
+
+    /** Refuses, while the scenario is checked, something that only a host with the bundled driver can do. */
+    public void requireDriver(YamlNode where, String what) {
+        if (!hasDriver) {
+            throw where.error(what + " needs the bundled driver, and " + name + " is declared without it");
+        }
+    }
+
+    /** Asks, while the scenario is checked, for this host's events of a type to be kept for steps to take. */
+    @SuppressWarnings("unchecked") // each is filed under its own type
+    public <E extends Event> KeptEvents<E> keep(Class<E> type, Topic topic) {
+        return (KeptEvents<E>) kept.computeIfAbsent(type, unused -> new KeptEvents<>(type, topic, name));
+    }
+
+    /** The testbed's host. */
+    public Host running() {
+        return Objects.requireNonNull(host);
+    }
+
+    public RdmaDevice device() {
+        return running().device();
+    }
+
+    /** The driver's command queue, or on a host without the driver one that is set up at first use. */
+    public CommandChannel commands() {
+        return hasDriver ? device().driver().commands() : bare().commands();
+    }
+
+    /** Pages that nothing else of the driver, or of that command queue, uses. */
+    public HostBuffer allocate(long length) {
+        return (hasDriver ? device().driver().space() : bare().space()).allocate(length);
+    }
+
+    public void report(Event event) {
+        if (stage.isWatched()) {
+            stage.testbed().trace().from(name).emit(event);
+        }
+    }
+
+    /** Tells of a structure that a step has read. */
+    public void report(String what, Structure layout, Bytes bytes) {
+        if (stage.isWatched()) {
+            String fields = layout.summary(bytes.buffer(), 0);
+            report(new ScenarioEvent.Observed(
+                    what, fields.isEmpty() ? "all zero" : fields, List.of(new Event.Part(layout, bytes))));
+        }
+    }
+
+    Keys keys() {
+        return keys;
+    }
+
+    Map<String, Declared<?>> objects() {
+        return objects;
+    }
+
+    LongSupplier property(YamlNode property) {
+        String word = property.choice("host property", PROPERTIES);
+        if (word.equals("uar")) {
+            requireDriver(property, "'uar'");
+        }
+        return () -> switch (word) {
+            case "mac" -> mac;
+            case "ip" -> Integer.toUnsignedLong((int) running().address().low());
+            case "uar" -> device().driver().uar().barOffset();
+            default -> commands().sent();
+        };
+    }
+
+    void start(UnaryOperator<AdapterConfig> configuration) {
+        HostOptions options = new HostOptions()
+                .driver(driver -> driver.withCommandEvents(commandEvents))
+                .memoryLimit(Scope.MAX_MEMORY + Scope.DRIVER_MEMORY)
+                .adapter(config -> {
+                    mac = keys.has("mac") ? mac : config.mac();
+                    return configuration.apply(config.withMac(mac));
+                });
+        host = stage.testbed().addHost(name, options);
+        for (KeptEvents<?> events : kept.values()) {
+            events.subscribeTo(stage.testbed().trace());
+        }
+    }
+
+    void startDriver() {
+        if (hasDriver) {
+            byte[] address = ByteBuffer.allocate(Long.BYTES).putLong(mac).array();
+            String shown = HexFormat.ofDelimiter(":").formatHex(address, Long.BYTES - MAC_BYTES, Long.BYTES);
+            report(new DriverStarted(
+                    device().commandsSent(), shown, running().address().toString()));
+        }
+    }
+
+    private BareDriver bare() {
+        if (bare == null) {
+            Bus bus = running().bus();
+            AddressSpace space = new AddressSpace(bus.memory(), Long.SIZE);
+            bare = new BareDriver(space, new CommandChannel(bus, space, new InterruptLines(bus)));
+        }
+        return bare;
+    }
+}

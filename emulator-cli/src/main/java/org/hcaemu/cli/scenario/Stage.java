@@ -1,0 +1,118 @@
+package org.hcaemu.cli.scenario;
+
+import java.time.Duration;
+import java.util.Objects;
+import java.util.function.BooleanSupplier;
+import org.hcaemu.bus.Steppable;
+import org.hcaemu.cli.report.Timeline;
+import org.hcaemu.cli.scenario.yaml.Quantities;
+import org.hcaemu.testbed.Host;
+import org.hcaemu.testbed.Testbed;
+import org.hcaemu.trace.Event;
+import org.hcaemu.trace.Topic;
+import org.jspecify.annotations.Nullable;
+
+/** The testbed as steps use it. After each step the adapters work until they are idle; only waiting moves the clock. */
+public final class Stage {
+    /** How much virtual time a step waits for, unless it is told. */
+    public static final long DEFAULT_TIMEOUT = 10_000_000_000L;
+
+    private static final int BEATS_PER_HEARTBEAT = 64;
+
+    private @Nullable Testbed testbed;
+    private @Nullable Runnable heartbeat;
+    private long stepsStarted;
+    private int beats;
+    private int pausesHeld;
+
+    Stage() {}
+
+    void open(Testbed newTestbed, Runnable newHeartbeat) {
+        testbed = newTestbed;
+        heartbeat = newHeartbeat;
+    }
+
+    public Testbed testbed() {
+        return Objects.requireNonNull(testbed);
+    }
+
+    long stepsStarted() {
+        return stepsStarted;
+    }
+
+    /** Whether anybody listens to the scenario's own events. */
+    public boolean isWatched() {
+        return testbed().trace().wants(Topic.SERVICE);
+    }
+
+    /** Tells of something that belongs to no host. */
+    public void report(Event event) {
+        testbed().trace().emit(event);
+    }
+
+    void perform(Step step) {
+        stepsStarted++;
+        if (isWatched() && step.isEchoed()) {
+            report(new ScenarioEvent.StepStarted(step.node().place().line(), step.echo()));
+        }
+        step.run(this);
+    }
+
+    /** Does all the work that is due now, unless steps are being run {@link #withoutPause}. */
+    public void settle() {
+        if (pausesHeld == 0) {
+            testbed().runUntilIdle();
+        }
+        beat();
+    }
+
+    /** Runs steps as one, so that the adapters see only what the last of them has left. */
+    public void withoutPause(Runnable steps) {
+        pausesHeld++;
+        try {
+            steps.run();
+        } finally {
+            pausesHeld--;
+        }
+    }
+
+    /** Lets this much virtual time pass. */
+    public void pass(long nanos) {
+        await(() -> false, nanos);
+    }
+
+    /** Lets the world run until a condition holds, and returns false if {@code timeout} passes first. */
+    public boolean await(BooleanSupplier condition, long timeout) {
+        long deadline = testbed().nanoTime() + timeout;
+        if (deadline > Quantities.MAX_DURATION) {
+            throw new StepFailure("a run lasts at most "
+                    + Duration.ofNanos(Quantities.MAX_DURATION).toDays() + " virtual days");
+        }
+        for (boolean more = true; !condition.getAsBoolean(); more = testbed().advance(deadline)) {
+            if (!more) {
+                return false;
+            }
+            beat();
+        }
+        return true;
+    }
+
+    private void beat() {
+        if (++beats % BEATS_PER_HEARTBEAT == 0) {
+            Objects.requireNonNull(heartbeat).run();
+        }
+    }
+
+    /** The failure of a wait, which says whether more time could have helped. */
+    public StepFailure waitedInVain(String awaited, long timeout) {
+        boolean pending = testbed().fabric().nextDeadline() != Steppable.NEVER;
+        for (Host host : testbed().hosts()) {
+            pending |= host.adapter().nextDeadline() != Steppable.NEVER;
+        }
+        return new StepFailure(
+                pending
+                        ? awaited + " did not come within " + Timeline.time(timeout)
+                                + ", though timers still run; 'timeout' allows more"
+                        : awaited + " can never come: every adapter is idle, and nothing is on its way");
+    }
+}

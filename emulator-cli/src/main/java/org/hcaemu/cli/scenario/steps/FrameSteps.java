@@ -1,0 +1,133 @@
+package org.hcaemu.cli.scenario.steps;
+
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.agrona.collections.MutableLong;
+import org.agrona.concurrent.UnsafeBuffer;
+import org.hcaemu.cli.BadInput;
+import org.hcaemu.cli.net.CaptureReader;
+import org.hcaemu.cli.net.CapturedFrame;
+import org.hcaemu.cli.scenario.Bounds;
+import org.hcaemu.cli.scenario.Family;
+import org.hcaemu.cli.scenario.FieldValues;
+import org.hcaemu.cli.scenario.KeptEvents;
+import org.hcaemu.cli.scenario.ScenarioHost;
+import org.hcaemu.cli.scenario.Scope;
+import org.hcaemu.cli.scenario.Site;
+import org.hcaemu.cli.scenario.StepFailure;
+import org.hcaemu.cli.scenario.yaml.Keys;
+import org.hcaemu.cli.scenario.yaml.Quantities;
+import org.hcaemu.cli.scenario.yaml.YamlNode;
+import org.hcaemu.prm.Structure;
+import org.hcaemu.trace.Bytes;
+import org.hcaemu.trace.Event;
+import org.hcaemu.trace.FrameSent;
+import org.hcaemu.trace.Topic;
+
+/** Steps that hand frames to a host's port, and check those that leave it. */
+public final class FrameSteps implements Family {
+
+    @Override
+    public List<String> signatures() {
+        return List.of(
+                "frame_in: hex host",
+                "replay: file host timing",
+                "expect_frame: hex host mask length headers timeout",
+                "expect_no_frame: host");
+    }
+
+    @Override
+    public Runnable check(Keys keys, Scope scope) {
+        ScenarioHost host = scope.host(keys);
+        return switch (keys.name()) {
+            case "frame_in" -> {
+                byte[] frame = Quantities.hex(keys.get("hex"));
+                yield () -> host.running().adapter().port().frame(new UnsafeBuffer(frame), 0, frame.length);
+            }
+            case "replay" -> replay(host, keys, scope);
+            case "expect_frame" -> expectFrame(host, keys, scope);
+            default -> {
+                KeptEvents<FrameSent> sent = host.keep(FrameSent.class, Topic.PACKET);
+                yield () -> {
+                    if (!sent.isEmpty()) {
+                        throw new StepFailure("expected no frame, but " + host.name() + " has "
+                                + sent.take().summary());
+                    }
+                };
+            }
+        };
+    }
+
+    private static Runnable replay(ScenarioHost host, Keys keys, Scope scope) {
+        Path file = scope.file(keys.get("file"));
+        boolean timing = keys.flag("timing", false);
+        try {
+            forEachFrame(file, frame -> {});
+        } catch (BadInput e) {
+            throw keys.get("file").error(String.valueOf(e.getMessage()));
+        }
+        return () -> {
+            MutableLong previous = new MutableLong(Long.MAX_VALUE);
+            forEachFrame(file, frame -> {
+                if (timing && frame.time() > previous.get()) {
+                    scope.stage().pass(Math.min(frame.time() - previous.get(), Quantities.MAX_DURATION));
+                }
+                previous.set(frame.time());
+                host.running()
+                        .adapter()
+                        .port()
+                        .frame(frame.bytes().buffer(), 0, frame.bytes().length());
+                scope.stage().settle();
+            });
+        };
+    }
+
+    private static void forEachFrame(Path file, Consumer<CapturedFrame> action) {
+        try (CaptureReader reader = CaptureReader.open(file)) {
+            for (CapturedFrame frame; (frame = reader.next()) != null; ) {
+                action.accept(frame);
+            }
+        }
+    }
+
+    private static Runnable expectFrame(ScenarioHost host, Keys keys, Scope scope) {
+        KeptEvents<FrameSent> sent = host.keep(FrameSent.class, Topic.PACKET);
+        Content content = Content.of(keys, scope);
+        byte[] mask = keys.has("mask") ? Quantities.hex(keys.get("mask")) : new byte[0];
+        Bounds length = keys.has("length") ? Bounds.of(keys.get("length"), scope) : null;
+        Map<Structure, FieldValues> headers = new LinkedHashMap<>();
+        for (YamlNode.Entry entry : keys.optional("headers").entries()) {
+            Structure layout = FieldValues.layout(entry.key());
+            headers.put(layout, FieldValues.expected(entry.value(), layout, scope));
+        }
+        long timeout = keys.duration("timeout", 0);
+        return () -> {
+            if (!scope.stage().await(() -> !sent.isEmpty(), timeout)) {
+                throw scope.stage().waitedInVain("a frame from " + host.name(), timeout);
+            }
+            FrameSent event = sent.take();
+            Bytes frame = event.frame();
+            if (length != null) {
+                length.expect(frame.length(), "the frame's length");
+            }
+            if (content != null) {
+                long count = content.lengthOr(0);
+                if (frame.length() < count || (length == null && frame.length() != count)) {
+                    throw new StepFailure(
+                            "the frame has " + frame.length() + " bytes, expected " + count + ": " + frame);
+                }
+                content.expectIn(Site.of(frame), 0, count, mask, "the frame");
+            }
+            headers.forEach((layout, fields) -> {
+                Event.Part header = event.parts().stream()
+                        .filter(part -> part.structure() == layout)
+                        .findFirst()
+                        .orElseThrow(() -> new StepFailure("the frame has no " + layout + ": " + event.summary()));
+                fields.expectIn(header.bytes().buffer(), 0, "the frame's " + layout);
+            });
+        };
+    }
+}

@@ -1,0 +1,134 @@
+package org.hcaemu.cli.run;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.hcaemu.bus.VirtualClock;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class RunCommandTest {
+    private static final Path PINGPONG = RunResult.ROOT.resolve("examples/pingpong.yaml");
+    private static final String LOSSY = """
+            hosts: [a, b]
+            steps:
+              - fault: {host: a, do: drop, probability: 30%}
+              - connect: {qps: [a, b], mtu: 256}
+              - post_write: {qp: a, to: b}
+              - poll: {cq: a, status: any}
+            """;
+
+    @TempDir
+    Path folder;
+
+    /** Every scalar of a JSON document, as {@code /path=value}. */
+    private static List<String> scalars(String json) throws IOException {
+        List<String> found = new ArrayList<>();
+        try (JsonParser parser = new JsonFactory().createParser(json)) {
+            for (JsonToken token; (token = parser.nextToken()) != null; ) {
+                if (token.isScalarValue()) {
+                    found.add(parser.getParsingContext().pathAsPointer() + "=" + parser.getText());
+                }
+            }
+        }
+        return found;
+    }
+
+    @Test
+    void theTimelineShowsDoorbellsWqesAndCqes() {
+        assertThat(RunResult.of(PINGPONG).out())
+                .containsSubsequence("brought the adapter up", "doorbell", "control_segment:", "cqe:", "polled");
+    }
+
+    @Test
+    void theOwnerBitIsSeenToFlipAtEachWrap() throws IOException {
+        String json = RunResult.of(RunResult.ROOT.resolve("examples/cq-wrap.yaml"), "--json")
+                .out();
+
+        assertThat(scalars(json).stream().filter(scalar -> scalar.matches("/events/\\d+/structures/0/fields/owner=.")))
+                .extracting(scalar -> scalar.substring(scalar.length() - 1))
+                .containsExactly("0", "0", "0", "0", "1", "1", "1", "1", "0", "0");
+    }
+
+    @Test
+    void aDumpHasFourDwordsALine() {
+        assertThat(RunResult.of(RunResult.ROOT.resolve("examples/bad-lkey.yaml"))
+                        .out())
+                .containsPattern("entry 0: owner=0 opcode=REQ_ERR.*(\\n +[0-9a-f]{8}( [0-9a-f]{8}){3}){4}\\n");
+    }
+
+    @Test
+    void quietPrintsNothingOfARunThatPasses() {
+        assertThat(RunResult.of(PINGPONG, "--quiet")).isEqualTo(new RunResult(0, "", ""));
+    }
+
+    @Test
+    void showChoosesTheTopics() {
+        assertThat(RunResult.of(PINGPONG, "--show", "Command").out())
+                .contains("ENABLE_HCA")
+                .doesNotContain("cqe:");
+        assertThat(RunResult.of(PINGPONG, "--show", "pakcet").err()).contains("--show", "did you mean 'packet'?");
+    }
+
+    @Test
+    void aFailureIsPartOfTheJsonDocument() throws IOException {
+        RunResult result = RunResult.of(folder, "hosts: a\nsteps:\n- poll: a", List.of("--json", "--quiet"));
+
+        assertThat(result.status()).isEqualTo(1);
+        assertThat(scalars(result.out())).contains("/passed=false", "/failure/line=3", "/steps=1");
+    }
+
+    @Test
+    void theSeedDecidesTheRun() throws IOException {
+        String first = RunResult.of(folder, LOSSY, List.of("--seed", "0x10")).out();
+
+        assertThat(RunResult.of(folder, LOSSY + "seed: 16", List.of()).out()).isEqualTo(first);
+        assertThat(RunResult.of(folder, LOSSY + "seed: 16", List.of("--seed", "17"))
+                        .out())
+                .isNotEqualTo(first);
+    }
+
+    @Test
+    void letterCaseAndHyphensDoNotMatter() throws IOException {
+        String text = "HOSTS: [Alice]\nSteps: [Connect: ALICE, Post-Nop: alice, POLL: {CQ: Alice.CQ, Update-CI: No}]";
+
+        assertThat(RunResult.of(folder, text, List.of("-q"))).isEqualTo(new RunResult(0, "", ""));
+    }
+
+    @Test
+    void aCaptureCanBeReplayedIntoAnotherRun() throws IOException {
+        String start = "hosts: [a, b]\nsteps:\n- connect: [a, b]\n- post_recv: b\n";
+        String capture = folder.resolve("sent.pcap").toString();
+        RunResult.of(folder, start + "- post_send: {qp: a, text: recorded}", List.of("--pcap", capture));
+
+        String replay = "- replay: {host: b, file: sent.pcap}\n- poll: b\n- expect: {at: b, text: recorded}";
+        assertThat(RunResult.of(folder, start + replay, List.of("-q"))).isEqualTo(new RunResult(0, "", ""));
+    }
+
+    @Test
+    void aFileThatCannotBeReadIsBadInput() {
+        assertThat(RunResult.of(folder.resolve("absent.yaml")).err()).contains("absent.yaml: no such file");
+        assertThat(RunResult.of(folder).status()).isEqualTo(2);
+    }
+
+    @Test
+    void theProgressLineAppearsOnlyInALongRunAndIsErased() {
+        StringWriter terminal = new StringWriter();
+        VirtualClock wall = new VirtualClock();
+        try (ProgressLine line = new ProgressLine(new PrintWriter(terminal), wall)) {
+            line.update(1, 200, 0);
+            wall.advanceTo(1_000_000_000);
+            line.update(50, 200, 1500);
+            line.update(51, 200, 1500);
+        }
+        assertThat(terminal).hasToString("\r\033[Kstep 50 of 200 (25%), virtual time 1.500 us\r\033[K");
+    }
+}

@@ -1,0 +1,45 @@
+hosts:
+  alice: {command_events: true}
+  bob: {cqs: {cq: {entries: 4, entry_size: 128}}, qps: {qp: {scatter_to_cqe: true}}}
+steps:
+  - connect: [alice, bob]
+  - post_recv: {qp: bob, count: 8}
+  - arm: {cq: bob, solicited: true}
+  - post_send: {qp: alice, text: quiet}
+  - expect_no_event: bob
+  - post_send: {qp: alice, text: loud, solicited: true}
+  - wait_event: bob
+  - expect: {at: bob.cq, entry: 1, offset: 64, text: loud}
+  - resize: {cq: bob, entries: 16}
+  - poll: {cq: bob, count: 2}
+  - moderate: {cq: bob, count: 10, period: 20us}
+  - arm: bob
+  - post_send: {qp: alice, text: late}
+  - wait: 19us
+  - expect_no_event: bob
+  - wait_event: {cq: bob, timeout: 2us}
+  - poll: {cq: bob, update_ci: false}
+  - update_ci: bob
+  - expect: {at: bob.cq.record, fields: {update_ci: $bob.cq.polled}}
+  - expect_no_async: alice
+  - modify_qp: {qp: alice, state: sqd}
+  - wait_async: {host: alice, event: sq_drained}
+  - post_nop: alice
+  - poll: {cq: alice, count: 3}
+  - expect_empty: alice
+  - modify_qp: {qp: alice, state: rts}
+  - poll: alice
+  - modify_qp: {qp: bob, state: error}
+  - poll: {cq: bob, count: 5, status: wr_flush_err, fields: {opcode: resp_err}}
+  - modify_qp: {qp: bob, state: reset}
+  - modify_qp: {qp: bob, state: init}
+  - modify_qp: {qp: bob, state: rtr, peer: alice, remote_psn: 3}
+  - query: {object: bob.qp, fields: {state: rtr, next_rcv_psn: 3, remote_qpn: $alice.qp.number}}
+  - post_write: {qp: alice, to: bob, text: again}
+  - poll: alice
+  - expect: {at: bob, text: again}
+  - expect_failure: {message: still used, steps: [destroy: bob.cq]}
+  - destroy: bob.qp
+  - destroy: bob.cq
+  - create: bob.cq
+  - query: {object: bob.cq, fields: {log_cq_size: 2}}

@@ -1,0 +1,31 @@
+hosts: [alice, bob]
+steps:
+  - connect: {qps: [alice, bob], timeout: 4}
+  - link: {host: alice, delay: 1us}
+  - post_write: {qp: alice, to: bob, text: slow}
+  - expect_empty: alice
+  - poll: {cq: alice, timeout: 2us}
+  - fault: {host: bob, do: drop, traffic: ack, nth: 1}
+  - post_fetch_add: {qp: alice, at: {at: bob, offset: 8}, add: 1}
+  - post_write: {qp: alice, to: bob, text: twice}
+  - poll: {cq: alice, count: 2}
+  - expect_link: {host: bob, frames: {dropped: 1}}
+  - query: {object: alice.counters, fields: {local_ack_timeout_err: 1}}
+  - fault: {host: alice, do: duplicate, every: 2}
+  - fault: {host: bob, do: corrupt, direction: in, qpn: $bob.qp.number, nth: 2}
+  - fault: {host: alice, do: reorder, time: 3us, probability: 50%}
+  - post_fetch_add: {qp: alice, at: {at: bob, offset: 8}, add: 1, count: 9}
+  - poll: {cq: alice, count: 9}
+  - expect: {at: bob, offset: 8, le64: 10}
+  - expect_link: {host: bob, frames: {corrupted: 1}}
+  - expect_link: {host: alice, frames: {duplicated: {at_least: 4}, delayed: {at_least: 1}}}
+  - clear_faults: [alice, bob]
+  - outage: {host: bob, time: 100us}
+  - wait_async: {host: bob, event: port_down}
+  - expect_link: {host: bob, up: false}
+  - wait_async: {host: bob, event: port_active}
+  - flap: {host: bob, times: 1, up: 10us, down: 10us}
+  - wait_async: {host: bob, event: port_down}
+  - link: {host: bob, up: false}
+  - post_write: {qp: alice, to: bob, text: lost}
+  - poll: {cq: alice, status: transport_retry_exc_err}
