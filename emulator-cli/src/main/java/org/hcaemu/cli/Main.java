@@ -28,7 +28,8 @@ import picocli.CommandLine.Spec;
             "2:Bad usage or input."
         })
 public final class Main implements Callable<Integer> {
-    static final List<String> SUBCOMMANDS = List.of("run", "serve", "decode", "encode", "layout");
+    static final List<String> SUBCOMMANDS =
+            List.of("run", "serve", "decode", "encode", "layout", "completion", "man", "rehearse");
 
     @Option(
             names = {"-h", "--help"},
@@ -95,6 +96,9 @@ public final class Main implements Callable<Integer> {
             case "decode" -> DecodeCommand.class;
             case "encode" -> EncodeCommand.class;
             case "layout" -> LayoutCommand.class;
+            case "completion" -> CompletionCommand.class;
+            case "man" -> ManCommand.class;
+            case "rehearse" -> RehearseCommand.class;
             default -> throw new IllegalArgumentException(name);
         };
     }

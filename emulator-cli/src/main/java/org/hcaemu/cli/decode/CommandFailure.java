@@ -1,5 +1,6 @@
 package org.hcaemu.cli.decode;
 
+import org.hcaemu.cli.report.Advice;
 import org.hcaemu.prm.Enumeration;
 import org.hcaemu.prm.command.CommandOpcode;
 import org.hcaemu.prm.command.CommandStatus;

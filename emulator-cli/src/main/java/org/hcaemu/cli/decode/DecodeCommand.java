@@ -39,6 +39,7 @@ public final class DecodeCommand implements Callable<Integer> {
     @Option(
             names = "--as",
             paramLabel = "NAME",
+            completionCandidates = LayoutNames.Candidates.class,
             description = "Take all hex as this layout, or as wqe, command, pci or frame.")
     @Nullable
     String as;

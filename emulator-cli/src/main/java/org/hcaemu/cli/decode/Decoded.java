@@ -6,6 +6,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.hcaemu.cli.report.Advice;
 import org.hcaemu.cli.report.FieldValue;
 import org.hcaemu.prm.Enumeration;
 import org.hcaemu.prm.Structure;

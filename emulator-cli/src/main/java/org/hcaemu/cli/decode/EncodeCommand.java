@@ -36,7 +36,11 @@ public final class EncodeCommand implements Callable<Integer> {
 
     private static final int ROW = 16;
 
-    @Parameters(index = "0", paramLabel = "NAME", description = "The layout.")
+    @Parameters(
+            index = "0",
+            paramLabel = "NAME",
+            completionCandidates = LayoutNames.Candidates.class,
+            description = "The layout.")
     String name = "";
 
     @Parameters(

@@ -2,6 +2,7 @@ package org.hcaemu.cli.layout;
 
 import java.io.IOException;
 import java.io.PrintWriter;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -10,9 +11,11 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.hcaemu.cli.BadInput;
 import org.hcaemu.cli.ExitStatus;
+import org.hcaemu.cli.OutputFile;
 import org.hcaemu.prm.Field;
 import org.hcaemu.prm.Layouts;
 import org.hcaemu.prm.Structure;
+import org.hcaemu.prm.cq.Cqe;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -43,6 +46,7 @@ public final class LayoutCommand implements Callable<Integer> {
     @Parameters(
             arity = "0..1",
             paramLabel = "NAME",
+            completionCandidates = LayoutNames.Candidates.class,
             description = "A structure, by its name here or in Linux; a command; or a word to search for.")
     @Nullable
     String name;
@@ -54,15 +58,43 @@ public final class LayoutCommand implements Callable<Integer> {
     @Option(names = "--json", description = "The same as --format json.")
     boolean json;
 
+    @Option(
+            names = "--html",
+            arity = "0..1",
+            fallbackValue = "-",
+            paramLabel = "FILE",
+            description = "Write the atlas: all layouts on one page, with " + "a box that decodes dumps.")
+    @Nullable
+    Path html;
+
     @Spec
     CommandLine.Model.@Nullable CommandSpec spec;
 
     @Override
     public Integer call() throws IOException {
         PrintWriter out = Objects.requireNonNull(spec).commandLine().getOut();
-        if (json && format != null && format != Format.JSON) {
-            throw new BadInput("give --json or --format, not both");
+        if ((json && format != null && format != Format.JSON) || (html != null && (json || format != null))) {
+            throw new BadInput("give only one of --json, --format and --html");
         }
+        if (html == null) {
+            print(out);
+        } else {
+            writeAtlas(html, out);
+        }
+        out.flush();
+        return ExitStatus.SUCCESS;
+    }
+
+    private void writeAtlas(Path file, PrintWriter out) throws IOException {
+        Structure first = name == null ? Cqe.layout() : LayoutNames.require(name);
+        if (file.toString().equals("-")) {
+            Atlas.write(out, first);
+        } else {
+            OutputFile.write(file, page -> Atlas.write(page, first));
+        }
+    }
+
+    private void print(PrintWriter out) throws IOException {
         Format chosen = json ? Format.JSON : Objects.requireNonNullElse(format, Format.TEXT);
         List<Structure> structures = name == null ? Layouts.all() : LayoutNames.named(name);
         if (name != null && structures.isEmpty()) {
@@ -73,8 +105,7 @@ public final class LayoutCommand implements Callable<Integer> {
             structures = List.copyOf(found.keySet());
             if (chosen == Format.TEXT) {
                 out.print(LayoutText.matches(found));
-                out.flush();
-                return ExitStatus.SUCCESS;
+                return;
             }
         }
         switch (chosen) {
@@ -84,8 +115,6 @@ public final class LayoutCommand implements Callable<Integer> {
             case SVG -> out.print(LayoutPicture.of(structures));
             case C -> out.print(LayoutHeader.of(structures));
         }
-        out.flush();
-        return ExitStatus.SUCCESS;
     }
 
     private static String each(List<Structure> structures, Function<Structure, String> form) {

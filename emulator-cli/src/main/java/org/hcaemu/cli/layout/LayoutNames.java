@@ -1,6 +1,7 @@
 package org.hcaemu.cli.layout;
 
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -14,6 +15,17 @@ import org.hcaemu.prm.command.CommandOpcode;
 
 /** Finds structures by what people call them. */
 public final class LayoutNames {
+    /** The names that the shell completes. */
+    public static final class Candidates implements Iterable<String> {
+        @Override
+        public Iterator<String> iterator() {
+            return Layouts.all().stream()
+                    .flatMap(structure -> aliases(structure).stream())
+                    .distinct()
+                    .iterator();
+        }
+    }
+
     private LayoutNames() {}
 
     /** The one structure of this name. */

@@ -2,6 +2,7 @@ package org.hcaemu.cli.report;
 
 import java.io.PrintWriter;
 import java.util.Set;
+import org.hcaemu.prm.Field;
 import org.hcaemu.trace.Event;
 import org.hcaemu.trace.Topic;
 import org.hcaemu.trace.TraceListener;
@@ -86,8 +87,13 @@ public final class Timeline implements TraceListener {
         int lineStart = text.length();
         text.append(margin).append(part.structure().name()).append(':');
         int empty = text.length();
+        int taken = 0;
         for (FieldValue value : FieldValue.of(part)) {
-            if (value.isZero() && !ALWAYS_SHOWN.contains(value.name())) {
+            // Of numbers that share bits, the first is the usual meaning.
+            Field field = value.field();
+            boolean alternative = field.isScalar() && field.bitOffset() < taken;
+            taken = alternative ? taken : field.bitOffset() + field.bitWidth() * field.count();
+            if (alternative || (value.isZero() && !ALWAYS_SHOWN.contains(value.name()))) {
                 continue;
             }
             String shown = value.text();

@@ -1,4 +1,4 @@
-package org.hcaemu.cli.decode;
+package org.hcaemu.cli.report;
 
 import java.util.ArrayList;
 import java.util.Collections;
@@ -16,7 +16,7 @@ public record Advice(List<String> says, List<String> causes, List<String> checks
         return Collections.unmodifiableMap(ALL);
     }
 
-    static Advice on(String subject) {
+    public static Advice on(String subject) {
         return ALL.getOrDefault(subject, new Advice(List.of(), List.of(), List.of()));
     }
 
