@@ -1,7 +1,5 @@
 package org.hcaemu.host.driver;
 
-import java.util.ArrayList;
-import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.agrona.DirectBuffer;
 import org.agrona.MutableDirectBuffer;
@@ -35,7 +33,7 @@ public final class CommandChannel {
     private final InterruptLines interrupts;
     private final InitRegisters registers;
     private final Ring queue;
-    private final List<CommandSlot> slots = new ArrayList<>();
+    private final CommandSlot firstSlot;
     private int busy;
     private int announced;
     private int token;
@@ -68,6 +66,7 @@ public final class CommandChannel {
         registers.store(InitSegment.CMDQ_PHY_ADDR_63_32_OFFSET);
         registers.store(InitSegment.CMDQ_PHY_ADDR_31_12_OFFSET);
         awaitFirmware(bus);
+        firstSlot = new CommandSlot(space, queue, 0);
     }
 
     /** Wraps a flyweight around zeroed bytes of its own, with room for {@code tail} bytes of its open-ended array. */
@@ -108,10 +107,7 @@ public final class CommandChannel {
                     queue.size(),
                     "all " + queue.size() + " command slots are busy");
         }
-        if (number == slots.size()) {
-            slots.add(new CommandSlot(space, queue, number));
-        }
-        CommandSlot slot = slots.get(number);
+        CommandSlot slot = number == 0 ? firstSlot : new CommandSlot(space, queue, number);
         int bit = 1 << number;
         token = token % LAST_TOKEN + 1;
         slot.post(in, out.capacity(), token);
@@ -123,7 +119,13 @@ public final class CommandChannel {
         // After a timeout the slot stays busy, as the device may yet write to it.
         interrupts.await(() -> (!byEvent || (announced & bit) != 0) && slot.isDone(), TIMEOUT, "answer to a command");
         busy &= ~bit;
-        slot.collect(out, checkSignatures);
+        try {
+            slot.collect(out, checkSignatures);
+        } finally {
+            if (slot != firstSlot) {
+                slot.close();
+            }
+        }
     }
 
     /** How many commands have been sent. */
@@ -144,7 +146,7 @@ public final class CommandChannel {
     }
 
     public void close() {
-        slots.forEach(CommandSlot::close);
+        firstSlot.close();
         queue.buffer().close();
     }
 

@@ -149,7 +149,7 @@ public final class CompletionRing {
 
     /** Follows a resize: the CQEs that wait before the resize CQE move to the new ring, each one place on. */
     public void moveTo(Ring resized) {
-        for (int index = consumerCounter; !isCollapsed(); index++) {
+        for (int index = consumerCounter; ; index++) {
             if (index - consumerCounter >= ring.size() || !load(index)) {
                 throw new HostException("CQ 0x" + Integer.toHexString(number) + " was resized without a resize CQE");
             }

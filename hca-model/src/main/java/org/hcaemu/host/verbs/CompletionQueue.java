@@ -9,6 +9,7 @@ import org.hcaemu.host.memory.DoorbellRecord;
 import org.hcaemu.host.memory.Ring;
 import org.hcaemu.prm.cq.CqContext;
 import org.hcaemu.prm.cq.CqModifyField;
+import org.hcaemu.prm.cq.CqPeriodMode;
 import org.hcaemu.prm.cq.CqResizeField;
 import org.hcaemu.prm.cq.Cqe;
 import org.hcaemu.prm.cq.CqeSize;
@@ -45,6 +46,10 @@ public final class CompletionQueue extends CompletionSource {
                     .oi(options.ignoreOverrun || options.collapsed)
                     .cqMaxCount(options.moderationCount)
                     .cqPeriod(options.moderationMicros)
+                    .cqPeriodMode(
+                            driver.capabilities().cqPeriodStartFromCqe()
+                                    ? CqPeriodMode.START_FROM_CQE
+                                    : CqPeriodMode.START_FROM_EQE)
                     .uarPage(driver.uar().number())
                     .cEqnOrApuElement(driver.events().completionEq().number())
                     .dbrAddr(record.deviceAddress());
