@@ -43,7 +43,7 @@ public final class Domains {
         commands.add(CreateUctxIn.OPCODE, this::createUserContext);
         commands.add(
                 DestroyUctxIn.OPCODE,
-                c -> userContexts.remove(c, c.input(new DestroyUctxIn()).destroyedUid()));
+                c -> userContexts.remove(c, c.input(new DestroyUctxIn()).uid()));
     }
 
     public ObjectTable<DeviceObject> pds() {

@@ -264,10 +264,10 @@ final class Completer {
         DirectBuffer data = atomic ? atomicResult(packet.original, bytes) : packet.payload;
         if (entry.signalled && fitsInCqe(entry.length)) {
             unacknowledgedPsn = entry.endPsn();
+            removeOldest();
             beginCqe(entry);
             cq.inline(data, 0, bytes);
             cq.complete(entry.forcesEvent);
-            removeOldest();
         } else if (scatter(entry, request, offset, data, bytes)) {
             unacknowledgedPsn = Wrapping.to24(packet.psn + 1);
         }
@@ -318,11 +318,11 @@ final class Completer {
             if (oldest.error != null) {
                 fail(oldest.error);
             } else if (unacknowledgedPsn == oldest.endPsn()) {
+                removeOldest();
                 if (oldest.signalled) {
                     beginCqe(oldest);
                     cq.complete(oldest.forcesEvent);
                 }
-                removeOldest();
             } else {
                 return;
             }
@@ -350,11 +350,12 @@ final class Completer {
     /** Gives the oldest WQE an error CQE, signalled or not. */
     void retireInError(WqeError error) {
         InFlight.Entry oldest = inFlight.get(0);
+        removeOldest();
         qp.counters.countRequesterError(error);
         cq.completeInError(error, oldest.opcode, qp.number(), oldest.counter, UserIndex.inCqe(qp.userIndex, 0));
-        removeOldest();
     }
 
+    /** This comes before the CQE, after which the WQE is software's. The entry stays readable. */
     private void removeOldest() {
         InFlight.Entry oldest = inFlight.get(0);
         ring.retire(oldest.wqebbs);

@@ -11,7 +11,7 @@ import org.hcaemu.prm.Structure;
 record Member(Field field, Type type) {
     private static final Pattern NAME = Pattern.compile("([a-z0-9][a-zA-Z0-9_]*)(\\[(\\d*)])?");
     private static final Pattern BITS = Pattern.compile("(\\d+)(?::(\\d+))?");
-    private static final int FIXED_WORDS = 3;
+    static final int FIXED_WORDS = 3;
 
     enum Type {
         BOOLEAN,
@@ -21,7 +21,7 @@ record Member(Field field, Type type) {
         STRUCTURE
     }
 
-    /** Parses {@code OFFSET BITS|bytes|STRUCTURE NAME[COUNT] [enum NAME] [int|long] [or]}. */
+    /** Parses {@code OFFSET BITS|bytes|STRUCTURE NAME[COUNT] [enum NAME] [int|long] [or] [replaces]}. */
     static Member parse(Line line, Schema schema) {
         Matcher name = NAME.matcher(line.word(2));
         if (!name.matches()) {

@@ -177,6 +177,10 @@ final class Schema {
                 members.addAll(layout(line.word(1), line).members());
             } else {
                 Member member = Member.parse(line, this);
+                if (line.has("replaces", Member.FIXED_WORDS)) {
+                    members.removeIf(included ->
+                            included.field().name().equals(member.field().name()));
+                }
                 member.checkAgainst(members, draft.size(), line);
                 members.add(member);
             }

@@ -1,0 +1,85 @@
+package org.hcaemu.system;
+
+import static com.tngtech.archunit.base.DescribedPredicate.describe;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+
+import com.tngtech.archunit.core.domain.JavaClass;
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.lang.conditions.ArchConditions;
+import java.util.regex.Pattern;
+import org.hcaemu.prm.Internal;
+import org.junit.jupiter.api.Test;
+
+/** The boundaries of {@code docs/design.md}. */
+class ArchitectureTest {
+    private static final JavaClasses MAIN = new ClassFileImporter()
+            .withImportOption(location -> !location.matches(Pattern.compile(".*(test-classes|-test)/.*")))
+            .importPackages("org.hcaemu");
+
+    @Test
+    void theBusIsTheOnlyDoorBetweenHostAndDevice() {
+        noClasses()
+                .that()
+                .resideInAPackage("org.hcaemu.host..")
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage("org.hcaemu.device..", "org.hcaemu.testbed..")
+                .check(MAIN);
+        noClasses()
+                .that()
+                .resideInAPackage("org.hcaemu.device..")
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage("org.hcaemu.host..", "org.hcaemu.testbed..")
+                .check(MAIN);
+    }
+
+    @Test
+    void theDeviceKnowsNeitherTheFabricNorTheRulesThatWatchIt() {
+        noClasses()
+                .that()
+                .resideInAPackage("org.hcaemu.device..")
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage("org.hcaemu.fabric..", "org.hcaemu.trace.misuse..")
+                .check(MAIN);
+    }
+
+    @Test
+    void theDevicesInternalsStayInTheDevice() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackage("org.hcaemu.device..")
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("org.hcaemu.device.*..")
+                .check(MAIN);
+        classes()
+                .that()
+                .resideInAPackage("org.hcaemu.device.*..")
+                .should(ArchConditions.be(describe("in an @Internal package", ArchitectureTest::isInInternalPackage)))
+                .check(MAIN);
+    }
+
+    @Test
+    void theModelHasOneThreadAndNoClockOfItsOwn() {
+        noClasses()
+                .that()
+                .resideInAnyPackage(
+                        "org.hcaemu.device..", "org.hcaemu.fabric..", "org.hcaemu.bus..", "org.hcaemu.testbed..")
+                .should()
+                .callMethod(System.class, "nanoTime")
+                .orShould()
+                .callMethod(System.class, "currentTimeMillis")
+                .orShould()
+                .dependOnClassesThat()
+                .areAssignableTo(Thread.class)
+                .check(MAIN);
+    }
+
+    private static boolean isInInternalPackage(JavaClass type) {
+        return type.getPackage().isAnnotatedWith(Internal.class);
+    }
+}
