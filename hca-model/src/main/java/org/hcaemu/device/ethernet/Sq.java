@@ -1,0 +1,167 @@
+package org.hcaemu.device.ethernet;
+
+import java.util.List;
+import java.util.Objects;
+import org.hcaemu.bus.RingMap;
+import org.hcaemu.device.engine.Engine;
+import org.hcaemu.device.memory.KeyUser;
+import org.hcaemu.device.queue.CompletionRing;
+import org.hcaemu.device.queue.Queues;
+import org.hcaemu.device.queue.SendRing;
+import org.hcaemu.device.queue.SendWqe;
+import org.hcaemu.device.queue.Uars;
+import org.hcaemu.device.queue.UserIndex;
+import org.hcaemu.device.queue.WqeError;
+import org.hcaemu.prm.cq.CqeOpcode;
+import org.hcaemu.prm.ethernet.EthernetQueueState;
+import org.hcaemu.prm.ethernet.SqContext;
+import org.hcaemu.prm.wqe.EthernetSegment;
+import org.hcaemu.prm.wqe.WorkQueue;
+import org.hcaemu.trace.QueueKind;
+import org.hcaemu.trace.WqeAnnounced;
+import org.hcaemu.trace.WqeFetched;
+import org.jspecify.annotations.Nullable;
+
+/** An Ethernet send queue. It runs its WQEs in order, a bounded number of frames in each step. */
+final class Sq extends EthernetQueue {
+    private static final int FRAMES_PER_STEP = 32;
+    private static final int IDLE = -1;
+
+    final SqContext context = new SqContext().allocate();
+
+    private final Transmitter transmitter;
+    private final SendWqe wqe;
+    private final int domain;
+    private final Worker worker = new Worker();
+    private @Nullable SendRing ring;
+    private @Nullable KeyUser keyUser;
+
+    // The WQE that has been taken, and has frames left to send.
+    private int counter;
+    private int wqebbs;
+    private int nextFrame = IDLE;
+
+    /** An SQ without a TIS has the domain {@link Receiver#FROM_OUTSIDE}, and sends no frames. */
+    Sq(Engine engine, Queues queues, Transmitter transmitter, SqContext given, CompletionRing cq, int domain) {
+        super(engine, queues.eqs(), QueueKind.ETHERNET_SEND, cq);
+        this.transmitter = transmitter;
+        this.domain = domain;
+        wqe = transmitter.wqe;
+        context.copy(given);
+    }
+
+    /** Called once the queue has its number. */
+    void place(Uars uars, RingMap map, long doorbellRecord) {
+        WorkQueue wq = context.wq();
+        keyUser = new KeyUser(QueueKind.ETHERNET_SEND, number(), wq.pd(), context.rlky());
+        ring = new SendRing(engine, uars, number(), wq.uarPage(), map, doorbellRecord, WqeFetched.ETHERNET, worker);
+    }
+
+    KeyUser keyUser() {
+        return Objects.requireNonNull(keyUser);
+    }
+
+    SendRing ring() {
+        return Objects.requireNonNull(ring);
+    }
+
+    int domain() {
+        return domain;
+    }
+
+    SqContext query() {
+        context.wq().hwCounter(ring().retired()).swCounter(ring().posted());
+        return context.state(state());
+    }
+
+    @Override
+    void start() {
+        ring().open();
+    }
+
+    @Override
+    void startFlushing() {
+        ring().readDoorbellRecord();
+        engine.scheduler().wake(worker);
+    }
+
+    @Override
+    void stop() {
+        ring().close();
+        nextFrame = IDLE;
+    }
+
+    private boolean hasWork() {
+        return (nextFrame != IDLE || ring().hasNext())
+                && (state() == EthernetQueueState.RDY || context.flushInErrorEn());
+    }
+
+    /** Works on one WQE, and returns what that cost of the budget. */
+    private int step(int budget) {
+        WqeError error = nextFrame == IDLE ? take() : resume();
+        if (state() == EthernetQueueState.ERR) {
+            finish(flushError);
+            return 1;
+        }
+        int first = nextFrame;
+        error = error == null ? transmitter.prepare(this) : error;
+        while (error == null && nextFrame < transmitter.frames() && nextFrame - first < budget) {
+            error = transmitter.send(this, nextFrame++);
+        }
+        int cost = Math.max(1, nextFrame - first);
+        if (error != null || nextFrame >= transmitter.frames()) {
+            finish(error);
+        }
+        return cost;
+    }
+
+    private @Nullable WqeError take() {
+        WqeError error = ring().peek(wqe);
+        if (WqeError.MALFORMED.equals(error) && state() == EthernetQueueState.RDY) {
+            ring().explain(wqe);
+        }
+        counter = wqe.counter();
+        wqebbs = ring().take(wqe);
+        nextFrame = 0;
+        return error;
+    }
+
+    private @Nullable WqeError resume() {
+        return ring().reread(counter, wqe) ? null : WqeError.MALFORMED;
+    }
+
+    private void finish(@Nullable WqeError error) {
+        nextFrame = IDLE;
+        ring().retire(wqebbs);
+        int userIndex = UserIndex.inCqe(context.userIndex(), 0);
+        if (error != null) {
+            cq.completeInError(error, wqe.control.opcode(), number(), counter, userIndex);
+            if (state() == EthernetQueueState.RDY) {
+                fail(error);
+            }
+        } else if (wqe.isSignalled()) {
+            cq.begin(CqeOpcode.REQ, number(), counter, userIndex).sWqeOpcode(wqe.control.opcode());
+            cq.complete(wqe.forcesEvent());
+        }
+    }
+
+    private final class Worker extends SendRing.Worker {
+        @Override
+        protected void run() {
+            int budget = FRAMES_PER_STEP;
+            while (budget > 0 && hasWork()) {
+                budget -= step(budget);
+            }
+            if (hasWork()) {
+                engine.scheduler().wake(this);
+            }
+        }
+
+        @Override
+        protected List<WqeAnnounced.Span> locatePayload(SendWqe peeked) {
+            return Transmitter.sendsFrames(peeked) && Transmitter.listFrames(peeked, new EthernetSegment())
+                    ? peeked.data.locate(keyUser())
+                    : List.of();
+        }
+    }
+}

@@ -1,0 +1,9 @@
+package org.hcaemu.device.steering;
+
+import org.hcaemu.device.command.DeviceObject;
+
+/** Counts the frames that match the entries that name it. */
+final class FlowCounter extends DeviceObject {
+    long packets;
+    long octets;
+}

@@ -1,0 +1,35 @@
+package org.hcaemu.device.steering;
+
+import java.util.List;
+import org.hcaemu.device.command.DeviceObject;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What to do with the frames that have one value under a group's mask.
+ *
+ * @param <D> a TIR
+ */
+final class FlowEntry<D extends DeviceObject> extends DeviceObject {
+    final FlowGroup<D> group;
+    final int index;
+    final MatchKey key;
+
+    int action;
+    int flowTag;
+    List<D> tirs = List.of();
+
+    @Nullable
+    FlowTable<D> nextTable;
+
+    List<FlowCounter> counters = List.of();
+
+    FlowEntry(FlowGroup<D> group, int index, MatchKey key) {
+        this.group = group;
+        this.index = index;
+        this.key = key;
+    }
+
+    boolean does(int flowAction) {
+        return (action & flowAction) != 0;
+    }
+}
