@@ -167,7 +167,8 @@ final class EthernetQueues {
         CommandFailure.refuseIf(wq.wqSignature(), "wq_signature");
         SharedReceiveQueues.checkGeometry(wq.logWqSz(), wq.logWqStride());
         ReceiveRing.Form form = SharedReceiveQueues.formOf(wq, true);
-        DeviceObject pd = domains.pds().resource(command, wq.pd());
+        // Linux's RQ for dropping frames names no PD. No key belongs to PD 0.
+        DeviceObject pd = wq.pd() == 0 ? null : domains.pds().resource(command, wq.pd());
         Placement ring = queues.placements().ringOf(command, wq);
         Placement record = queues.placements().doorbellRecordOf(command, wq);
         rqs.add(command, rq, RQ_BYTES + ring.listBytes());
