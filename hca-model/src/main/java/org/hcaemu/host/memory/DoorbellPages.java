@@ -40,7 +40,10 @@ public final class DoorbellPages {
     /** Allocates a zeroed record. */
     public DoorbellRecord allocate() {
         if (withRoom.isEmpty()) {
-            withRoom.add(add(space.allocate(AddressSpace.PAGE_SIZE)));
+            HostBuffer buffer = space.allocate(AddressSpace.PAGE_SIZE);
+            // An earlier driver on this machine may have left without freeing its memory.
+            space.memory().zero(buffer.deviceAddress(0), AddressSpace.PAGE_SIZE);
+            withRoom.add(add(buffer));
         }
         Page page = withRoom.iterator().next();
         int slot = Long.numberOfTrailingZeros(~page.taken);

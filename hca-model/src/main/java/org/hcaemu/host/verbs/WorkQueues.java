@@ -116,7 +116,10 @@ public abstract class WorkQueues extends VerbsObject {
         return request().startLocal(WqeOpcode.NOP);
     }
 
-    /** Starts a fast registration. The region has its new key and range at once, for the requests that follow. */
+    /**
+     * Starts a fast registration. The region has its new key and range at once, for the requests that follow. Start the
+     * next one of the same region only after this one has completed.
+     */
     public final SendRequest register(
             FastRegion region, HostBuffer buffer, long offset, long length, Set<Access> access) {
         region.requireOpen();
@@ -209,7 +212,11 @@ public abstract class WorkQueues extends VerbsObject {
         }
     }
 
+    /** The completions of an XRC receiver are its SRQs', and outlive it. */
     final void discardCompletions() {
+        if (type == QpType.XRC_RECEIVE) {
+            return;
+        }
         sendCq.discard(this);
         if (receiveCq != sendCq) {
             receiveCq.discard(this);

@@ -153,11 +153,9 @@ class SharedQueuesTest {
         CompletionQueue otherCq = b.device().createCq(4);
         SharedReceiveQueue first = b.pd().createXrcSrq(domain, b.cq(), 4, 1);
         SharedReceiveQueue second = b.pd().createXrcSrq(domain, otherCq, 4, 1);
-        QueuePair qp = rig.connect(
-                        a.options(QpType.XRC_SEND),
-                        b.options(QpType.XRC_RECEIVE).xrcDomain(domain),
-                        new ConnectionOptions())
-                .a();
+        VerbsRig.Pair pair = rig.connect(
+                a.options(QpType.XRC_SEND), b.options(QpType.XRC_RECEIVE).xrcDomain(domain), new ConnectionOptions());
+        QueuePair qp = pair.a();
         first.receive().into(b.region(), 0, 8).id(1).post();
         second.receive().into(b.region(), 8, 8).id(2).post();
         second.armLimit(1);
@@ -176,6 +174,14 @@ class SharedQueuesTest {
             a.cq().await().check();
         }
         assertThat(a.memory().get(0, 5)).isEqualTo(HELLO);
+
+        first.receive().id(3).post();
+        qp.send().toSrq(first.number()).post();
+        a.cq().await().check();
+        pair.b().close();
+        assertThat(b.cq().await().check().id())
+                .as("a completion that outlives its QP")
+                .isEqualTo(3);
     }
 
     private static QueuePair datagramQp(VerbsRig.Side side) {
