@@ -50,6 +50,8 @@ public final class Main implements Callable<Integer> {
     private Main() {}
 
     public static void main(String[] args) {
+        System.setProperty("picocli.converters.excludes", "java.sql.*"); // loading that module takes time
+
         PrintWriter out = new PrintWriter(new StandardOutput(), true, StandardCharsets.UTF_8);
         PrintWriter err = new PrintWriter(System.err, true, StandardCharsets.UTF_8);
         int status;

@@ -199,7 +199,7 @@ final class DumpAssembler {
 
     /** Whether a label such as "10:" is a rank and not an offset: it is if it repeats, or no row can start there. */
     private boolean isRank(RowPrefix prefix, HexRow row) {
-        boolean likeRank = row.width() == HexRow.DWORD
+        boolean likeRank = row.width() != HexRow.BYTE
                 && prefix.speaker().isEmpty()
                 && prefix.label().length() <= 2;
         if (dumps.of(prefix.withoutOffset().speaker()) != null || (labelsAreRanks && likeRank)) {
