@@ -14,6 +14,7 @@ steps:
       counter: i
       steps:
         - post_write: {qp: alice, to: {at: bob, offset: $i * 5}, text: hello, id: $i + 1}
+        - wait: 1ms
         - expect: {at: alice.cq, entry: 0, fields: {opcode: req, wqe_counter: $i}}
   - note: Three CQEs were written, and a poll sees the last.
   - poll: {cq: alice, id: 3}

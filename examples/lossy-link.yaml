@@ -14,7 +14,7 @@ hosts:
 steps:
   - link: {host: [alice, bob], rate: 25Gb/s, delay: 500ns}
   - fault: {host: [alice, bob], do: drop, probability: 5%}
-  - connect: {qps: [alice, bob], roce: v2_ipv4, mtu: 1024, timeout: 8}
+  - connect: {ends: [alice, bob], roce: v2_ipv4, mtu: 1024, timeout: 8}
   - post_write: {qp: alice, from: source, to: target}
   - poll: alice
   - expect: {at: target, pattern: 7}

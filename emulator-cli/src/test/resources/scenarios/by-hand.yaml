@@ -36,3 +36,4 @@ steps:
   - command: {host: alice, name: dealloc_pd, input: {pd: $same}}
   - command: {host: alice, name: dealloc_pd, input: {pd: $pd}, status: bad_res_state_err}
   - command: {host: alice, hex: 0402 0000 00000000, input: {cqn: $alice.cq.number}, output: {cq_context: {log_cq_size: 6}}}
+  - expect_finding: {host: alice, rule: bad-command-or-transition}

@@ -31,3 +31,4 @@ steps:
   - post_write: {qp: alice, to: readable, text: no}
   - poll: {cq: alice, status: remote_access_err}
   - query: {object: alice.counters, fields: {req_remote_access_errors: {at_least: 1}}}
+  - expect_finding: {host: bob, rule: mkey-violation}

@@ -1,6 +1,6 @@
 hosts: [alice, bob]
 steps:
-  - connect: {qps: [alice, bob], timeout: 4}
+  - connect: {ends: [alice, bob], timeout: 4}
   - link: {host: alice, delay: 1us}
   - post_write: {qp: alice, to: bob, text: slow}
   - expect_empty: alice

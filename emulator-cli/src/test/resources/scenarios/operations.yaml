@@ -6,7 +6,7 @@ hosts:
     qps: {qp: {pieces: 2}}
     memory: {buffer: 8KiB}
 steps:
-  - connect: {qps: [alice, bob], mtu: 256, psn: 0xfffffe}
+  - connect: {ends: [alice, bob], mtu: 256, psn: 0xfffffe}
   - post_write: {qp: alice, from: out, to: bob}
   - post_read: {qp: alice, from: bob, into: in, signalled: true, fence: true, id: 7}
   - poll: {cq: alice, id: 7, length: 8KiB}

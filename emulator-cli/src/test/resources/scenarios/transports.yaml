@@ -5,7 +5,7 @@ hosts:
     srqs: {shared: 3, target: {xrcd: bob.xrcd}}
     qps: {uc: uc, ud: {type: ud, qkey: 0x1234}, rc: {srq: shared}, xrc: xrc_receive}
 steps:
-  - connect: {qps: [alice.uc, bob.uc], roce: v1}
+  - connect: {ends: [alice.uc, bob.uc], roce: v1}
   - post_write: {qp: alice.uc, to: bob, text: unreliable}
   - expect: {at: bob, text: unreliable}
   - expect_frame: {host: alice, headers: {ethernet_header: {ethertype: roce}}}
@@ -21,7 +21,7 @@ steps:
   - expect: {at: bob, offset: 40, text: everybody}
   - leave: {qp: bob.ud, group: 239.1.2.3}
   - repeat: {times: 3, steps: [expect_frame: {host: alice, headers: {ipv4_header: {source_ip: $alice.ip}}}]}
-  - connect: {qps: [alice.rc, bob.rc], roce: v2_ipv6, vlan: 100, priority: 3}
+  - connect: {ends: [alice.rc, bob.rc], roce: v2_ipv6, vlan: 100, priority: 3}
   - post_recv: {srq: shared, count: 2}
   - arm_srq: {srq: shared, limit: 2}
   - post_send: {qp: alice.rc, text: shared}

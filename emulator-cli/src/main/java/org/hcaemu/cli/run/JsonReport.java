@@ -4,6 +4,7 @@ import com.fasterxml.jackson.core.JsonGenerator;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.UncheckedIOException;
+import java.util.List;
 import java.util.Objects;
 import org.hcaemu.cli.report.JsonForm;
 import org.hcaemu.cli.scenario.StepFailure;
@@ -40,10 +41,25 @@ final class JsonReport implements RunReport {
         }
     }
 
+    private void writeFindings(List<Observation.CountedFinding> findings) throws IOException {
+        json.writeArrayFieldStart("findings");
+        for (Observation.CountedFinding counted : findings) {
+            json.writeStartObject();
+            json.writeStringField("rule", counted.finding().rule().id());
+            json.writeStringField("host", counted.finding().host());
+            json.writeStringField("object", counted.finding().object());
+            json.writeStringField("summary", counted.finding().summary());
+            json.writeNumberField("count", counted.count());
+            json.writeEndObject();
+        }
+        json.writeEndArray();
+    }
+
     @Override
     public void end(Outcome outcome) {
         try {
             json.writeEndArray();
+            writeFindings(outcome.findings());
             json.writeBooleanField("passed", outcome.passed());
             json.writeNumberField("steps", outcome.steps());
             json.writeNumberField("time", outcome.time());

@@ -1,8 +1,13 @@
 package org.hcaemu.cli.run;
 
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import org.hcaemu.cli.BadInput;
 import org.hcaemu.cli.scenario.yaml.Quantities;
 import org.hcaemu.cli.scenario.yaml.YamlNode;
+import org.hcaemu.device.AwkwardMode;
 import org.hcaemu.trace.Trace;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -20,13 +25,51 @@ public final class ObservationOptions {
     @Nullable
     Path pcap;
 
+    @Option(names = "--html", paramLabel = "FILE", description = "Write a page on which to step through what happened.")
+    @Nullable
+    Path html;
+
+    @Option(names = "--no-check", description = "Don't watch for the driver's mistakes.")
+    boolean noCheck;
+
+    @Option(names = "--strict", description = "Exit with status 1 if the driver makes a mistake.")
+    boolean strict;
+
+    @Option(
+            names = "--awkward",
+            paramLabel = "MODE",
+            split = ",",
+            description = "Behave in ways that are legal, and bring out a driver's bugs: late-fetch, early-fetch, "
+                    + "bursty-cqes, coalesced-acks, interleaved-qps, trust-blueflame, sparse-numbers, or all.")
+    List<String> awkward = new ArrayList<>();
+
     /** The seed that was asked for, or else this one. */
     public long seed(long fallback) {
         return seed == null ? fallback : Quantities.number(YamlNode.option("--seed", seed));
     }
 
-    /** Starts what the options ask for. Call it before anything happens. */
-    public Observation start(Trace trace) {
-        return new Observation(this, trace);
+    /** The awkward modes that were asked for. */
+    public Set<AwkwardMode> awkward() {
+        return YamlNode.choices("mode", YamlNode.option("--awkward", awkward), AwkwardMode.values());
+    }
+
+    /** Starts what the options ask for. Call it before anything happens, and after a timeline has subscribed. */
+    public Observation start(Trace trace, String title) {
+        if (noCheck && strict) {
+            throw new BadInput("--strict needs the checks that --no-check turns off");
+        }
+        return new Observation(this, trace, title);
+    }
+
+    /** The files that will be written. */
+    List<Path> outputs() {
+        List<Path> files = new ArrayList<>();
+        if (pcap != null) {
+            files.add(pcap);
+        }
+        if (html != null) {
+            files.add(html);
+        }
+        return files;
     }
 }

@@ -16,11 +16,15 @@ import org.agrona.concurrent.SystemNanoClock;
 import org.hcaemu.cli.BadInput;
 import org.hcaemu.cli.ExitStatus;
 import org.hcaemu.cli.report.Timeline;
+import org.hcaemu.cli.scenario.RunObserver;
 import org.hcaemu.cli.scenario.Scenario;
 import org.hcaemu.cli.scenario.StepFailure;
 import org.hcaemu.cli.scenario.yaml.YamlNode;
+import org.hcaemu.device.AwkwardMode;
+import org.hcaemu.testbed.Host;
 import org.hcaemu.testbed.Testbed;
 import org.hcaemu.trace.Topic;
+import org.hcaemu.trace.misuse.Finding;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -71,22 +75,34 @@ public final class RunCommand implements Callable<Integer> {
         CommandLine command = Objects.requireNonNull(spec).commandLine();
         Scenario scenario = read();
         Set<Topic> topics = topics(scenario);
+        Set<AwkwardMode> awkward = observationOptions.awkward();
         long seed = observationOptions.seed(scenario.seed());
         Testbed testbed = new Testbed(seed);
-        Observation observation = observationOptions.start(testbed.trace());
         RunReport report =
                 json ? new JsonReport(command.getOut(), file, seed) : new TextReport(command.getOut(), detail, quiet);
         if (!quiet) {
             new TopicFilter(topics, scenario, report).subscribeTo(testbed.trace());
         }
-        StepFailure failure;
+        Observation observation = observationOptions.start(testbed.trace(), scenario.title());
+
+        StepFailure failure = null;
         int status;
-        try {
-            failure = run(scenario, testbed, command.getErr());
+        try (Watch watch = new Watch(scenario, testbed, observation, command.getErr())) {
+            scenario.run(testbed, awkward, watch);
+        } catch (StepFailure e) {
+            failure = e;
         } finally {
             status = observation.finish();
         }
-        report.end(new RunReport.Outcome(failure, status, scenario.stepsStarted(), testbed.nanoTime()));
+        report.end(new RunReport.Outcome(
+                failure, observation.findings(), status, scenario.stepsStarted(), testbed.nanoTime()));
+        if (quiet && !json) {
+            for (Observation.CountedFinding counted : observation.findings()) {
+                command.getErr()
+                        .println(counted.finding().host() + ": "
+                                + counted.finding().summary() + counted.times());
+            }
+        }
         if (failure != null) {
             command.getErr().println("hcaemu: " + failure.place() + ": " + failure.getMessage());
         }
@@ -99,6 +115,11 @@ public final class RunCommand implements Callable<Integer> {
                 return Scenario.read("standard input", System.in, Path.of(""));
             }
             Path path = Path.of(file);
+            for (Path output : observationOptions.outputs()) {
+                if (Files.exists(output) && Files.isSameFile(output, path)) {
+                    throw new BadInput("cannot write " + output + ": it is the scenario");
+                }
+            }
             try (InputStream in = Files.newInputStream(path)) {
                 return Scenario.read(file, in, path.resolveSibling(""));
             }
@@ -111,25 +132,58 @@ public final class RunCommand implements Callable<Integer> {
 
     private Set<Topic> topics(Scenario scenario) {
         if (!show.isEmpty()) {
-            return Scenario.topics(
-                    show.stream().map(word -> YamlNode.option("--show", word)).toList());
+            return YamlNode.choices("topic", YamlNode.option("--show", show), Topic.values());
         }
         Set<Topic> asked = scenario.topics();
         return asked != null ? asked : json ? EnumSet.allOf(Topic.class) : TIMELINE_TOPICS;
     }
 
-    private @Nullable StepFailure run(Scenario scenario, Testbed testbed, PrintWriter err) {
-        // A timeline that scrolls by is progress enough, and would be torn by the line.
-        boolean shown = ProgressLine.isTerminal(2) && (quiet || !ProgressLine.isTerminal(1));
-        try (ProgressLine progress = new ProgressLine(err, SystemNanoClock.INSTANCE)) {
-            scenario.run(testbed, host -> {}, config -> config, () -> {
-                if (shown) {
-                    progress.update(scenario.stepsStarted(), scenario.totalSteps(), testbed.nanoTime());
-                }
-            });
-            return null;
-        } catch (StepFailure failure) {
-            return failure;
+    /** Looks after a run while it lasts: its hosts, its progress line, and its files if it is interrupted. */
+    private final class Watch implements RunObserver, AutoCloseable {
+        private final Scenario scenario;
+        private final Testbed testbed;
+        private final Observation observation;
+        private final @Nullable ProgressLine progress;
+
+        Watch(Scenario scenario, Testbed testbed, Observation observation, PrintWriter err) {
+            this.scenario = scenario;
+            this.testbed = testbed;
+            this.observation = observation;
+            // A timeline that scrolls by is progress enough, and would be torn by the line.
+            boolean shown = ProgressLine.isTerminal(2) && (quiet || !ProgressLine.isTerminal(1));
+            progress = shown ? new ProgressLine(err, SystemNanoClock.INSTANCE) : null;
+            if (!observationOptions.outputs().isEmpty()) {
+                Runtime.getRuntime().addShutdownHook(new Thread(observation::completeFiles));
+            }
+        }
+
+        @Override
+        public void onHost(Host host) {
+            observation.watch(host.name(), host.memory(), false);
+        }
+
+        @Override
+        public boolean checksMisuse() {
+            return !observationOptions.noCheck;
+        }
+
+        @Override
+        public void excuse(Finding finding) {
+            observation.excuse(finding);
+        }
+
+        @Override
+        public void onProgress() {
+            if (progress != null) {
+                progress.update(scenario.stepsStarted(), scenario.totalSteps(), testbed.nanoTime());
+            }
+        }
+
+        @Override
+        public void close() {
+            if (progress != null) {
+                progress.close();
+            }
         }
     }
 }

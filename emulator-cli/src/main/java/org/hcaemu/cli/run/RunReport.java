@@ -1,5 +1,6 @@
 package org.hcaemu.cli.run;
 
+import java.util.List;
 import org.hcaemu.cli.ExitStatus;
 import org.hcaemu.cli.scenario.StepFailure;
 import org.hcaemu.trace.TraceListener;
@@ -12,7 +13,12 @@ interface RunReport extends TraceListener {
      *
      * @param status the exit status that the observers ask for
      */
-    record Outcome(@Nullable StepFailure failure, int status, long steps, long time) {
+    record Outcome(
+            @Nullable StepFailure failure,
+            List<Observation.CountedFinding> findings,
+            int status,
+            long steps,
+            long time) {
         boolean passed() {
             return failure == null && status == ExitStatus.SUCCESS;
         }

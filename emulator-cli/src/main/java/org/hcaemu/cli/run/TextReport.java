@@ -3,6 +3,7 @@ package org.hcaemu.cli.run;
 import java.io.PrintWriter;
 import org.hcaemu.cli.report.Timeline;
 import org.hcaemu.trace.Event;
+import org.hcaemu.trace.misuse.Finding;
 
 /** A run as a timeline, and a last line with its result. */
 final class TextReport implements RunReport {
@@ -27,6 +28,11 @@ final class TextReport implements RunReport {
             out.println((outcome.passed() ? "passed: " : "failed: ") + outcome.steps()
                     + (outcome.steps() == 1 ? " step, " : " steps, ") + Timeline.time(outcome.time())
                     + " of virtual time");
+            for (Observation.CountedFinding counted : outcome.findings()) {
+                Finding finding = counted.finding();
+                out.println("mistake of " + finding.host() + ": "
+                        + finding.rule().id() + ": " + finding.object() + counted.times());
+            }
         }
     }
 }

@@ -1,6 +1,6 @@
 package org.hcaemu.cli.scenario;
 
-import java.util.Objects;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.hcaemu.cli.scenario.yaml.Keys;
 import org.hcaemu.cli.scenario.yaml.YamlNode;
@@ -14,6 +14,7 @@ public final class Declared<T> {
     private final String name;
     private final Keys keys;
     private boolean checking;
+    private boolean madeByStep;
     private @Nullable Supplier<T> creation;
     private @Nullable T object;
 
@@ -39,7 +40,8 @@ public final class Declared<T> {
 
     public T get() {
         if (object == null) {
-            throw new StepFailure(this + " has been destroyed");
+            throw new StepFailure(
+                    this + (creation == null ? " has not been made, or has been destroyed" : " has been destroyed"));
         }
         return object;
     }
@@ -56,7 +58,7 @@ public final class Declared<T> {
 
     /** Checks the declaration once. What it names is checked meanwhile, and so is created before it. */
     void check(Scope scope) {
-        if (creation != null) {
+        if (creation != null || madeByStep) {
             return;
         }
         if (checking) {
@@ -67,12 +69,18 @@ public final class Declared<T> {
         scope.beforeSteps(keys.node(), this::create);
     }
 
+    /** Returns what gives this name to each object that a step makes. */
+    Consumer<T> madeByStep() {
+        madeByStep = true;
+        return made -> object = made;
+    }
+
     /** Creates the object as it was declared. */
     public void create() {
-        if (object != null) {
-            throw new StepFailure(this + " exists already");
+        if (object != null || creation == null) {
+            throw new StepFailure(this + (creation == null ? " has no declaration" : " exists already"));
         }
-        object = Objects.requireNonNull(creation).get();
+        object = creation.get();
     }
 
     /** Where one of the kind's parts lies. */

@@ -4,6 +4,7 @@ import java.util.List;
 import java.util.function.Supplier;
 import org.hcaemu.cli.scenario.yaml.Keys;
 import org.hcaemu.cli.scenario.yaml.Signature;
+import org.hcaemu.host.verbs.ConnectionOptions;
 import org.hcaemu.prm.Flyweight;
 import org.hcaemu.prm.Structure;
 import org.jspecify.annotations.Nullable;
@@ -52,8 +53,10 @@ public abstract class Kind<T> {
         return false;
     }
 
-    /** Checks a declaration, and returns what will create the object. */
-    protected abstract Supplier<T> check(Keys keys, ScenarioHost host, Scope scope);
+    /** Checks a declaration, and returns what will create the object. A kind that only steps make has none. */
+    protected Supplier<T> check(Keys keys, ScenarioHost host, Scope scope) {
+        throw keys.node().error("only a step makes a " + name());
+    }
 
     /** One of the {@link #properties()}. */
     protected long property(T object, String property) {
@@ -84,6 +87,11 @@ public abstract class Kind<T> {
     }
 
     public Flyweight<?> query(T object) {
+        throw new IllegalArgumentException(name());
+    }
+
+    /** Connects two services of this kind. */
+    public void connect(T one, T other, ConnectionOptions options) {
         throw new IllegalArgumentException(name());
     }
 

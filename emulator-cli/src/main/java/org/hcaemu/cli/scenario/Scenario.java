@@ -4,18 +4,14 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
-import java.util.function.Consumer;
-import java.util.function.UnaryOperator;
 import org.hcaemu.cli.scenario.yaml.Keys;
 import org.hcaemu.cli.scenario.yaml.Quantities;
 import org.hcaemu.cli.scenario.yaml.Signature;
 import org.hcaemu.cli.scenario.yaml.YamlFile;
 import org.hcaemu.cli.scenario.yaml.YamlNode;
-import org.hcaemu.device.AdapterConfig;
-import org.hcaemu.testbed.Host;
+import org.hcaemu.device.AwkwardMode;
 import org.hcaemu.testbed.Testbed;
 import org.hcaemu.trace.Topic;
 import org.jspecify.annotations.Nullable;
@@ -27,13 +23,14 @@ public final class Scenario {
 
     private static final int MAX_HOSTS = 256;
     private static final int MAX_OBJECTS = 65_536;
-    private static final String TOP_LEVEL = "scenario: version title seed show hosts steps";
+    private static final String TOP_LEVEL = "scenario: version title seed awkward show hosts steps";
 
     private final Stage stage = new Stage();
     private final Scope scope;
     private final String title;
     private final long seed;
     private final @Nullable Set<Topic> topics;
+    private final Set<AwkwardMode> awkward;
     private final Runnable steps;
 
     private Scenario(YamlNode root, Path folder) {
@@ -46,7 +43,8 @@ public final class Scenario {
         scope = new Scope(stage, folder);
         title = keys.has("title") ? keys.get("title").text() : root.place().file();
         seed = keys.number("seed", 0, 0, -1);
-        topics = keys.has("show") ? topics(keys.get("show").items()) : null;
+        topics = keys.has("show") ? YamlNode.choices("topic", keys.get("show"), Topic.values()) : null;
+        awkward = YamlNode.choices("mode", keys.optional("awkward"), AwkwardMode.values());
         declare(keys.get("hosts"));
         steps = scope.steps(keys.get("steps"), 1);
     }
@@ -67,23 +65,6 @@ public final class Scenario {
                 }
             }
         }
-    }
-
-    /** The topics that these words name; {@code all} and {@code none} are among them. */
-    public static Set<Topic> topics(List<YamlNode> words) {
-        List<String> valid = new ArrayList<>(List.of("all", "none"));
-        for (Topic topic : Topic.values()) {
-            valid.add(YamlNode.normalise(topic.name()));
-        }
-        Set<Topic> topics = EnumSet.noneOf(Topic.class);
-        for (YamlNode word : words) {
-            switch (word.choice("topic", valid)) {
-                case "all" -> topics.addAll(List.of(Topic.values()));
-                case "none" -> topics.clear();
-                default -> topics.add(word.choice("topic", Topic.values()));
-            }
-        }
-        return topics;
     }
 
     /** Names come first and their declarations after, so that a declaration can name a later one. */
@@ -149,17 +130,23 @@ public final class Scenario {
     /**
      * Adds the hosts to an empty testbed, creates what they declare, and performs the steps.
      *
-     * @param onHost sees each host before its driver starts
-     * @param configuration changes each adapter's
-     * @param heartbeat called every now and then while the run lasts
+     * @param moreModes the awkward modes beyond the scenario's own
      * @throws StepFailure at the first step that fails
      */
-    public void run(
-            Testbed testbed, Consumer<Host> onHost, UnaryOperator<AdapterConfig> configuration, Runnable heartbeat) {
-        stage.open(testbed, heartbeat);
+    public void run(Testbed testbed, Set<AwkwardMode> moreModes, RunObserver observer) {
+        awkward.addAll(moreModes);
+        stage.open(testbed, observer);
+        try {
+            perform();
+        } finally {
+            stage.close();
+        }
+    }
+
+    private void perform() {
         for (ScenarioHost host : scope.hosts()) {
-            host.start(configuration);
-            onHost.accept(host.running());
+            host.start(awkward);
+            stage.observer().onHost(host.running());
         }
         for (ScenarioHost host : scope.hosts()) {
             new Step(host.keys().node(), host::startDriver).run(stage);

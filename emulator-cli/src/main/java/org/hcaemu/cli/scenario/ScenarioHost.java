@@ -8,14 +8,14 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.LongSupplier;
-import java.util.function.UnaryOperator;
 import org.hcaemu.bus.Bus;
 import org.hcaemu.cli.scenario.yaml.Keys;
 import org.hcaemu.cli.scenario.yaml.Quantities;
 import org.hcaemu.cli.scenario.yaml.Signature;
 import org.hcaemu.cli.scenario.yaml.YamlNode;
-import org.hcaemu.device.AdapterConfig;
+import org.hcaemu.device.AwkwardMode;
 import org.hcaemu.host.driver.CommandChannel;
 import org.hcaemu.host.driver.InterruptLines;
 import org.hcaemu.host.memory.AddressSpace;
@@ -170,13 +170,13 @@ public final class ScenarioHost {
         };
     }
 
-    void start(UnaryOperator<AdapterConfig> configuration) {
+    void start(Set<AwkwardMode> awkward) {
         HostOptions options = new HostOptions()
                 .driver(driver -> driver.withCommandEvents(commandEvents))
                 .memoryLimit(Scope.MAX_MEMORY + Scope.DRIVER_MEMORY)
                 .adapter(config -> {
                     mac = keys.has("mac") ? mac : config.mac();
-                    return configuration.apply(config.withMac(mac));
+                    return config.withMac(mac).withAwkward(awkward);
                 });
         host = stage.testbed().addHost(name, options);
         for (KeptEvents<?> events : kept.values()) {

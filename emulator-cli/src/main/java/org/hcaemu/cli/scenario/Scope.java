@@ -186,6 +186,20 @@ public final class Scope {
         return (Declared<T>) object;
     }
 
+    /** What gives the name under the key {@code name}, if there is one, to the object that a step makes. */
+    @SuppressWarnings("unchecked") // the kinds are compared
+    public <T> Consumer<T> naming(Kind<T> kind, Keys keys, ScenarioHost host) {
+        if (!keys.has("name")) {
+            return made -> {};
+        }
+        YamlNode name = keys.get("name");
+        Declared<?> object = host.objects().get(name.word());
+        if (object == null || object.kind() != kind) {
+            object = declare(kind, host, name, YamlNode.empty(name.place()));
+        }
+        return ((Declared<T>) object).madeByStep();
+    }
+
     /** The variable that a node names, which later steps can then use. */
     public MutableLong variable(YamlNode name) {
         requireName(name);

@@ -1,9 +1,14 @@
 package org.hcaemu.cli.scenario;
 
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
 import org.hcaemu.bus.Steppable;
+import org.hcaemu.cli.BadInput;
 import org.hcaemu.cli.report.Timeline;
 import org.hcaemu.cli.scenario.yaml.Quantities;
 import org.hcaemu.testbed.Host;
@@ -20,20 +25,50 @@ public final class Stage {
     private static final int BEATS_PER_HEARTBEAT = 64;
 
     private @Nullable Testbed testbed;
-    private @Nullable Runnable heartbeat;
+    private @Nullable RunObserver observer;
+    private @Nullable Path folder;
     private long stepsStarted;
     private int beats;
     private int pausesHeld;
 
     Stage() {}
 
-    void open(Testbed newTestbed, Runnable newHeartbeat) {
+    void open(Testbed newTestbed, RunObserver newObserver) {
         testbed = newTestbed;
-        heartbeat = newHeartbeat;
+        observer = newObserver;
+    }
+
+    /** Removes the temporary files. */
+    void close() {
+        if (folder == null) {
+            return;
+        }
+        try (Stream<Path> files = Files.list(folder)) {
+            for (Path file : files.toList()) {
+                Files.delete(file);
+            }
+            Files.delete(folder);
+        } catch (IOException e) {
+            throw BadInput.of("cannot remove " + folder, e);
+        }
+    }
+
+    /** A path that is this run's alone, and goes with it. */
+    public Path temporaryFile(String name) {
+        try {
+            folder = folder == null ? Files.createTempDirectory("hcaemu-") : folder;
+        } catch (IOException e) {
+            throw new StepFailure("cannot make a temporary folder: " + e.getMessage());
+        }
+        return folder.resolve(name);
     }
 
     public Testbed testbed() {
         return Objects.requireNonNull(testbed);
+    }
+
+    public RunObserver observer() {
+        return Objects.requireNonNull(observer);
     }
 
     long stepsStarted() {
@@ -99,7 +134,7 @@ public final class Stage {
 
     private void beat() {
         if (++beats % BEATS_PER_HEARTBEAT == 0) {
-            Objects.requireNonNull(heartbeat).run();
+            observer().onProgress();
         }
     }
 

@@ -18,11 +18,13 @@ import org.hcaemu.cli.scenario.steps.FrameSteps;
 import org.hcaemu.cli.scenario.steps.LinkSteps;
 import org.hcaemu.cli.scenario.steps.MemoryKeys;
 import org.hcaemu.cli.scenario.steps.MemorySteps;
+import org.hcaemu.cli.scenario.steps.Messages;
 import org.hcaemu.cli.scenario.steps.ObjectSteps;
 import org.hcaemu.cli.scenario.steps.Pools;
 import org.hcaemu.cli.scenario.steps.Posts;
 import org.hcaemu.cli.scenario.steps.QueuePairs;
 import org.hcaemu.cli.scenario.steps.SharedQueues;
+import org.hcaemu.cli.scenario.steps.Tags;
 import org.hcaemu.cli.scenario.yaml.Signature;
 import org.hcaemu.cli.scenario.yaml.YamlNode;
 import org.jspecify.annotations.Nullable;
@@ -43,6 +45,8 @@ public final class Vocabulary {
             new EventSteps(),
             new ObjectSteps(),
             new MemorySteps(),
+            new Tags(),
+            new Messages(),
             new LinkSteps(),
             new CommandSteps(),
             new BusSteps(),

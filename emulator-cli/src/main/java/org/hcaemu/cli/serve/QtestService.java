@@ -37,7 +37,9 @@ final class QtestService {
             QtestMachine machine =
                     new QtestMachine(options.config(0, AdapterConfig.defaults().mac()));
             options.startTimeline(machine.trace(), standard ? err : out);
-            Observation observation = options.observation.start(machine.trace());
+            Observation observation = options.observation.start(machine.trace(), "hcaemu serve --qtest");
+            observation.watch(QtestMachine.NAME, machine.memory(), false);
+            observation.printFindings(err);
             try {
                 if (standard) {
                     new QtestPort(machine, out).serve(reader(Channels.newChannel(System.in)));

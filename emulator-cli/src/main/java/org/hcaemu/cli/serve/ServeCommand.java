@@ -117,7 +117,10 @@ public final class ServeCommand implements Callable<Integer> {
     /** Configures one adapter. The first has the given address, unless --mac says another. */
     AdapterConfig config(int index, long firstMac) {
         long first = mac == null ? firstMac : parseMac(mac.strip());
-        return AdapterConfig.defaults().withMac(first + index).withSeed(seed() + index);
+        return AdapterConfig.defaults()
+                .withMac(first + index)
+                .withSeed(seed() + index)
+                .withAwkward(observation.awkward());
     }
 
     private static long parseMac(String text) {

@@ -55,10 +55,11 @@ final class VfioService {
 
     private int observe() {
         options.startTimeline(trace, out);
-        Observation observation = options.observation.start(trace);
+        Observation observation = options.observation.start(trace, "hcaemu serve --vfio-user");
+        observation.printFindings(err);
         int status;
         try (server) {
-            plugIn();
+            plugIn(observation);
             if (!options.quiet) {
                 out.println(QemuArguments.describe(options.sockets));
             }
@@ -66,11 +67,12 @@ final class VfioService {
         } finally {
             attachments.forEach(Attachment::close);
             status = observation.finish();
+            observation.printRepeats(err);
         }
         return status;
     }
 
-    private void plugIn() {
+    private void plugIn(Observation observation) {
         double loss = options.lossProbability();
         // Emulators that share a network must not share addresses.
         long firstMac = options.attachments.isEmpty()
@@ -80,6 +82,7 @@ final class VfioService {
             String name = "hca" + i;
             AdapterConfig config = options.config(i, firstMac);
             server.listen(options.sockets.get(i), (memory, interrupts) -> {
+                observation.watch(name, memory, true);
                 Adapter adapter = new Adapter(config, memory, interrupts, clock, trace.from(name));
                 Link link = fabric.attach(name, adapter.port());
                 if (loss > 0) {

@@ -8,6 +8,7 @@ import com.fasterxml.jackson.core.JsonToken;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,7 +22,7 @@ class RunCommandTest {
             hosts: [a, b]
             steps:
               - fault: {host: a, do: drop, probability: 30%}
-              - connect: {qps: [a, b], mtu: 256}
+              - connect: {ends: [a, b], mtu: 256}
               - post_write: {qp: a, to: b}
               - poll: {cq: a, status: any}
             """;
@@ -111,6 +112,51 @@ class RunCommandTest {
 
         String replay = "- replay: {host: b, file: sent.pcap}\n- poll: b\n- expect: {at: b, text: recorded}";
         assertThat(RunResult.of(folder, start + replay, List.of("-q"))).isEqualTo(new RunResult(0, "", ""));
+    }
+
+    @Test
+    void aRepeatedMistakeIsShownOnceAndCounted() throws IOException {
+        String text = "hosts: a\nsteps: [repeat: {times: 3, steps: [command: {name: DEALLOC_PD, status: any}]}]";
+
+        assertThat(RunResult.of(folder, text, List.of("--show", "none")).out())
+                .containsOnlyOnce("Send well-formed")
+                .contains("(3 times)");
+        assertThat(scalars(RunResult.of(folder, text, List.of("--json", "--strict"))
+                        .out()))
+                .contains("/findings/0/rule=bad-command-or-transition", "/findings/0/count=3", "/passed=false");
+        assertThat(RunResult.of(folder, text, List.of("--no-check", "-q"))).isEqualTo(new RunResult(0, "", ""));
+    }
+
+    @Test
+    void anAwkwardModeReachesTheAdapters() throws IOException {
+        String text = "hosts: a\nsteps: [connect: a, post_nop: a, expect_empty: a]";
+
+        assertThat(RunResult.of(folder, text, List.of()).status()).isEqualTo(1);
+        assertThat(RunResult.of(folder, text, List.of("--awkward", "late-fetch"))
+                        .status())
+                .isZero();
+        assertThat(RunResult.of(folder, text + "\nawkward: late-fetch", List.of())
+                        .status())
+                .isZero();
+    }
+
+    @Test
+    void aPageIsWrittenAlsoOfARunThatFails() throws IOException {
+        Path page = folder.resolve("run.html");
+        RunResult result =
+                RunResult.of(folder, "title: Waiting\nhosts: a\nsteps: [poll: a]", List.of("--html", page.toString()));
+
+        assertThat(result.status()).isEqualTo(1);
+        assertThat(page).content(StandardCharsets.UTF_8).contains("Waiting");
+    }
+
+    @Test
+    void anOutputNeverReplacesTheScenario() throws IOException {
+        RunResult result = RunResult.of(
+                folder, LOSSY, List.of("--pcap", folder.resolve("s.yaml").toString()));
+
+        assertThat(result.status()).isEqualTo(2);
+        assertThat(folder.resolve("s.yaml")).hasContent(LOSSY);
     }
 
     @Test

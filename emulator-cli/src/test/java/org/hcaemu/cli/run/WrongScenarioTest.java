@@ -50,7 +50,7 @@ class WrongScenarioTest {
         post_send: {qp: alice, peer: bob} => 'peer' is only for a UD QP
         post_send: {qp: alice, signalled: false} => signal_all: false
         post_recv: {srq: bob} => bob declares no 'srqs'
-        connect: {qps: [alice, bob], mtu: 1500} => 'mtu' must be a power of two, such as 1024 or 2048
+        connect: {ends: [alice, bob], mtu: 1500} => 'mtu' must be a power of two, such as 1024 or 2048
         command: {host: bob, name: CRAETE_QP} => did you mean 'CREATE_QP'?
         command: {host: bob, name: CREATE_CQ, input: {oi: 1}} => did you mean 'cq_context.oi'?
         expect: {at: alice, fields: {a: 1}} => name one with 'as'
@@ -114,6 +114,7 @@ class WrongScenarioTest {
         expect_value: {value: 1 + 1, equals: 3} => 1 + 1 is 2, expected 3
         expect_failure: {message: x, steps: [wait: 0]} => every step succeeded
         expect_failure: {message: xyz, steps: [poll: bob]} => expected a failure with 'xyz'
+        expect_finding: {host: bob, rule: cq-overrun} => no new finding of the rule cq-overrun
         destroy: bob.buffer, dump: bob => bob.buffer has been destroyed
         """)
     void failsAtTheStepThatDoesNotHold(String steps, String message) throws IOException {

@@ -6,10 +6,12 @@ import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import org.hcaemu.cli.scenario.Declared;
 import org.hcaemu.cli.scenario.Family;
+import org.hcaemu.cli.scenario.Kind;
 import org.hcaemu.cli.scenario.ScenarioHost;
 import org.hcaemu.cli.scenario.Scope;
 import org.hcaemu.cli.scenario.yaml.Keys;
 import org.hcaemu.cli.scenario.yaml.YamlNode;
+import org.hcaemu.host.verbs.ConnectionOptions;
 import org.hcaemu.host.verbs.Gid;
 import org.hcaemu.host.verbs.QpEndpoint;
 import org.hcaemu.host.verbs.QpType;
@@ -23,7 +25,7 @@ public final class Connections implements Family {
     @Override
     public List<String> signatures() {
         return List.of(
-                "connect: qps context " + QpEnd.ATTRIBUTES,
+                "connect: ends context " + QpEnd.ATTRIBUTES,
                 "modify_qp: qp state peer remote_qpn remote_psn context " + QpEnd.ATTRIBUTES,
                 "join: qp group",
                 "leave: qp group");
@@ -53,9 +55,15 @@ public final class Connections implements Family {
     }
 
     private static Runnable connect(Keys keys, Scope scope) {
-        List<YamlNode> names = keys.get("qps").items();
+        List<YamlNode> names = keys.get("ends").items();
         if (names.isEmpty() || names.size() > 2) {
-            throw keys.get("qps").error("connect takes two QPs, as in [alice, bob], or one to connect to itself");
+            throw keys.get("ends").error("connect takes two QPs, as in [alice, bob], or one to connect to itself");
+        }
+        Kind<?> kind = scope.isHost(names.get(0))
+                ? QueuePairs.QP
+                : scope.findAny(names.get(0), null).kind();
+        if (kind == Messages.ENDPOINT || kind == Tags.CONNECTION) {
+            return connectServices(kind, names, keys, scope);
         }
         Declared<QpEnd> first = scope.find(QueuePairs.QP, names.get(0));
         Declared<QpEnd> second = scope.find(QueuePairs.QP, names.get(names.size() - 1));
@@ -68,7 +76,7 @@ public final class Connections implements Family {
                     default -> type;
                 };
         if (QueuePairs.typeOf(second.keys()) != fitting) {
-            throw keys.get("qps").error(first + " has type " + type + ", so " + second + " needs type " + fitting);
+            throw keys.get("ends").error(first + " has type " + type + ", so " + second + " needs type " + fitting);
         }
         Consumer<QpEnd> attributes = QpEnd.attributes(keys);
         Consumer<QpContext> edit = scope.edit(keys, QpContext::layout);
@@ -82,6 +90,18 @@ public final class Connections implements Family {
                 other.qp.connect(one.endpoint(), other.options.edit(edit));
             }
         };
+    }
+
+    private static <T> Runnable connectServices(Kind<T> kind, List<YamlNode> names, Keys keys, Scope scope) {
+        keys.refuse("is only for QPs", "roce", "vlan", "context");
+        Declared<T> first = scope.find(kind, names.get(0));
+        Declared<T> second = scope.find(kind, names.get(names.size() - 1));
+        if (first == second) {
+            throw keys.node().error(first + " needs another " + kind.name() + " to connect to");
+        }
+        ConnectionOptions options = new ConnectionOptions();
+        QpEnd.set(keys, options);
+        return () -> kind.connect(first.get(), second.get(), options);
     }
 
     private static Runnable modify(Declared<QpEnd> declared, Keys keys, Scope scope) {

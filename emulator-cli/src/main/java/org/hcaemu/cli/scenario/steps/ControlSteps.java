@@ -7,6 +7,8 @@ import org.agrona.collections.MutableLong;
 import org.hcaemu.cli.scenario.Bounds;
 import org.hcaemu.cli.scenario.Expression;
 import org.hcaemu.cli.scenario.Family;
+import org.hcaemu.cli.scenario.KeptEvents;
+import org.hcaemu.cli.scenario.RunObserver;
 import org.hcaemu.cli.scenario.ScenarioEvent;
 import org.hcaemu.cli.scenario.Scope;
 import org.hcaemu.cli.scenario.Stage;
@@ -15,6 +17,9 @@ import org.hcaemu.cli.scenario.yaml.Keys;
 import org.hcaemu.cli.scenario.yaml.Quantities;
 import org.hcaemu.cli.scenario.yaml.YamlNode;
 import org.hcaemu.trace.Event;
+import org.hcaemu.trace.Topic;
+import org.hcaemu.trace.misuse.Finding;
+import org.hcaemu.trace.misuse.Rule;
 
 /** Steps that order, repeat and annotate others, and let time pass. */
 public final class ControlSteps implements Family {
@@ -29,7 +34,8 @@ public final class ControlSteps implements Family {
                 "note: text",
                 "let: name value",
                 "expect_value: value equals at_least at_most",
-                "expect_failure: steps message");
+                "expect_failure: steps message",
+                "expect_finding: rule host");
     }
 
     @Override
@@ -59,6 +65,7 @@ public final class ControlSteps implements Family {
                 Bounds bounds = Bounds.of(keys, "equals", scope);
                 yield () -> bounds.expect(value.getAsLong(), keys.get("value").toString());
             }
+            case "expect_finding" -> expectFinding(keys, scope);
             default -> expectFailure(keys, scope);
         };
     }
@@ -87,6 +94,24 @@ public final class ControlSteps implements Family {
                 throw new StepFailure("expected a failure with " + YamlNode.quote(wanted) + ", but got: " + message);
             }
             scope.stage().report(new ScenarioEvent.Observed("failed as expected", message, List.of()));
+        };
+    }
+
+    private static Runnable expectFinding(Keys keys, Scope scope) {
+        Rule rule = keys.get("rule").choice("rule", Rule.values());
+        KeptEvents<Finding> findings = scope.host(keys).keep(Finding.class, Topic.MISUSE);
+        return () -> {
+            RunObserver observer = scope.stage().observer();
+            while (!findings.isEmpty()) {
+                Finding finding = findings.take();
+                if (finding.rule() == rule) {
+                    observer.excuse(finding);
+                    return;
+                }
+            }
+            if (observer.checksMisuse()) {
+                throw new StepFailure("there is no new finding of the rule " + rule.id());
+            }
         };
     }
 

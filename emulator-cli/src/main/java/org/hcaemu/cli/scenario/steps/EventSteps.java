@@ -75,12 +75,12 @@ public final class EventSteps implements Family {
         };
         return () -> {
             if (!scope.stage().await(arrived, timeout)) {
-                throw scope.stage().waitedInVain("the event " + YamlNode.normalise(kind.name()), timeout);
+                throw scope.stage().waitedInVain("the event " + YamlNode.word(kind), timeout);
             }
         };
     }
 
     private static String describe(AsyncEvent event) {
-        return YamlNode.normalise(event.kind().name()) + " of number 0x" + Integer.toHexString(event.number());
+        return YamlNode.word(event.kind()) + " of number 0x" + Integer.toHexString(event.number());
     }
 }

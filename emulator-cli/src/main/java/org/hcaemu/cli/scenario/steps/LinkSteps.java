@@ -156,8 +156,8 @@ public final class LinkSteps implements Family {
             if (keys.has("up") && link.isUp() != up) {
                 throw new StepFailure("the " + link + " is " + (up ? "down" : "up"));
             }
-            counts.forEach((fate, bounds) -> bounds.expect(
-                    link.count(fate), "on the " + link + ", the count of '" + YamlNode.normalise(fate.name()) + "'"));
+            counts.forEach((fate, bounds) ->
+                    bounds.expect(link.count(fate), "on the " + link + ", the count of '" + YamlNode.word(fate) + "'"));
         };
     }
 }

@@ -83,8 +83,8 @@ final class Poll implements Runnable {
                         .report(new CompletionQueues.Polled(
                                 cq.toString(),
                                 completion.index(),
-                                word(completion.kind()),
-                                word(completion.status()),
+                                YamlNode.word(completion.kind()),
+                                YamlNode.word(completion.status()),
                                 completion.id(),
                                 completion.succeeded() ? completion.length() : 0));
             }
@@ -100,7 +100,7 @@ final class Poll implements Runnable {
     private void expect(WorkCompletion completion) {
         if (status != null && completion.status() != status) {
             throw new StepFailure("completion " + completion.index() + " of " + cq + " has status "
-                    + word(completion.status()) + ", expected " + word(status));
+                    + YamlNode.word(completion.status()) + ", expected " + YamlNode.word(status));
         }
         if (id != null) {
             id.expect(completion.id(), "the completion's id");
@@ -119,9 +119,5 @@ final class Poll implements Runnable {
             fields.expectIn(cqe.buffer(), cqe.offset(), "the CQE");
             saves.takeFrom(cqe.buffer(), cqe.offset());
         }
-    }
-
-    private static String word(Enum<?> constant) {
-        return YamlNode.normalise(constant.name());
     }
 }

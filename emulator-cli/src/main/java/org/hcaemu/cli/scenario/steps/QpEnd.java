@@ -48,7 +48,8 @@ final class QpEnd {
         };
     }
 
-    private static void set(Keys keys, ConnectionOptions options) {
+    /** Sets the {@link #ATTRIBUTES} among the keys, but for those that choose the source address. */
+    static void set(Keys keys, ConnectionOptions options) {
         for (String key : ATTRIBUTES.split(" ", -1)) {
             if (keys.has(key)) {
                 set(key, keys, options);

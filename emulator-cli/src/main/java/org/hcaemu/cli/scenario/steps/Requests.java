@@ -10,7 +10,6 @@ import org.hcaemu.cli.scenario.Declared;
 import org.hcaemu.cli.scenario.Expression;
 import org.hcaemu.cli.scenario.ScenarioHost;
 import org.hcaemu.cli.scenario.Scope;
-import org.hcaemu.cli.scenario.Site;
 import org.hcaemu.cli.scenario.StepFailure;
 import org.hcaemu.cli.scenario.yaml.Keys;
 import org.hcaemu.host.verbs.Access;
@@ -121,27 +120,14 @@ final class Requests {
     private Consumer<SendRequest> outgoing() {
         Content content = Content.of(keys, scope);
         boolean inline = keys.flag("inline", false);
-        if (content != null && content.isSized()) {
-            keys.refuse("is only for 'fill' and 'pattern'", "length");
-        }
-        if (inline && content != null && content.isSized() && !keys.has("from")) {
+        if (inline && content != null && content.isSized() && !keys.has("from") && !keys.has("length")) {
             return request -> request.inline(content.bytes(inlineLength(content.lengthOr(0))));
         }
         List<Span> pieces = Span.pieces(keys, "from", host, scope);
+        Runnable filling = Span.filling(pieces, keys, scope);
         Consumer<SendRequest> data = inline ? inlined(pieces) : pieces(pieces);
-        if (content == null) {
-            return data;
-        }
-        if (pieces.size() != 1) {
-            throw keys.get("from").error("bytes that the step gives are sent from one piece");
-        }
-        Span piece = pieces.get(0);
-        Declared<Buffers.Buffer> buffer = piece.buffer();
-        if (content.isSized()) {
-            piece.lengthUnlessGiven(content.lengthOr(0));
-        }
         return request -> {
-            content.writeTo(Site.of(buffer.get().bytes()), piece.offset(), content.lengthOr(piece.length()));
+            filling.run();
             data.accept(request);
         };
     }

@@ -7,10 +7,12 @@ import org.hcaemu.cli.scenario.Declared;
 import org.hcaemu.cli.scenario.Expression;
 import org.hcaemu.cli.scenario.ScenarioHost;
 import org.hcaemu.cli.scenario.Scope;
+import org.hcaemu.cli.scenario.Site;
 import org.hcaemu.cli.scenario.StepFailure;
 import org.hcaemu.cli.scenario.yaml.Keys;
 import org.hcaemu.cli.scenario.yaml.Signature;
 import org.hcaemu.cli.scenario.yaml.YamlNode;
+import org.hcaemu.host.memory.BufferSlice;
 import org.hcaemu.host.verbs.Region;
 import org.jspecify.annotations.Nullable;
 
@@ -71,6 +73,34 @@ final class Span {
         return spans;
     }
 
+    /** The one piece of a buffer under a key of a step. */
+    static Span single(Keys keys, String key, ScenarioHost host, Scope scope) {
+        List<Span> pieces = pieces(keys, key, host, scope);
+        if (pieces.size() != 1) {
+            throw keys.get(key).error(keys.name() + " takes one piece of memory");
+        }
+        pieces.get(0).buffer();
+        return pieces.get(0);
+    }
+
+    /** What writes the {@link Content} that a step gives, if any, to the piece that it is sent from. */
+    static Runnable filling(List<Span> pieces, Keys keys, Scope scope) {
+        Content content = Content.of(keys, scope);
+        if (content == null) {
+            return () -> {};
+        }
+        if (pieces.size() != 1) {
+            throw keys.get("from").error("bytes that the step gives are sent from one piece");
+        }
+        Span piece = pieces.get(0);
+        Declared<Buffers.Buffer> buffer = piece.buffer();
+        if (content.isSized()) {
+            keys.refuse("is only for 'fill' and 'pattern'", "length");
+            piece.lengthUnlessGiven(content.lengthOr(0));
+        }
+        return () -> content.writeTo(Site.of(buffer.get().bytes()), piece.offset(), content.lengthOr(piece.length()));
+    }
+
     /** Sets the length unless one was given. */
     void lengthUnlessGiven(long bytes) {
         length = length == null ? Expression.constant(bytes) : length;
@@ -103,6 +133,10 @@ final class Span {
             throw new StepFailure("a range that has only an address and a key needs a length");
         }
         return otherKey.get();
+    }
+
+    BufferSlice slice() {
+        return new BufferSlice(buffer().get().bytes(), offset(), length());
     }
 
     long offset() {

@@ -2,6 +2,7 @@ package org.hcaemu.cli.scenario.yaml;
 
 import java.util.List;
 import java.util.Map;
+import java.util.function.IntConsumer;
 
 /** The values that a step or a declaration was given, by key. */
 public final class Keys {
@@ -93,6 +94,21 @@ public final class Keys {
 
     public long duration(String key, long fallback) {
         return has(key) ? Quantities.duration(get(key)) : fallback;
+    }
+
+    /** Hands a number that is given to a setter, which may refuse it. */
+    public void ifGiven(String key, int max, IntConsumer setter) {
+        if (has(key)) {
+            try {
+                setter.accept(integer(key, 0, 0, max));
+            } catch (IllegalArgumentException e) {
+                throw get(key).error(String.valueOf(e.getMessage()));
+            }
+        }
+    }
+
+    public <E extends Enum<E>> E choice(String key, E fallback, E[] constants) {
+        return has(key) ? get(key).choice(key, constants) : fallback;
     }
 
     /** One of these words; the first if the key is absent. */

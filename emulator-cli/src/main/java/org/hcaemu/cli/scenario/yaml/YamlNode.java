@@ -2,8 +2,10 @@ package org.hcaemu.cli.scenario.yaml;
 
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 import org.hcaemu.cli.BadInput;
 import org.hcaemu.cli.NearestWord;
 import org.jspecify.annotations.Nullable;
@@ -55,6 +57,14 @@ public final class YamlNode {
         return scalar(new Place(name, 0, 0), text);
     }
 
+    public static YamlNode option(String name, List<String> texts) {
+        List<YamlNode> items = new ArrayList<>();
+        for (String text : texts) {
+            items.add(option(name, text));
+        }
+        return list(new Place(name, 0, 0), items);
+    }
+
     static YamlNode list(Place place, List<YamlNode> items) {
         return new YamlNode(place, null, items, null);
     }
@@ -93,6 +103,11 @@ public final class YamlNode {
     /** The text in the form in which keys, names and words are compared. */
     public String word() {
         return normalise(text());
+    }
+
+    /** A constant as a scenario spells it. */
+    public static String word(Enum<?> constant) {
+        return normalise(constant.name());
     }
 
     public static String normalise(String word) {
@@ -152,9 +167,26 @@ public final class YamlNode {
     public <E extends Enum<E>> E choice(String what, E[] constants) {
         List<String> words = new ArrayList<>();
         for (E constant : constants) {
-            words.add(normalise(constant.name()));
+            words.add(word(constant));
         }
         return constants[words.indexOf(choice(what, words))];
+    }
+
+    /** The constants that a list names; {@code all} and {@code none} are among its words. */
+    public static <E extends Enum<E>> Set<E> choices(String what, YamlNode list, E[] constants) {
+        List<String> valid = new ArrayList<>(List.of("all", "none"));
+        for (E constant : constants) {
+            valid.add(word(constant));
+        }
+        Set<E> chosen = EnumSet.noneOf(constants[0].getDeclaringClass());
+        for (YamlNode item : list.items()) {
+            switch (item.choice(what, valid)) {
+                case "all" -> chosen.addAll(List.of(constants));
+                case "none" -> chosen.clear();
+                default -> chosen.add(item.choice(what, constants));
+            }
+        }
+        return chosen;
     }
 
     public BadInput error(String cause) {
