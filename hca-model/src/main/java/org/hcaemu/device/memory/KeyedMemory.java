@@ -55,6 +55,11 @@ public final class KeyedMemory {
         return KeyFault.NONE;
     }
 
+    /** As {@link #check}, without a word to the trace. */
+    public boolean allows(KeyUser user, KeyAccess access, int key, long address, long length) {
+        return length == 0 || translator.translate(user, key, address, length, access) == KeyFault.NONE;
+    }
+
     /** Wraps {@code view} around the bytes: in place if they lie in one piece, else copied to {@code spare}. */
     public KeyFault view(
             KeyUser user,

@@ -5,6 +5,7 @@ import org.hcaemu.bus.Wrapping;
 import org.hcaemu.device.AwkwardMode;
 import org.hcaemu.device.command.Limits;
 import org.hcaemu.device.memory.KeyUser;
+import org.hcaemu.device.memory.KeyedMemory;
 import org.hcaemu.prm.wire.AethSyndrome;
 import org.hcaemu.prm.wire.BthOperation;
 import org.hcaemu.trace.KeyAccess;
@@ -227,22 +228,26 @@ final class Outbox {
 
     private void sendReadPacket(Response response, KeyUser reader) {
         int bytes = (int) Math.min(qp.mtu(), response.remaining);
+        KeyedMemory memory = transport.queues.memory();
+        // A duplicate may be a stray one, for a READ that is long done and whose key is gone: that is no error.
+        if (response.duplicate
+                && !memory.allows(reader, KeyAccess.REMOTE_READ, response.key, response.address, bytes)) {
+            removeFirst();
+            return;
+        }
         boolean ends = bytes == response.remaining;
         int operation = response.started
                 ? (ends ? BthOperation.READ_RESPONSE_LAST : BthOperation.READ_RESPONSE_MIDDLE)
                 : (ends ? BthOperation.READ_RESPONSE_ONLY : BthOperation.READ_RESPONSE_FIRST);
         Packet packet = answer(operation, response.psn, AethSyndrome.ACK, response.msn);
-        KeyFault fault = transport
-                .queues
-                .memory()
-                .view(
-                        reader,
-                        KeyAccess.REMOTE_READ,
-                        response.key,
-                        response.address,
-                        bytes,
-                        packet.payload,
-                        transport.payload);
+        KeyFault fault = memory.view(
+                reader,
+                KeyAccess.REMOTE_READ,
+                response.key,
+                response.address,
+                bytes,
+                packet.payload,
+                transport.payload);
         if (fault != KeyFault.NONE) {
             refuseRead(response);
             return;
@@ -257,12 +262,7 @@ final class Outbox {
         transport.transmit(qp);
     }
 
-    /** A duplicate may be a stray one, for a READ that is long done and whose key is gone: that is no error. */
     private void refuseRead(Response response) {
-        if (response.duplicate) {
-            removeFirst();
-            return;
-        }
         answer(BthOperation.ACKNOWLEDGE, response.psn, AethSyndrome.NAK_REMOTE_ACCESS, response.msn);
         count = 0;
         owed = 0;

@@ -1,0 +1,63 @@
+package org.hcaemu.bench;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.StringJoiner;
+import java.util.function.ToDoubleFunction;
+import java.util.stream.Stream;
+
+/** {@code bin/bench [--json] [ROW...]}: each figure of {@code docs/performance.md}, beside its baseline in one run. */
+public final class Bench {
+    private static final String SMALL_WRITE = "OperationBenchmark.smallWrite";
+
+    private record Row(String name, String target, ToDoubleFunction<Measurements> figure) {}
+
+    private static final List<Row> ROWS = List.of(
+            ratio("small_write_vs_ring", "<= 6", SMALL_WRITE, "BaselineBenchmark.ringWriteAndRead"),
+            ratio("large_write_vs_copy", ">= 0.6", "BaselineBenchmark.copy", "OperationBenchmark.largeWrite"),
+            ratio("flyweight_vs_raw", "<= 1.1", "FlyweightBenchmark.flyweight", "FlyweightBenchmark.byHand"),
+            new Row("bytes_per_op", "< 1", run -> Stream.of(
+                            SMALL_WRITE, "OperationBenchmark.smallSend", "OperationBenchmark.smallRead")
+                    .mapToDouble(run::bytes)
+                    .max()
+                    .orElseThrow()),
+            ratio("idle_qps_slowdown", "<= 1.2", "OperationBenchmark.smallWriteAmongIdle", SMALL_WRITE),
+            ratio("checks_slowdown", "<= 3", "OperationBenchmark.smallWriteChecked", SMALL_WRITE),
+            new Row("testbed_ms", "<= 2", run -> run.nanos("ScaleBenchmark.testbed") / 1e6),
+            new Row("idle_qp_bytes", "< 2048", run -> Footprint.idleQpBytes()),
+            new Row("sparse_64gib_region_mib", "its page list", run -> Footprint.sparseRegionMib()),
+            ratio("hosts_x10", "<= 12", "ScaleBenchmark.hosts200", "ScaleBenchmark.hosts20"),
+            ratio("qps_x10", "<= 12", "ScaleBenchmark.qps10000", "ScaleBenchmark.qps1000"),
+            ratio("messages_x10", "<= 12", "ScaleBenchmark.messages1000000", "ScaleBenchmark.messages100000"),
+            new Row(
+                    "cache_lookup_x100",
+                    "far below 100",
+                    run -> run.nanos("CacheLookupBenchmark.hit", 1) / run.nanos("CacheLookupBenchmark.hit", 0)));
+
+    private Bench() {}
+
+    private static Row ratio(String name, String target, String over, String under) {
+        return new Row(name, target, run -> run.nanos(over) / run.nanos(under));
+    }
+
+    public static void main(String[] args) {
+        List<String> chosen = new ArrayList<>(List.of(args));
+        boolean json = chosen.remove("--json");
+        List<String> names = ROWS.stream().map(Row::name).toList();
+        if (!names.containsAll(chosen)) {
+            System.err.println("usage: bin/bench [--json] [ROW...]\nrows: " + String.join(" ", names));
+            System.exit(chosen.contains("--help") ? 0 : 2);
+        }
+        Measurements run = new Measurements();
+        StringJoiner out = json ? new StringJoiner(", ", "{", "}") : new StringJoiner("\n");
+        for (Row row : ROWS) {
+            if (chosen.isEmpty() || chosen.contains(row.name())) {
+                String format = json ? "\"%s\": %.3f" : "%-26s %10.3f   target %s";
+                out.add(String.format(
+                        Locale.ROOT, format, row.name(), row.figure().applyAsDouble(run), row.target()));
+            }
+        }
+        System.out.println(out);
+    }
+}

@@ -1,0 +1,70 @@
+package org.hcaemu.bench;
+
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.regex.Pattern;
+import org.openjdk.jmh.annotations.Mode;
+import org.openjdk.jmh.profile.GCProfiler;
+import org.openjdk.jmh.results.RunResult;
+import org.openjdk.jmh.runner.Runner;
+import org.openjdk.jmh.runner.RunnerException;
+import org.openjdk.jmh.runner.options.OptionsBuilder;
+import org.openjdk.jmh.runner.options.TimeValue;
+import org.openjdk.jmh.runner.options.VerboseMode;
+
+/** Runs each benchmark once, when a row first asks for it, in a JVM of its own. */
+final class Measurements {
+    private final Map<String, List<RunResult>> results = new HashMap<>();
+
+    /** The median iteration's nanoseconds for one operation. A neighbour's burst of work does not move a median. */
+    double nanos(String benchmark) {
+        return nanos(benchmark, 0);
+    }
+
+    /** The same for a benchmark with a parameter, by the place of its value. */
+    double nanos(String benchmark, int value) {
+        return run(benchmark).get(value).getPrimaryResult().getStatistics().getPercentile(50);
+    }
+
+    /** The bytes allocated for one operation. */
+    double bytes(String benchmark) {
+        return run(benchmark)
+                .get(0)
+                .getSecondaryResults()
+                .get("gc.alloc.rate.norm")
+                .getScore();
+    }
+
+    private List<RunResult> run(String benchmark) {
+        return results.computeIfAbsent(benchmark, name -> {
+            System.err.print("measuring " + name + ": ");
+            try {
+                List<RunResult> found = List.copyOf(new Runner(new OptionsBuilder()
+                                .include(Pattern.quote("." + name) + "$")
+                                .mode(Mode.AverageTime)
+                                .timeUnit(TimeUnit.NANOSECONDS)
+                                .forks(1)
+                                .warmupIterations(name.startsWith("Scale") ? 10 : 5)
+                                .warmupTime(TimeValue.milliseconds(400))
+                                .measurementIterations(9)
+                                .measurementTime(TimeValue.milliseconds(300))
+                                .addProfiler(GCProfiler.class)
+                                .shouldFailOnError(true)
+                                .verbosity(VerboseMode.SILENT)
+                                .build())
+                        .run());
+                found.forEach(result -> System.err.printf(
+                        Locale.ROOT,
+                        "%.1f ns ",
+                        result.getPrimaryResult().getStatistics().getPercentile(50)));
+                System.err.println();
+                return found;
+            } catch (RunnerException e) {
+                throw new IllegalStateException(name + " failed", e);
+            }
+        });
+    }
+}
