@@ -53,6 +53,7 @@ write_initramfs() {
         setting TERM "${TERM:-dumb}"
         setting mode "$2"
         setting command "$command"
+        setting end_of_output "$end_of_output"
         setting folder "$folder"
         setting host_path "$PATH"
         setting window "$(stty size 2>/dev/null || echo 24 80)"

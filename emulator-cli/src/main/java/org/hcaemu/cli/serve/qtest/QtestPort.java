@@ -41,11 +41,14 @@ public final class QtestPort {
         StringBuilder line = new StringBuilder();
         for (int count = in.read(chunk); count >= 0; count = in.read(chunk)) {
             heard = true;
-            for (int i = 0; i < count; i++) {
-                if (chunk[i] == '\n') {
-                    answer(line);
-                } else if (line.length() <= MAX_LINE) {
-                    line.append(chunk[i]);
+            int start = 0;
+            for (int end = 0; end <= count; end++) {
+                if (end == count || chunk[end] == '\n') {
+                    line.append(chunk, start, Math.min(end - start, MAX_LINE + 1 - line.length()));
+                    start = end + 1;
+                    if (end < count) {
+                        answer(line);
+                    }
                 }
             }
             if (out.checkError()) {
