@@ -1,0 +1,352 @@
+# Scenarios beyond examples/mistakes. A title is "rule | words of its only finding", or "none | what is legal".
+title: cq-not-initialised | entry 63 of 64
+hosts: {a: {cqs: {cq: {entry_size: 128}}}}
+steps:
+  - connect: a
+  - overwrite: {at: a.cq, entry: 63, offset: 127, hex: "20"}
+  - post_nop: a
+---
+title: none | only the first entry of a collapsed CQ is used
+hosts: {a: {cqs: {cq: {entries: 4, collapsed: true, ignore_overrun: true}}}}
+steps:
+  - connect: a
+  - overwrite: {at: a.cq, entry: 1, fields: {opcode: req, owner: 0}}
+  - post_nop: {qp: a, count: 9}
+---
+title: cq-consumer-ahead | update_ci is 2
+hosts: [a]
+steps:
+  - connect: a
+  - post_nop: a
+  - overwrite: {at: a.cq.record, fields: {update_ci: 2}}
+---
+title: byte-order | update_ci is 0x1000000
+hosts: {a: {cqs: {cq: {entries: 2}}}}
+steps:
+  - connect: a
+  - post_nop: a
+  - overwrite: {at: a.cq.record, hex: "01000000"}
+  - post_nop: {qp: a, count: 3}
+---
+title: none | arming twice, and again before the event is handled
+hosts: [a]
+steps:
+  - connect: a
+  - arm: a
+  - arm: a
+  - post_nop: a
+  - wait_event: a
+  - poll: a
+  - arm: a
+  - arm: a
+---
+title: sq-overrun | 5 WQEBBs are outstanding in a ring of 4
+hosts: {a: {qps: {qp: {sq_entries: 4}}}, b: }
+steps:
+  - connect: [a, b]
+  - link: {host: a, delay: 1us}
+  - post_write: {qp: a, to: b, length: 8, count: 5, unchecked: true}
+  - wait: 1ms
+---
+title: none | a ring that is exactly full, with its last WQE signalled
+hosts: {a: {qps: {qp: {sq_entries: 4, signal_all: false}}}, b: }
+steps:
+  - connect: [a, b]
+  - repeat:
+      times: 3
+      steps:
+        - post_write: {qp: a, to: b, length: 8, count: 3}
+        - post_write: {qp: a, to: b, length: 8, signalled: true}
+        - poll: a
+---
+title: wqe-changed-in-flight | 00000008 and 00000009 at byte 0x20
+hosts: [a, b]
+steps:
+  - connect: [a, b]
+  - link: {host: a, delay: 1us}
+  - post_write: {qp: a, to: b, length: 8}
+  - overwrite: {at: a.sq, entry: 0, offset: 32, as: data_segment, fields: {byte_count: 9}}
+  - poll: a
+---
+title: wqe-changed-in-flight | the payload of WQE 0
+hosts: {a: {memory: {buffer: 64KiB}}, b: {memory: {buffer: 64KiB}}}
+steps:
+  - connect: [a, b]
+  - link: {host: a, up: false}
+  - post_write: {qp: a, to: b}
+  - overwrite: {at: a.buffer, offset: 65535, hex: "01"}
+---
+title: none | the buffer of inline data is reused, and the device writes into a payload
+hosts: [a, b]
+steps:
+  - connect: [a, b]
+  - link: {host: a, delay: 1us}
+  - post_write: {qp: a, to: b, text: inline, inline: true}
+  - overwrite: {at: a.buffer, text: reused}
+  - poll: a
+  - post_write: {qp: a, to: b, text: ping}
+  - post_write: {qp: b, to: a, text: pong}
+  - poll: a
+---
+title: doorbell-before-wqe | the ring does not hold that WQE
+hosts: [a]
+steps:
+  - connect: a
+  - mmio_write: {offset: $a.uar + 0x800, as: send_doorbell, fields: {wqe_index: 0, qpn: $a.qp.number, ds: 1}}
+  - post_nop: {qp: a, announce: record}
+---
+title: none | a late doorbell, and one with a bare counter
+hosts: [a]
+steps:
+  - connect: a
+  - post_nop: {qp: a, count: 2}
+  - mmio_write: {offset: $a.uar + 0x800, as: send_doorbell, fields: {wqe_index: 0, qpn: $a.qp.number, ds: 1}}
+  - post_nop: {qp: a, announce: record}
+  - mmio_write: {offset: $a.uar + 0x800, as: send_doorbell, fields: {wqe_index: 3, qpn: $a.qp.number}}
+  - poll: {cq: a, count: 3}
+---
+title: doorbell-missing | its doorbell went to UAR
+hosts: [a]
+steps:
+  - connect: a
+  - command: {name: ALLOC_UAR, save: [uar]}
+  - post_nop: {qp: a, announce: record}
+  - mmio_write: {offset: $uar * 4096 + 0x800, as: send_doorbell, fields: {wqe_index: 0, qpn: $a.qp.number, ds: 1}}
+---
+title: doorbell-missing | moved from 1 to 2
+hosts: [a]
+steps:
+  - connect: a
+  - post_nop: a
+  - post_nop: {qp: a, announce: record}
+  - destroy: a.qp
+---
+title: dbrec-not-zeroed | the send counter is 7
+hosts: [a]
+steps:
+  - overwrite: {at: a.qp.record, fields: {send_counter: 7}}
+  - connect: a
+---
+title: dbrec-not-zeroed | claims 3 receive WQEs
+hosts: [a, b]
+steps:
+  - overwrite: {at: b.qp.record, fields: {receive_counter: 3}}
+  - connect: [a, b]
+  - post_send: {qp: a, text: hello}
+---
+title: none | records are zeroed after the CREATE commands
+hosts: [a]
+steps:
+  - overwrite: {at: a.cq.record, fields: {update_ci: 9}}
+  - overwrite: {at: a.qp.record, fields: {send_counter: 9, receive_counter: 9}}
+  - modify_qp: {qp: a, state: init}
+  - overwrite: {at: a.cq.record, be64: 0}
+  - overwrite: {at: a.qp.record, be64: 0}
+  - modify_qp: {qp: a, state: rtr, peer: a}
+  - modify_qp: {qp: a, state: rts}
+  - post_nop: a
+  - poll: a
+---
+title: none | Linux's test of write-combining
+hosts: {a: {qps: {qp: {signal_all: false}}}}
+steps:
+  - connect: a
+  - post_nop: {qp: a, announce: none}
+  - ring_doorbell: {qp: a, entry: 0, length: 64, fields: {ce: always}}
+---
+title: blueflame-mismatch | at byte 0x8
+hosts: {a: {qps: {qp: {signal_all: false}}}}
+steps:
+  - connect: a
+  - post_write: {qp: a, to: a, length: 8, announce: none}
+  - ring_doorbell: {qp: a, entry: 0, length: 64, fields: {ce: always}}
+---
+title: wqe-wrap-or-size | ds is 9
+hosts: [a]
+steps:
+  - connect: a
+  - post_write: {qp: a, to: a, length: 8, announce: none}
+  - overwrite: {at: a.sq, entry: 0, fields: {ds: 9}}
+  - ring_doorbell: {qp: a, entry: 0}
+---
+title: wqe-wrap-or-size | what follows is no control segment
+hosts: [a]
+steps:
+  - connect: a
+  - post_write: {qp: a, to: a, from: [{length: 1}, {length: 2}, {length: 3}], announce: none}
+  - overwrite: {at: a.sq, entry: 0, fields: {ds: 4}}
+  - ring_doorbell: {qp: a, entry: 0}
+---
+title: wqe-wrap-or-size | the ring's start still holds the old WQE
+hosts: {a: {qps: {qp: {sq_entries: 4}}}}
+steps:
+  - connect: a
+  - post_nop: {qp: a, count: 3}
+  - poll: {cq: a, count: 3}
+  - post_write: {qp: a, to: a, from: [{length: 1}, {length: 2}, {length: 3}], announce: none}
+  - overwrite: {at: a.sq, entry: 0, fields: {opmod: 0, wqe_index: 0, opcode: nop, qpn: $a.qp.number, ds: 1}}
+  - ring_doorbell: {qp: a, entry: 3}
+---
+title: none | one byte of inline data wraps, and the rest of the old control segment stays
+hosts: {a: {qps: {qp: {sq_entries: 4}}}}
+steps:
+  - connect: a
+  - post_nop: {qp: a, count: 3}
+  - poll: {cq: a, count: 3}
+  - post_write: {qp: a, to: a, length: 29, inline: true, announce: none}
+  - overwrite: {at: a.sq, entry: 0, fields: {wqe_index: 0, opcode: nop, qpn: $a.qp.number, ds: 1}}
+  - ring_doorbell: {qp: a, entry: 3}
+  - poll: a
+---
+title: mkey-violation | unknown key
+hosts: [a]
+steps: [connect: a, post_write: {qp: a, to: a, from: {key: 0xbad00}, length: 8}]
+---
+title: mkey-violation | stale variant byte
+hosts: [a]
+steps: [connect: a, post_write: {qp: a, to: a, from: {key: $a.buffer.key / 256 * 256 + ($a.buffer.key + 1) % 256}, length: 8}]
+---
+title: mkey-violation | other PD
+hosts: {a: {pds: {one: , two: }, memory: {buffer: {pd: two}}, qps: {qp: {pd: one}}}}
+steps: [connect: a, post_write: {qp: a, to: a, length: 8}]
+---
+title: "mkey-violation | missing right: the key allows only local read, local write"
+hosts: {a: {memory: {buffer: {access: local_write}}}}
+steps: [connect: a, post_write: {qp: a, to: a, length: 8}]
+---
+title: byte-order | the length is 8 and fits
+hosts: [a]
+steps:
+  - connect: a
+  - post_write: {qp: a, to: a, length: 8, announce: none}
+  - overwrite: {at: a.sq, entry: 0, offset: 32, as: data_segment, fields: {byte_count: swap32(8)}}
+  - ring_doorbell: a
+---
+title: byte-order | is 100 swapped
+hosts: [a]
+steps:
+  - connect: a
+  - post_write: {qp: a, to: a, length: 8, announce: none}
+  - overwrite: {at: a.sq, entry: 0, offset: 32, as: data_segment, fields: {byte_count: swap32(100)}}
+  - ring_doorbell: a
+---
+title: byte-order | swapped, the address is
+hosts: [a]
+steps: [connect: a, post_write: {qp: a, to: {at: a, address: swap64($a.buffer.address)}, length: 8}]
+---
+title: byte-order | the dword of the send counter is 0x1000000
+hosts: [a]
+steps:
+  - connect: a
+  - post_nop: {qp: a, announce: none}
+  - overwrite: {at: a.qp.record, offset: 4, hex: "01000000"}
+  - ring_doorbell: {qp: a, record: false}
+---
+title: byte-order | which does not exist
+hosts: [a]
+steps:
+  - connect: a
+  - post_nop: {qp: a, announce: record}
+  - mmio_write: {offset: $a.uar + 0x800, size: 8, value: $a.qp.number * 256 + 1}
+---
+title: byte-order | which are right when swapped
+hosts: [a]
+steps:
+  - connect: a
+  - post_nop: {qp: a, announce: record}
+  - overwrite: {at: a.sq, entry: 0, offset: 4, be32: swap32($a.qp.number * 256 + 1)}
+  - mmio_write: {offset: $a.uar + 0x800, as: send_doorbell, fields: {wqe_index: 0, qpn: $a.qp.number, ds: 1}}
+---
+title: byte-order | swapped, the opcode is ALLOC_PD
+hosts: [a]
+steps: [command: {hex: 00000008 00000000 00000000 00000000, output_length: 16, status: any}]
+---
+title: byte-order | qpn is the live QP
+hosts: [a]
+steps: [command: {name: QUERY_QP, input: {qpn: swap32($a.qp.number) % 0x1000000}, status: any}]
+---
+title: bad-command-or-transition | RTR2RTS_QP
+hosts: [a]
+steps: [command: {name: RTR2RTS_QP, input: {qpn: $a.qp.number}, status: any}]
+---
+title: bad-command-or-transition | QUERY_CQ
+hosts: [a]
+steps: [command: {name: QUERY_CQ, input: {cqn: 0x4321}, status: any}]
+---
+title: none | probing for a page of capabilities
+hosts: [a]
+steps: [expect_failure: {steps: [command: {name: QUERY_HCA_CAP, input: {op_mod: 0xfe}}], message: BAD_}]
+---
+title: peer-mismatch | its first PSN is 0, and its peer, QP
+hosts: [a, b]
+steps:
+  - modify_qp: {qp: a, state: init}
+  - modify_qp: {qp: b, state: init}
+  - modify_qp: {qp: a, state: rtr, peer: b}
+  - modify_qp: {qp: b, state: rtr, peer: a, remote_psn: 5}
+  - modify_qp: {qp: a, state: rts}
+  - post_write: {qp: a, to: b, length: 8}
+---
+title: peer-mismatch | but the QP that is connected to this one is
+hosts: [a, b]
+steps:
+  - modify_qp: {qp: a, state: init}
+  - modify_qp: {qp: b, state: init}
+  - modify_qp: {qp: a, state: rtr, peer: b, remote_qpn: 0x4321}
+  - modify_qp: {qp: b, state: rtr, peer: a}
+  - modify_qp: {qp: a, state: rts}
+  - post_write: {qp: a, to: b, length: 8}
+---
+title: peer-mismatch | has remote_qpn 0x4321
+hosts: [a, b]
+steps:
+  - modify_qp: {qp: a, state: init}
+  - modify_qp: {qp: b, state: init}
+  - modify_qp: {qp: a, state: rtr, peer: b}
+  - modify_qp: {qp: b, state: rtr, peer: a, remote_qpn: 0x4321}
+  - modify_qp: {qp: a, state: rts}
+  - post_write: {qp: a, to: b, length: 8}
+---
+title: peer-mismatch | it expects PSN 5 first, and the peer sent 0
+hosts: [a, b]
+steps:
+  - modify_qp: {qp: a, state: init}
+  - modify_qp: {qp: b, state: init}
+  - modify_qp: {qp: a, state: rtr, peer: b}
+  - modify_qp: {qp: a, state: rts}
+  - post_write: {qp: a, to: b, length: 8}
+  - modify_qp: {qp: b, state: rtr, peer: a, remote_psn: 5}
+  - wait: 100ms
+---
+title: peer-mismatch | its path MTU is 512
+hosts: {a: {qps: {qp: {mtu: 512}}}, b: }
+steps: [connect: [a, b]]
+---
+title: none | sending before the peer is ready to receive, and after it has gone
+hosts: [a, b]
+steps:
+  - modify_qp: {qp: a, state: init}
+  - modify_qp: {qp: b, state: init}
+  - modify_qp: {qp: a, state: rtr, peer: b}
+  - modify_qp: {qp: a, state: rts}
+  - post_write: {qp: a, to: b, length: 8}
+  - modify_qp: {qp: b, state: rtr, peer: a}
+  - poll: a
+  - destroy: b.qp
+  - post_write: {qp: a, to: b, length: 8}
+  - poll: {cq: a, status: transport_retry_exc_err}
+---
+title: receive-missing-or-short | at least 9 bytes met a receive WQE with room for 8
+hosts: [a, b]
+steps: [connect: [a, b], post_recv: {qp: b, length: 8}, post_send: {qp: a, length: 9}]
+---
+title: none | a receive that is late, and a datagram that finds none
+hosts: {a: {qps: {rc: , ud: {type: ud}}}, b: {qps: {rc: , ud: {type: ud}}}}
+steps:
+  - connect: [a.rc, b.rc]
+  - post_send: {qp: a.rc, length: 9}
+  - wait: 1ms
+  - post_recv: b.rc
+  - poll: a
+  - post_send: {qp: a.ud, peer: b.ud, length: 9}
+  - poll: a
