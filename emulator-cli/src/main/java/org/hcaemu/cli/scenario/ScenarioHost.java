@@ -115,6 +115,10 @@ public final class ScenarioHost {
         return (KeptEvents<E>) kept.computeIfAbsent(type, unused -> new KeptEvents<>(type, topic, name));
     }
 
+    public long mac() {
+        return mac;
+    }
+
     /** The testbed's host. */
     public Host running() {
         return Objects.requireNonNull(host);

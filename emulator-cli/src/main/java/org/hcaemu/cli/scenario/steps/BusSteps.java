@@ -14,6 +14,7 @@ import org.hcaemu.cli.scenario.KeptEvents;
 import org.hcaemu.cli.scenario.ScenarioEvent;
 import org.hcaemu.cli.scenario.ScenarioHost;
 import org.hcaemu.cli.scenario.Scope;
+import org.hcaemu.cli.scenario.Site;
 import org.hcaemu.cli.scenario.StepFailure;
 import org.hcaemu.cli.scenario.yaml.Keys;
 import org.hcaemu.cli.scenario.yaml.Quantities;
@@ -30,7 +31,7 @@ public final class BusSteps implements Family {
     @Override
     public List<String> signatures() {
         return List.of(
-                "mmio_write: offset host size value hex as fields",
+                "mmio_write: offset host size value hex as fields from length",
                 "mmio_read: offset host size equals mask save",
                 "expect_interrupts: vectors host");
     }
@@ -47,23 +48,38 @@ public final class BusSteps implements Family {
         if (keys.name().equals("mmio_read")) {
             return read(host, offset, size, keys, scope);
         }
-        String form = keys.exactlyOne("value", "hex", "fields");
+        String form = keys.exactlyOne("value", "hex", "fields", "from");
+        if (!form.equals("from")) {
+            keys.refuse("is only for 'from'", "length");
+        }
+        if (!form.equals("fields")) {
+            keys.refuse("is only for 'fields'", "as");
+        }
         if (form.equals("value")) {
             LongSupplier value = scope.value(keys, "value", 0, -1L >>> (Long.SIZE - size * Byte.SIZE));
             return () -> host.running().bus().bar().write(offset.getAsLong(), size, value.getAsLong());
         }
-        Supplier<byte[]> bytes = bytes(keys, scope);
+        Supplier<byte[]> bytes = bytes(host, keys, scope);
         return () -> {
             byte[] run = bytes.get();
             host.running().bus().bar().write(offset.getAsLong(), new UnsafeBuffer(run), 0, run.length);
         };
     }
 
-    private static Supplier<byte[]> bytes(Keys keys, Scope scope) {
+    private static Supplier<byte[]> bytes(ScenarioHost host, Keys keys, Scope scope) {
         keys.refuse("is only for a 'value'", "size");
         if (keys.has("hex")) {
             byte[] bytes = Quantities.hex(keys.get("hex"));
             return () -> bytes;
+        }
+        if (keys.has("from")) {
+            LongSupplier address = scope.value(keys, "from", 0, -1);
+            int length = (int) Quantities.number(keys.get("length"), 1, MAX_RUN);
+            return () -> {
+                byte[] bytes = new byte[length];
+                Site.of(host.running().memory(), address.getAsLong(), length).read(0, bytes);
+                return bytes;
+            };
         }
         Structure layout = FieldValues.layout(keys.get("as"));
         FieldValues fields = scope.fields(keys, "fields", layout);

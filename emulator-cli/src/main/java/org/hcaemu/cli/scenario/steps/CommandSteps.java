@@ -1,5 +1,6 @@
 package org.hcaemu.cli.scenario.steps;
 
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
@@ -38,7 +39,8 @@ public final class CommandSteps implements Family {
     @Override
     public List<String> signatures() {
         return List.of(
-                "command: name host input hex input_length output_length status output save", "give_pages: count host");
+                "command: name host input payload hex input_length output_length status output save",
+                "give_pages: count host");
     }
 
     @Override
@@ -53,8 +55,10 @@ public final class CommandSteps implements Family {
         byte[] start = Arrays.copyOf(given, Math.max(given.length, CommandIn.SIZE));
         CommandIn header = new CommandIn().wrap(new UnsafeBuffer(start), 0);
         int opcode = named ? header.opcode(opcode(keys.get("name"))).opcode() : header.opcode();
-        Structure inLayout = Objects.requireNonNullElse(Layouts.commandInput(opcode), CommandIn.layout());
-        Structure outLayout = Objects.requireNonNullElse(Layouts.commandOutput(opcode), CommandOut.layout());
+        Structure inLayout =
+                withPayload(Objects.requireNonNullElse(Layouts.commandInput(opcode), CommandIn.layout()), keys);
+        Structure outLayout =
+                withPayload(Objects.requireNonNullElse(Layouts.commandOutput(opcode), CommandOut.layout()), keys);
         FieldValues input = scope.fields(keys, "input", inLayout);
         FieldValues output = FieldValues.expected(keys.optional("output"), outLayout, scope);
         LongSupplier status = status(keys, scope);
@@ -79,6 +83,20 @@ public final class CommandSteps implements Family {
             output.expectIn(out, 0, "the output of " + name);
             saves.takeFrom(out, 0);
         };
+    }
+
+    /** A layout that ends in an array, such as a register's data, with the layout {@code payload} in its place. */
+    private static Structure withPayload(Structure layout, Keys keys) {
+        List<Field> fields = new ArrayList<>(layout.fields());
+        Field last = fields.remove(fields.size() - 1);
+        if (!keys.has("payload") || last.count() == 1) {
+            return layout;
+        }
+        Structure payload = FieldValues.layout(keys.get("payload"));
+        fields.add(new Field(
+                last.name(), last.bitOffset(), payload.size() * Byte.SIZE, 1, payload, null, last.description()));
+        int size = Math.max(layout.size(), last.bitOffset() / Byte.SIZE + payload.size());
+        return new Structure(layout.name(), layout.linuxName(), layout.topic(), size, layout.description(), fields);
     }
 
     private static int opcode(YamlNode name) {

@@ -12,10 +12,10 @@ import org.hcaemu.cli.scenario.yaml.Quantities;
 import org.hcaemu.cli.scenario.yaml.YamlNode;
 import org.jspecify.annotations.Nullable;
 
-/** Bytes that a step writes or expects: a text, hexadecimal, a number, a repeated byte or a seeded pattern. */
+/** Bytes that a step writes or expects: a text, hexadecimal, a number, a frame, a fill or a pattern. */
 final class Content {
     /** For signatures. */
-    static final String KEYS = "text hex be32 be64 le64 fill pattern";
+    static final String KEYS = "text hex be32 be64 le64 frame fill pattern";
 
     private static final int CHUNK = 64 << 10;
     private static final int SHOWN_BYTES = 16;
@@ -45,6 +45,13 @@ final class Content {
             case "hex" -> literal(Quantities.hex(keys.get(key)), false);
             case "be32" -> number(scope.value(keys, key, 0, 0xffff_ffffL), Integer.BYTES, true);
             case "be64", "le64" -> number(scope.value(keys, key, 0, -1), Long.BYTES, key.equals("be64"));
+            case "frame" -> {
+                FrameRecipe frame = new FrameRecipe(keys.get(key), scope);
+                yield new Content(
+                        frame.length(),
+                        (position, chunk) -> System.arraycopy(frame.bytes(), (int) position, chunk, 0, chunk.length),
+                        false);
+            }
             case "fill" -> {
                 LongSupplier value = scope.value(keys, key, 0, 0xff);
                 yield new Content(UNSIZED, (position, chunk) -> Arrays.fill(chunk, (byte) value.getAsLong()), false);

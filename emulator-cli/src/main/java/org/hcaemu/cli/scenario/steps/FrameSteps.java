@@ -4,6 +4,7 @@ import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Consumer;
 import org.agrona.collections.MutableLong;
 import org.agrona.concurrent.UnsafeBuffer;
@@ -29,13 +30,15 @@ import org.hcaemu.trace.Topic;
 
 /** Steps that hand frames to a host's port, and check those that leave it. */
 public final class FrameSteps implements Family {
+    /** Without the FCS. A port pads a shorter one. */
+    private static final int SHORTEST_FRAME = 60;
 
     @Override
     public List<String> signatures() {
         return List.of(
-                "frame_in: hex host",
+                "frame_in: hex frame host",
                 "replay: file host timing",
-                "expect_frame: hex host mask length headers timeout",
+                "expect_frame: hex frame host mask length headers timeout",
                 "expect_no_frame: host");
     }
 
@@ -44,8 +47,10 @@ public final class FrameSteps implements Family {
         ScenarioHost host = scope.host(keys);
         return switch (keys.name()) {
             case "frame_in" -> {
-                byte[] frame = Quantities.hex(keys.get("hex"));
-                yield () -> host.running().adapter().port().frame(new UnsafeBuffer(frame), 0, frame.length);
+                keys.exactlyOne("hex", "frame");
+                Content frame = Objects.requireNonNull(Content.of(keys, scope));
+                int length = (int) frame.lengthOr(0);
+                yield () -> host.running().adapter().port().frame(new UnsafeBuffer(frame.bytes(length)), 0, length);
             }
             case "replay" -> replay(host, keys, scope);
             case "expect_frame" -> expectFrame(host, keys, scope);
@@ -115,7 +120,8 @@ public final class FrameSteps implements Family {
             }
             if (content != null) {
                 long count = content.lengthOr(0);
-                if (frame.length() < count || (length == null && frame.length() != count)) {
+                boolean padded = keys.has("frame") && frame.length() == SHORTEST_FRAME;
+                if (frame.length() < count || (length == null && !padded && frame.length() != count)) {
                     throw new StepFailure(
                             "the frame has " + frame.length() + " bytes, expected " + count + ": " + frame);
                 }
