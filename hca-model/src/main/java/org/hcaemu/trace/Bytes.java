@@ -5,6 +5,7 @@ import java.util.HexFormat;
 import java.util.Objects;
 import org.agrona.DirectBuffer;
 import org.agrona.concurrent.UnsafeBuffer;
+import org.hcaemu.prm.Internal;
 import org.jspecify.annotations.Nullable;
 
 /** An immutable run of bytes. */
@@ -37,6 +38,13 @@ public final class Bytes {
     /** A view for flyweights to read. */
     public DirectBuffer buffer() {
         return new UnsafeBuffer(bytes);
+    }
+
+    /** As {@link #buffer()}, in a view that the caller reuses. */
+    @Internal
+    public DirectBuffer buffer(DirectBuffer view) {
+        view.wrap(bytes);
+        return view;
     }
 
     public byte[] toArray() {

@@ -124,8 +124,8 @@ final class AdapterWatch {
         if (cq != null) {
             cq.onCqe(written);
         }
-        Cqe cqe = written.cqe();
-        if (cqe.opcode() == CqeOpcode.REQ_ERR) {
+        if (witness.cqe(written).opcode() == CqeOpcode.REQ_ERR) {
+            Cqe cqe = written.cqe();
             Optional.ofNullable(queues.send(cqe.qpn())).ifPresent(WatchedSendQueue::onErrorCqe);
             connections.onSendError(new ErrorCqe().wrap(cqe.buffer(), cqe.offset()), written.parts());
         }
@@ -155,6 +155,9 @@ final class AdapterWatch {
             connections.onState(changed);
             Optional.ofNullable(queues.send(changed.qpn())).ifPresent(queue -> queue.onState(changed));
         } else if (event instanceof FunctionStopped stopped) {
+            if (!witness.concurrent) {
+                queues.all().forEach(WatchedQueue::onReleased);
+            }
             queues.clear();
             connections.clear();
             if (stopped.reset()) {

@@ -69,7 +69,9 @@ final class InFlightWqes {
         WqeAnnounced announced = snapshot.announced();
         Bytes wqe = announced.wqe();
         Witness witness = queue.witness;
-        if (readRing(announced) && !holdsSame(witness.scratch, wqe.buffer()) && reported.add(announced.counter())) {
+        if (readRing(announced)
+                && !holdsSame(witness.scratch, witness.view(wqe))
+                && reported.add(announced.counter())) {
             Bytes now = Bytes.copyOf(witness.scratch, 0, wqe.length());
             String seen = "WQE " + announced.counter() + " at its doorbell, and then before its completion, "
                     + WqeRules.difference(wqe, now);

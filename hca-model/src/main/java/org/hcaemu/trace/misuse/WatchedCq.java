@@ -50,7 +50,7 @@ final class WatchedCq extends WatchedQueue {
         }
         checkConsumer();
         used = true;
-        Cqe cqe = written.cqe();
+        Cqe cqe = witness.cqe(written);
         produced += cqe.cqeFormat() == CqeFormat.COMPRESSED ? cqe.byteCnt() : 1;
     }
 

@@ -5,9 +5,7 @@ import org.hcaemu.bus.Wrapping;
 import org.hcaemu.prm.qp.QpContext;
 import org.hcaemu.prm.qp.QpState;
 import org.hcaemu.prm.wqe.CompletionMode;
-import org.hcaemu.prm.wqe.ControlSegment;
 import org.hcaemu.prm.wqe.QpDoorbellRecord;
-import org.hcaemu.prm.wqe.SendDoorbell;
 import org.hcaemu.trace.BlueFlameWritten;
 import org.hcaemu.trace.Bytes;
 import org.hcaemu.trace.DoorbellIgnored;
@@ -30,6 +28,7 @@ final class WatchedSendQueue extends WatchedQueue {
     private @Nullable WqeAnnounced doorbellWqe;
     private @Nullable DoorbellIgnored strayDoorbell;
     private boolean hadEarlierDoorbell;
+    private int doorbellIndex;
 
     /** The record's counter at the last doorbell. */
     private int rung;
@@ -37,6 +36,7 @@ final class WatchedSendQueue extends WatchedQueue {
     /** The counter up to which CQEs tell the driver that the ring is free. */
     private int freed;
 
+    private int retiredUpTo;
     private boolean failed;
     private boolean missingReported;
 
@@ -71,6 +71,7 @@ final class WatchedSendQueue extends WatchedQueue {
 
     void onErrorCqe() {
         failed = true;
+        freed = retiredUpTo;
     }
 
     void onStrayDoorbell(DoorbellIgnored ignored) {
@@ -87,7 +88,8 @@ final class WatchedSendQueue extends WatchedQueue {
         doorbellWqe = null;
         strayDoorbell = null;
         missingReported = false;
-        int index = doorbell.wqeIndex();
+        int index = witness.control(doorbell.doorbell()).wqeIndex();
+        doorbellIndex = index;
         boolean hasRun = Wrapping.compare16(index, doorbell.fetched()) < 0;
         int outstanding = Wrapping.to16(doorbell.posted() - doorbell.retired());
         boolean covered = hasRun || Wrapping.to16(index - doorbell.retired()) < outstanding;
@@ -102,9 +104,8 @@ final class WatchedSendQueue extends WatchedQueue {
         rung = doorbell.posted();
     }
 
-    private static int wqebbsOf(DoorbellRung doorbell) {
-        return WqeRules.wqebbs(
-                new SendDoorbell().wrap(doorbell.doorbell().buffer(), 0).ds());
+    private int wqebbsOf(DoorbellRung doorbell) {
+        return WqeRules.wqebbs(witness.control(doorbell.doorbell()).ds());
     }
 
     private String overrun(DoorbellRung doorbell) {
@@ -166,7 +167,7 @@ final class WatchedSendQueue extends WatchedQueue {
 
     void onAnnounced(WqeAnnounced announced) {
         boolean followsDoorbellWqe = doorbellWqe != null;
-        if (lastDoorbell != null && announced.counter() == lastDoorbell.wqeIndex()) {
+        if (announced.counter() == doorbellIndex) {
             doorbellWqe = announced;
         }
         if (isDerailed()) {
@@ -197,8 +198,9 @@ final class WatchedSendQueue extends WatchedQueue {
     /** A WQE that was not seen at its doorbell counts as signalled. */
     void onRetired(WqeRetired retired) {
         Bytes wqe = inFlight.retire(retired.counter());
-        if (wqe == null || failed || new ControlSegment().wrap(wqe.buffer(), 0).ce() >= CompletionMode.ALWAYS) {
-            freed = Wrapping.to16(retired.counter() + retired.wqebbs());
+        retiredUpTo = Wrapping.to16(retired.counter() + retired.wqebbs());
+        if (wqe == null || failed || witness.control(wqe).ce() >= CompletionMode.ALWAYS) {
+            freed = retiredUpTo;
         }
     }
 

@@ -2,11 +2,15 @@ package org.hcaemu.trace.misuse;
 
 import java.nio.ByteOrder;
 import java.util.List;
+import org.agrona.DirectBuffer;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.hcaemu.bus.HostMemory;
 import org.hcaemu.bus.Memory;
 import org.hcaemu.prm.Structure;
+import org.hcaemu.prm.cq.Cqe;
+import org.hcaemu.prm.wqe.ControlSegment;
 import org.hcaemu.trace.Bytes;
+import org.hcaemu.trace.CqeWritten;
 import org.hcaemu.trace.Event.Part;
 
 /** What the rules of one adapter share: a view of its host's memory, and the way to report. */
@@ -21,6 +25,9 @@ final class Witness {
 
     private final Memory memory;
     private final Tally tally;
+    private final UnsafeBuffer view = new UnsafeBuffer(0L, 0);
+    private final ControlSegment control = new ControlSegment().wrap(view, 0);
+    private final Cqe cqe = new Cqe();
     private int epoch;
 
     Witness(String host, Memory memory, boolean concurrent, Tally tally) {
@@ -37,6 +44,21 @@ final class Witness {
 
     boolean read(long address, int index, int length) {
         return memory.read(address, scratch, index, length);
+    }
+
+    /** A view of bytes, which lasts until the next call of this method, {@link #control} or {@link #cqe}. */
+    DirectBuffer view(Bytes bytes) {
+        return bytes.buffer(view);
+    }
+
+    /** The start of a WQE, or the first eight bytes of that in a doorbell. */
+    ControlSegment control(Bytes bytes) {
+        view(bytes);
+        return control;
+    }
+
+    Cqe cqe(CqeWritten written) {
+        return cqe.wrap(view(written.entry()), written.entry().length() - Cqe.SIZE);
     }
 
     /** The dword at an offset of what was last read, as the device reads it. */

@@ -44,12 +44,12 @@ final class WqeRules {
     }
 
     private boolean holds(int counter, DirectBuffer buffer, int offset) {
-        SendDoorbell start = new SendDoorbell().wrap(buffer, offset);
-        return start.wqeIndex() == counter && start.qpn() == queue.number;
+        return isInPlace(counter, Bytes.copyOf(buffer, offset, SendDoorbell.SIZE));
     }
 
     boolean isInPlace(int counter, Bytes wqe) {
-        return holds(counter, wqe.buffer(), 0);
+        ControlSegment start = witness.control(wqe);
+        return start.wqeIndex() == counter && start.qpn() == queue.number;
     }
 
     boolean isInRing(int counter) {
