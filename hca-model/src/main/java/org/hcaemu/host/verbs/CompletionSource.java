@@ -173,7 +173,8 @@ public abstract class CompletionSource extends VerbsObject {
     }
 
     private static boolean holdsData(Cqe cqe) {
-        return cqe.cqeFormat() != CqeFormat.NO_INLINE_DATA && cqe.cqeFormat() != CqeFormat.COMPRESSED;
+        int format = cqe.cqeFormat();
+        return format == CqeFormat.INLINE_32 || format == CqeFormat.INLINE_64;
     }
 
     private InlineScatter inlineScatter() {

@@ -51,6 +51,11 @@ public final class SendRequest {
     private boolean needsAddress;
     private boolean followsUmr;
 
+    // The control segment stays from one request to the next, so a run of like ones changes only its index.
+    private int lastPlainOpcode = NOT_STARTED;
+    private int lastSize;
+    private boolean lastSignalled;
+
     SendRequest(WorkQueues qp) {
         this.qp = qp;
         ring = qp.sendRing();
@@ -177,19 +182,14 @@ public final class SendRequest {
     /** Writes the WQE alone. The next {@link #post} or {@link WorkQueues#ringDoorbell} announces it. */
     public void enqueue() {
         check();
-        control.clear()
-                .wqeIndex(ring.head())
-                .opcode(opcode)
-                .qpn(qp.number())
-                .ds(size / SendRing.SEGMENT)
-                .ce(signalled ? CompletionMode.ALWAYS : CompletionMode.ON_ERROR)
-                .imm(immediate);
-        if (fenced || followsUmr || solicited) {
-            control.fm(fenceMode()).se(solicited);
+        boolean plain = !fenced && !followsUmr && !solicited && immediate == 0;
+        if (!plain || opcode != lastPlainOpcode || size != lastSize || signalled != lastSignalled) {
+            writeControl();
+            lastPlainOpcode = plain ? opcode : NOT_STARTED;
+            lastSize = size;
+            lastSignalled = signalled;
         }
-        if (opcode == WqeOpcode.ATOMIC_MASKED_CS || opcode == WqeOpcode.ATOMIC_MASKED_FA) {
-            control.opmod(MaskedAtomicSize.BYTES_8);
-        }
+        control.wqeIndex(ring.head());
         ring.write(wqe, 0, size, id);
         followsUmr = opcode == WqeOpcode.UMR;
         opcode = NOT_STARTED;
@@ -231,7 +231,7 @@ public final class SendRequest {
         immediate = key;
         size = wqeSize;
         check();
-        wqe.setMemory(0, wqeSize, (byte) 0);
+        wqe.setMemory(ControlSegment.SIZE, wqeSize - ControlSegment.SIZE, (byte) 0);
         return wqe;
     }
 
@@ -244,6 +244,19 @@ public final class SendRequest {
     SendRequest operands(long swapOrAdd, long compare) {
         atomic.wrap(wqe, append(AtomicSegment.SIZE)).swapAdd(swapOrAdd).compare(compare);
         return this;
+    }
+
+    private void writeControl() {
+        boolean masked = opcode == WqeOpcode.ATOMIC_MASKED_CS || opcode == WqeOpcode.ATOMIC_MASKED_FA;
+        control.clear()
+                .opmod(masked ? MaskedAtomicSize.BYTES_8 : 0)
+                .opcode(opcode)
+                .qpn(qp.number())
+                .ds(size / SendRing.SEGMENT)
+                .fm(fenceMode())
+                .ce(signalled ? CompletionMode.ALWAYS : CompletionMode.ON_ERROR)
+                .se(solicited)
+                .imm(immediate);
     }
 
     /** Whatever follows a UMR waits for it, since it may use the key. */
