@@ -113,23 +113,44 @@ public final class Stage {
 
     /** Lets this much virtual time pass. */
     public void pass(long nanos) {
-        await(() -> false, nanos);
+        long deadline = deadline(nanos);
+        while (testbed().advance(deadline)) {
+            beat();
+        }
     }
 
-    /** Lets the world run until a condition holds, and returns false if {@code timeout} passes first. */
+    /** Lets the world run until a condition holds. Returns false if time is up first, or all has come to rest. */
     public boolean await(BooleanSupplier condition, long timeout) {
+        long deadline = deadline(timeout);
+        for (boolean more = true; !condition.getAsBoolean(); beat()) {
+            if (!more) {
+                return false;
+            }
+            more = testbed().advance(testbed().nanoTime())
+                    || (hasTimers() && testbed().advance(deadline));
+        }
+        return true;
+    }
+
+    private long deadline(long timeout) {
         long deadline = testbed().nanoTime() + timeout;
         if (deadline > Quantities.MAX_DURATION) {
             throw new StepFailure("a run lasts at most "
                     + Duration.ofNanos(Quantities.MAX_DURATION).toDays() + " virtual days");
         }
-        for (boolean more = true; !condition.getAsBoolean(); more = testbed().advance(deadline)) {
-            if (!more) {
-                return false;
-            }
-            beat();
+        return deadline;
+    }
+
+    private boolean hasTimers() {
+        if (testbed().fabric().nextDeadline() != Steppable.NEVER) {
+            return true;
         }
-        return true;
+        for (Host host : testbed().hosts()) {
+            if (host.adapter().nextDeadline() != Steppable.NEVER) {
+                return true;
+            }
+        }
+        return false;
     }
 
     private void beat() {
@@ -140,12 +161,8 @@ public final class Stage {
 
     /** The failure of a wait, which says whether more time could have helped. */
     public StepFailure waitedInVain(String awaited, long timeout) {
-        boolean pending = testbed().fabric().nextDeadline() != Steppable.NEVER;
-        for (Host host : testbed().hosts()) {
-            pending |= host.adapter().nextDeadline() != Steppable.NEVER;
-        }
         return new StepFailure(
-                pending
+                hasTimers()
                         ? awaited + " did not come within " + Timeline.time(timeout)
                                 + ", though timers still run; 'timeout' allows more"
                         : awaited + " can never come: every adapter is idle, and nothing is on its way");

@@ -39,15 +39,15 @@ class MistakesTest {
     @ParameterizedTest
     @EnumSource(Rule.class)
     void eachRuleHasAnExampleThatTriggersItAloneAndARowInTheManual(Rule rule) throws IOException {
-        assertThat(findings(RunResult.ROOT.resolve("examples/mistakes/" + rule.id() + ".yaml")))
+        assertThat(findings(Runs.ROOT.resolve("examples/mistakes/" + rule.id() + ".yaml")))
                 .singleElement()
                 .asString()
                 .startsWith(rule.id() + ": ");
-        assertThat(Files.readString(RunResult.ROOT.resolve("docs/misuse.md"))).contains("\n| `" + rule.id() + "` |");
+        assertThat(Files.readString(Runs.ROOT.resolve("docs/misuse.md"))).contains("\n| `" + rule.id() + "` |");
     }
 
     static Stream<Arguments> cases() throws IOException {
-        String all = Files.readString(RunResult.ROOT.resolve("emulator-cli/src/test/resources/misuse-cases.yaml"));
+        String all = Files.readString(Runs.ROOT.resolve("emulator-cli/src/test/resources/misuse-cases.yaml"));
         Pattern title = Pattern.compile("(?m)^title: \"?(\\S+) \\| ([^\"\n]+)");
         return Stream.of(all.split("\n---\n")).map(scenario -> {
             MatchResult match = title.matcher(scenario).results().findFirst().orElseThrow();

@@ -13,11 +13,12 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import org.hcaemu.bus.VirtualClock;
+import org.hcaemu.cli.Hcaemu;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class RunCommandTest {
-    private static final Path PINGPONG = RunResult.ROOT.resolve("examples/pingpong.yaml");
+    private static final Path PINGPONG = Runs.ROOT.resolve("examples/pingpong.yaml");
     private static final String LOSSY = """
             hosts: [a, b]
             steps:
@@ -45,14 +46,14 @@ class RunCommandTest {
 
     @Test
     void theTimelineShowsDoorbellsWqesAndCqes() {
-        assertThat(RunResult.of(PINGPONG).out())
+        assertThat(Runs.of(PINGPONG).out())
                 .containsSubsequence("brought the adapter up", "doorbell", "control_segment:", "cqe:", "polled");
     }
 
     @Test
     void theOwnerBitIsSeenToFlipAtEachWrap() throws IOException {
-        String json = RunResult.of(RunResult.ROOT.resolve("examples/cq-wrap.yaml"), "--json")
-                .out();
+        String json =
+                Runs.of(Runs.ROOT.resolve("examples/cq-wrap.yaml"), "--json").out();
 
         assertThat(scalars(json).stream().filter(scalar -> scalar.matches("/events/\\d+/structures/0/fields/owner=.")))
                 .extracting(scalar -> scalar.substring(scalar.length() - 1))
@@ -61,27 +62,26 @@ class RunCommandTest {
 
     @Test
     void aDumpHasFourDwordsALine() {
-        assertThat(RunResult.of(RunResult.ROOT.resolve("examples/bad-lkey.yaml"))
-                        .out())
+        assertThat(Runs.of(Runs.ROOT.resolve("examples/bad-lkey.yaml")).out())
                 .containsPattern("entry 0: owner=0 opcode=REQ_ERR.*(\\n +[0-9a-f]{8}( [0-9a-f]{8}){3}){4}\\n");
     }
 
     @Test
     void quietPrintsNothingOfARunThatPasses() {
-        assertThat(RunResult.of(PINGPONG, "--quiet")).isEqualTo(new RunResult(0, "", ""));
+        assertThat(Runs.of(PINGPONG, "--quiet")).isEqualTo(new Hcaemu(0, "", ""));
     }
 
     @Test
     void showChoosesTheTopics() {
-        assertThat(RunResult.of(PINGPONG, "--show", "Command").out())
+        assertThat(Runs.of(PINGPONG, "--show", "Command").out())
                 .contains("ENABLE_HCA")
                 .doesNotContain("cqe:");
-        assertThat(RunResult.of(PINGPONG, "--show", "pakcet").err()).contains("--show", "did you mean 'packet'?");
+        assertThat(Runs.of(PINGPONG, "--show", "pakcet").err()).contains("--show", "did you mean 'packet'?");
     }
 
     @Test
     void aFailureIsPartOfTheJsonDocument() throws IOException {
-        RunResult result = RunResult.of(folder, "hosts: a\nsteps:\n- poll: a", List.of("--json", "--quiet"));
+        Hcaemu result = Runs.of(folder, "hosts: a\nsteps:\n- poll: a", List.of("--json", "--quiet"));
 
         assertThat(result.status()).isEqualTo(1);
         assertThat(scalars(result.out())).contains("/passed=false", "/failure/line=3", "/steps=1");
@@ -89,11 +89,10 @@ class RunCommandTest {
 
     @Test
     void theSeedDecidesTheRun() throws IOException {
-        String first = RunResult.of(folder, LOSSY, List.of("--seed", "0x10")).out();
+        String first = Runs.of(folder, LOSSY, List.of("--seed", "0x10")).out();
 
-        assertThat(RunResult.of(folder, LOSSY + "seed: 16", List.of()).out()).isEqualTo(first);
-        assertThat(RunResult.of(folder, LOSSY + "seed: 16", List.of("--seed", "17"))
-                        .out())
+        assertThat(Runs.of(folder, LOSSY + "seed: 16", List.of()).out()).isEqualTo(first);
+        assertThat(Runs.of(folder, LOSSY + "seed: 16", List.of("--seed", "17")).out())
                 .isNotEqualTo(first);
     }
 
@@ -101,50 +100,47 @@ class RunCommandTest {
     void letterCaseAndHyphensDoNotMatter() throws IOException {
         String text = "HOSTS: [Alice]\nSteps: [Connect: ALICE, Post-Nop: alice, POLL: {CQ: Alice.CQ, Update-CI: No}]";
 
-        assertThat(RunResult.of(folder, text, List.of("-q"))).isEqualTo(new RunResult(0, "", ""));
+        assertThat(Runs.of(folder, text, List.of("-q"))).isEqualTo(new Hcaemu(0, "", ""));
     }
 
     @Test
     void aCaptureCanBeReplayedIntoAnotherRun() throws IOException {
         String start = "hosts: [a, b]\nsteps:\n- connect: [a, b]\n- post_recv: b\n";
         String capture = folder.resolve("sent.pcap").toString();
-        RunResult.of(folder, start + "- post_send: {qp: a, text: recorded}", List.of("--pcap", capture));
+        Runs.of(folder, start + "- post_send: {qp: a, text: recorded}", List.of("--pcap", capture));
 
         String replay = "- replay: {host: b, file: sent.pcap}\n- poll: b\n- expect: {at: b, text: recorded}";
-        assertThat(RunResult.of(folder, start + replay, List.of("-q"))).isEqualTo(new RunResult(0, "", ""));
+        assertThat(Runs.of(folder, start + replay, List.of("-q"))).isEqualTo(new Hcaemu(0, "", ""));
     }
 
     @Test
     void aRepeatedMistakeIsShownOnceAndCounted() throws IOException {
         String text = "hosts: a\nsteps: [repeat: {times: 3, steps: [command: {name: DEALLOC_PD, status: any}]}]";
 
-        assertThat(RunResult.of(folder, text, List.of("--show", "none")).out())
+        assertThat(Runs.of(folder, text, List.of("--show", "none")).out())
                 .containsOnlyOnce("Send well-formed")
                 .contains("(3 times)");
-        assertThat(scalars(RunResult.of(folder, text, List.of("--json", "--strict"))
-                        .out()))
+        assertThat(scalars(Runs.of(folder, text, List.of("--json", "--strict")).out()))
                 .contains("/findings/0/rule=bad-command-or-transition", "/findings/0/count=3", "/passed=false");
-        assertThat(RunResult.of(folder, text, List.of("--no-check", "-q"))).isEqualTo(new RunResult(0, "", ""));
+        assertThat(Runs.of(folder, text, List.of("--no-check", "-q"))).isEqualTo(new Hcaemu(0, "", ""));
     }
 
     @Test
     void anAwkwardModeReachesTheAdapters() throws IOException {
         String text = "hosts: a\nsteps: [connect: a, post_nop: a, expect_empty: a]";
 
-        assertThat(RunResult.of(folder, text, List.of()).status()).isEqualTo(1);
-        assertThat(RunResult.of(folder, text, List.of("--awkward", "late-fetch"))
-                        .status())
+        assertThat(Runs.of(folder, text, List.of()).status()).isEqualTo(1);
+        assertThat(Runs.of(folder, text, List.of("--awkward", "late-fetch")).status())
                 .isZero();
-        assertThat(RunResult.of(folder, text + "\nawkward: late-fetch", List.of())
-                        .status())
+        assertThat(Runs.of(folder, text + "\nawkward: late-fetch", List.of()).status())
                 .isZero();
     }
 
     @Test
     void aPageIsWrittenAlsoOfARunThatFails() throws IOException {
         Path page = folder.resolve("run.html");
-        RunResult result =
-                RunResult.of(folder, "title: Waiting\nhosts: a\nsteps: [poll: a]", List.of("--html", page.toString()));
+        Hcaemu result =
+                Runs.of(folder, "title: Waiting\nhosts: a\nsteps: [poll: a]", List.of("--html", page.toString()));
 
         assertThat(result.status()).isEqualTo(1);
         assertThat(page).content(StandardCharsets.UTF_8).contains("Waiting");
@@ -152,7 +148,7 @@ class RunCommandTest {
 
     @Test
     void anOutputNeverReplacesTheScenario() throws IOException {
-        RunResult result = RunResult.of(
+        Hcaemu result = Runs.of(
                 folder, LOSSY, List.of("--pcap", folder.resolve("s.yaml").toString()));
 
         assertThat(result.status()).isEqualTo(2);
@@ -161,8 +157,8 @@ class RunCommandTest {
 
     @Test
     void aFileThatCannotBeReadIsBadInput() {
-        assertThat(RunResult.of(folder.resolve("absent.yaml")).err()).contains("absent.yaml: no such file");
-        assertThat(RunResult.of(folder).status()).isEqualTo(2);
+        assertThat(Runs.of(folder.resolve("absent.yaml")).err()).contains("absent.yaml: no such file");
+        assertThat(Runs.of(folder).status()).isEqualTo(2);
     }
 
     @Test

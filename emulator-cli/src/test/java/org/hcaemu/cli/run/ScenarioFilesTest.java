@@ -12,12 +12,11 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.hcaemu.cli.Hcaemu;
 import org.hcaemu.cli.scenario.Vocabulary;
 import org.hcaemu.cli.scenario.yaml.Signature;
-import org.hcaemu.device.AwkwardMode;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Runs the examples, and the scenarios that cover the format. Each checks its own results. */
@@ -27,8 +26,8 @@ class ScenarioFilesTest {
 
     static List<Path> scenarios() throws IOException {
         List<Path> files = new ArrayList<>();
-        for (String folder : List.of("examples", "emulator-cli/src/test/resources/scenarios")) {
-            try (Stream<Path> entries = Files.list(RunResult.ROOT.resolve(folder))) {
+        for (String folder : List.of("examples", "examples/tutorial", "emulator-cli/src/test/resources/scenarios")) {
+            try (Stream<Path> entries = Files.list(Runs.ROOT.resolve(folder))) {
                 entries.filter(file -> file.toString().endsWith(".yaml"))
                         .sorted()
                         .forEach(files::add);
@@ -39,38 +38,32 @@ class ScenarioFilesTest {
 
     @ParameterizedTest
     @MethodSource("scenarios")
-    void passes(Path scenario) {
-        RunResult result = RunResult.of(scenario);
-
-        assertThat(result.err()).isEmpty();
-        assertThat(result.status()).isZero();
-        assertThat(result.out()).contains("\npassed: ");
-    }
-
-    @ParameterizedTest
-    @MethodSource("scenarios")
-    void onlyTheExamplesOfMistakesFailUnderStrict(Path scenario) {
+    void passesAndMakesNoMistakeButTheOneThatItShows(Path scenario) {
         String rule = MISTAKES.get(scenario.getFileName().toString());
-        RunResult result = RunResult.of(scenario, "--strict", "--quiet");
+        Hcaemu result = Runs.of(scenario, "--strict", "--quiet");
 
         assertThat(result.status()).as(result.err()).isEqualTo(rule == null ? 0 : 1);
         assertThat(result.err()).contains(rule == null ? "" : rule).hasLineCount(rule == null ? 0 : 1);
     }
 
+    static List<Path> examples() throws IOException {
+        return scenarios().stream()
+                .filter(file -> file.getParent().endsWith("examples"))
+                .toList();
+    }
+
     @ParameterizedTest
-    @EnumSource(AwkwardMode.class)
-    void theExamplesPassInEveryAwkwardMode(AwkwardMode mode) throws IOException {
-        for (Path scenario : scenarios()) {
-            if (scenario.getParent().endsWith("examples")) {
-                RunResult result = RunResult.of(scenario, "--quiet", "--awkward", mode.name());
-                assertThat(result.status()).as(result.err()).isZero();
-            }
+    @MethodSource("examples")
+    void passesWhenTheAdaptersAreAwkward(Path example) {
+        for (String modes : List.of("all", "early-fetch,trust-blueflame")) {
+            Hcaemu result = Runs.of(example, "--quiet", "--awkward", modes);
+            assertThat(result.status()).as(result.err()).isZero();
         }
     }
 
     @Test
     void theReferenceHasARowWithTheKeysOfEachStepAndKind() throws IOException {
-        String reference = Files.readString(RunResult.ROOT.resolve("docs/scenarios.md"));
+        String reference = Files.readString(Runs.ROOT.resolve("docs/scenarios.md"));
         List<Signature> signatures = new ArrayList<>(Vocabulary.steps());
         Vocabulary.kinds()
                 .forEach(kind -> signatures.add(

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import org.hcaemu.cli.Hcaemu;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -16,12 +17,12 @@ class WrongScenarioTest {
     @TempDir
     Path folder;
 
-    private RunResult run(String text) throws IOException {
-        return RunResult.of(folder, text, List.of());
+    private Hcaemu run(String text) throws IOException {
+        return Runs.of(folder, text, List.of());
     }
 
     private void assertRefused(String text, String message) throws IOException {
-        RunResult result = run(text);
+        Hcaemu result = run(text);
         assertThat(result.err()).contains(message).hasLineCount(1);
         assertThat(result.status()).isEqualTo(2);
         assertThat(result.out()).isEmpty();
@@ -118,8 +119,7 @@ class WrongScenarioTest {
         destroy: bob.buffer, dump: bob => bob.buffer has been destroyed
         """)
     void failsAtTheStepThatDoesNotHold(String steps, String message) throws IOException {
-        RunResult result =
-                run("hosts: [alice, bob]\nsteps: [connect: [alice, bob],\n " + steps + ",\n note: unreached]");
+        Hcaemu result = run("hosts: [alice, bob]\nsteps: [connect: [alice, bob],\n " + steps + ",\n note: unreached]");
 
         assertThat(result.err()).contains("s.yaml:3:", message).hasLineCount(1);
         assertThat(result.status()).isEqualTo(1);

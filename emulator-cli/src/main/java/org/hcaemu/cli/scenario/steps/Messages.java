@@ -89,7 +89,9 @@ public final class Messages implements Family {
         long timeout = keys.duration("timeout", stays ? 0 : Stage.DEFAULT_TIMEOUT);
         return () -> {
             Transfer transfer = named.get();
-            if (!scope.stage().await(() -> transfer.status() != Transfer.Status.PENDING, timeout) && !stays) {
+            if (stays) {
+                scope.stage().pass(timeout);
+            } else if (!scope.stage().await(() -> transfer.status() != Transfer.Status.PENDING, timeout)) {
                 throw scope.stage().waitedInVain("the end of " + named, timeout);
             }
             if (transfer.status() != expected) {
