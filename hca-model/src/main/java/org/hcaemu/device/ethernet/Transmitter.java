@@ -117,7 +117,7 @@ final class Transmitter {
         if (!sq.context.regUmr()) {
             return reject(sq, WqeRejected.Reason.OPERATION, "a UMR needs reg_umr in the SQ's context");
         }
-        Umr.Result result = umr.execute(wqe.buffer, wqe.size(), sq.keyUser(), false);
+        Umr.Result result = umr.execute(wqe.buffer, wqe.size(), sq.keyUser());
         if (result != Umr.Result.DONE) {
             sq.ring().reject(wqe, WqeRejected.Reason.OPERATION, result.cause());
         }

@@ -57,7 +57,7 @@ final class Translator {
         if (mkey.variant != keys.variantOf(key)) {
             return KeyFault.STALE_VARIANT;
         }
-        if (mkey.pd != user.pd()) {
+        if (!user.reaches(mkey.pd)) {
             return KeyFault.OTHER_PD;
         }
         if (mkey.qpn != Mkey.ANY_QP && mkey.qpn != user.number()) {

@@ -61,12 +61,8 @@ public final class Umr {
         this.inventory = inventory;
     }
 
-    /**
-     * Runs the UMR WQE of this many bytes at the buffer's start.
-     *
-     * @param privileged the queue may change keys of any PD, as the kernel's REG_UMR QP does
-     */
-    public Result execute(DirectBuffer wqe, int size, KeyUser user, boolean privileged) {
+    /** Runs the UMR WQE of this many bytes at the buffer's start. */
+    public Result execute(DirectBuffer wqe, int size, KeyUser user) {
         if (size < LIST_OFFSET) {
             return Result.TOO_SHORT;
         }
@@ -77,14 +73,14 @@ public final class Umr {
             return result;
         }
         Mkey key = keys.find(control.wrap(wqe, 0).umrMkey());
-        if (key == null || !mayChange(key, user, privileged)) {
+        if (key == null || !mayChange(key, user)) {
             return Result.NOT_CHANGEABLE;
         }
         if (umr.checkFree() == (key.free ? UmrCheck.MUST_BE_IN_USE : UmrCheck.MUST_BE_FREE)) {
             return Result.WRONG_STATE;
         }
         DeviceObject pd = changes(MkeyMaskBit.PD) ? domains.pds().find(wanted.pd()) : key.protectionDomain;
-        if (pd == null || (!privileged && pd.number() != user.pd()) || !leavesValidPageSize(key)) {
+        if (pd == null || !user.reaches(pd.number()) || !leavesValidPageSize(key)) {
             return Result.BAD_VALUES;
         }
         result = umr.xltOctowords() == 0 ? Result.DONE : copyTranslations(key, wqe, user);
@@ -124,10 +120,10 @@ public final class Umr {
         return changes(MkeyMaskBit.BSF_EN) && wanted.bsfEn() ? Result.UNSUPPORTED : Result.DONE;
     }
 
-    private boolean mayChange(Mkey key, KeyUser user, boolean privileged) {
+    private boolean mayChange(Mkey key, KeyUser user) {
         boolean reshapes = changes(SHAPE) || umr.xltOctowords() > 0;
         return key.context.umrEn()
-                && (privileged || key.pd == user.pd())
+                && user.reaches(key.pd)
                 && (!umr.checkQpn() || key.qpn == Mkey.ANY_QP || key.qpn == user.number())
                 && (key.umemPages == null || !reshapes);
     }

@@ -90,7 +90,8 @@ final class Qp extends DeviceObject implements CompletionRing.User {
 
     KeyUser keyUser() {
         if (keyUser == null) {
-            keyUser = new KeyUser(QueueKind.SEND, number(), context.pd(), context.rlky());
+            int pd = service == ServiceType.REG_UMR ? KeyUser.ANY_PD : context.pd();
+            keyUser = new KeyUser(QueueKind.SEND, number(), pd, context.rlky());
         }
         return keyUser;
     }

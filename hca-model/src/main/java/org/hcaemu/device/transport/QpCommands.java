@@ -118,7 +118,8 @@ public final class QpCommands {
     }
 
     private Qp add(Command command, QpContext context, Qp.Parts parts, long listBytes) {
-        DeviceObject pd = domains.pds().resource(command, context.pd());
+        DeviceObject pd =
+                context.st() == ServiceType.REG_UMR ? null : domains.pds().resource(command, context.pd());
         DeviceObject uar = context.noSq() ? null : queues.uars().resource(command, context.uarPage());
         boolean target = context.st() == ServiceType.XRC && context.noSq();
         DeviceObject xrcd = target ? domains.xrcds().resource(command, context.xrcd()) : null;

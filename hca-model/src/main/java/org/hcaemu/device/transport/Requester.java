@@ -240,8 +240,7 @@ final class Requester extends SendRing.Worker {
     private @Nullable WqeError prepare(Request request) {
         SendWqe wqe = request.wqe;
         if (request.operation == Operation.UMR) {
-            Umr.Result result =
-                    transport.umr.execute(wqe.buffer, wqe.size(), qp.keyUser(), qp.service == ServiceType.REG_UMR);
+            Umr.Result result = transport.umr.execute(wqe.buffer, wqe.size(), qp.keyUser());
             if (result != Umr.Result.DONE) {
                 boolean size = result == Umr.Result.TOO_SHORT;
                 ring.reject(wqe, size ? WqeRejected.Reason.SIZE : WqeRejected.Reason.OPERATION, result.cause());

@@ -1,0 +1,98 @@
+package org.hcaemu.system;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import org.agrona.concurrent.UnsafeBuffer;
+import org.hcaemu.host.memory.HostBuffer;
+import org.hcaemu.host.verbs.Access;
+import org.hcaemu.host.verbs.CompletionQueue;
+import org.hcaemu.host.verbs.FastRegion;
+import org.hcaemu.host.verbs.MemoryRegion;
+import org.hcaemu.host.verbs.ProtectionDomain;
+import org.hcaemu.host.verbs.QpOptions;
+import org.hcaemu.host.verbs.QpType;
+import org.hcaemu.host.verbs.QueuePair;
+import org.hcaemu.host.verbs.RdmaDevice;
+import org.hcaemu.host.verbs.WorkCompletion;
+import org.hcaemu.prm.mkey.MkeyContext;
+import org.hcaemu.prm.qp.ServiceType;
+import org.hcaemu.prm.wqe.CompletionMode;
+import org.hcaemu.prm.wqe.ControlSegment;
+import org.hcaemu.prm.wqe.DataSegment;
+import org.hcaemu.prm.wqe.MkeyMaskBit;
+import org.hcaemu.prm.wqe.UmrCheck;
+import org.hcaemu.prm.wqe.UmrControlSegment;
+import org.hcaemu.prm.wqe.WqeOpcode;
+import org.junit.jupiter.api.Test;
+
+/** What Linux does and the bundled driver does not, kept as tests that need no guest. */
+class LinuxHabitsTest {
+    private final IommuMachine machine = new IommuMachine();
+    private final RdmaDevice device = RdmaDevice.open(machine);
+    private final ProtectionDomain pd = device.allocatePd();
+    private final CompletionQueue cq = device.createCq(16);
+
+    /** This is {@code ibv_reg_mr}: a QP with no PD fills a cached key from a list under a third PD's key. */
+    @Test
+    void theUmrQpHasNoPdAndMovesAKeyToAnother() {
+        QueuePair umrQp = pd.createQp(new QpOptions(QpType.RC, cq)
+                .edit(context -> context.st(ServiceType.REG_UMR).pd(0)));
+        umrQp.connect(umrQp);
+        FastRegion cached = device.allocatePd().createFastRegion(8);
+        HostBuffer page = device.allocate(4096).putString(0, "registered");
+        MemoryRegion list = device.allocatePd().allocateRegion(64);
+        list.buffer().putLong(0, Long.reverseBytes(page.deviceAddress(0)));
+
+        UnsafeBuffer wqe = new UnsafeBuffer(new byte[144]);
+        new ControlSegment()
+                .wrap(wqe, 0)
+                .opcode(WqeOpcode.UMR)
+                .qpn(umrQp.number())
+                .ds(9)
+                .ce(CompletionMode.ALWAYS)
+                .umrMkey(cached.lkey());
+        new UmrControlSegment()
+                .wrap(wqe, 16)
+                .checkFree(UmrCheck.MUST_BE_FREE)
+                .xltOctowords(4)
+                .mkeyMask(MkeyMaskBit.FREE
+                        | MkeyMaskBit.PD
+                        | MkeyMaskBit.LEN
+                        | MkeyMaskBit.START_ADDR
+                        | MkeyMaskBit.PAGE_SIZE
+                        | MkeyMaskBit.LR);
+        new MkeyContext()
+                .wrap(wqe, 64)
+                .pd(pd.number())
+                .startAddr(0x5000)
+                .len(4096)
+                .logPageSize(12)
+                .lr(true);
+        new DataSegment().wrap(wqe, 128).byteCount(64).lkey(list.lkey()).addr(list.address());
+        umrQp.sendRing().write(wqe, 0, wqe.capacity(), 0);
+        umrQp.ringDoorbell();
+        cq.await().check();
+
+        QueuePair qp = pd.createQp(cq);
+        qp.connect(qp);
+        MemoryRegion target = pd.allocateRegion(64, Access.ALL);
+        qp.write(target.remote(), 0)
+                .piece(0x5000, 10, cached.lkey())
+                .signalled()
+                .post();
+        cq.await().check();
+        assertThat(target.buffer().getString(0, 10)).isEqualTo("registered");
+    }
+
+    /** This is {@code ib_drain_rq}, which rings no doorbell. */
+    @Test
+    void aReceivePostedAfterTheErrorIsFlushed() {
+        QueuePair qp = pd.createQp(cq);
+        qp.connect(qp);
+        qp.toError();
+        qp.receive().id(7).post();
+        WorkCompletion flushed = cq.await();
+        assertThat(flushed.id()).isEqualTo(7);
+        assertThat(flushed.cqe().buffer().getByte(55)).isEqualTo((byte) 0x05);
+    }
+}
