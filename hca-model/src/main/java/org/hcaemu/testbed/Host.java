@@ -69,11 +69,6 @@ public final class Host {
         return device;
     }
 
-    /** Whether the bundled driver has been started. */
-    public boolean isStarted() {
-        return device != null;
-    }
-
     /** The machine as a driver sees it, for a driver of your own in place of {@link #device}. */
     public Bus bus() {
         return machine;

@@ -49,10 +49,6 @@ public final class TagKeys implements AutoCloseable {
         return new TagKeys(protectionKey, limits, null);
     }
 
-    public KeyLimits limits() {
-        return limits;
-    }
-
     /**
      * Takes the lowest provider key that is free.
      *

@@ -80,7 +80,7 @@ public final class CompletionRing {
     }
 
     /** The sequence number that the next arm request carries. */
-    public int armSequenceNumber() {
+    private int armSequenceNumber() {
         return eventsHandled & (SEQUENCE_NUMBERS - 1);
     }
 

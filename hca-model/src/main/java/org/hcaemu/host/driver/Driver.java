@@ -116,22 +116,18 @@ public final class Driver implements AutoCloseable {
         return reservedLkey;
     }
 
-    public UarRegisters allocateUar() {
+    private UarRegisters allocateUar() {
         AllocUarIn in = new AllocUarIn().allocate().opcode(AllocUarIn.OPCODE);
         return new UarRegisters(
                 bus.bar(), commands.execute(in, new AllocUarOut()).uar());
-    }
-
-    public void free(UarRegisters page) {
-        commands.execute(
-                new DeallocUarIn().allocate().opcode(DeallocUarIn.OPCODE).uar(page.number()));
     }
 
     /** Tears the function down. Whatever was created through the driver must have been destroyed. */
     @Override
     public void close() {
         events.destroy();
-        free(uar);
+        commands.execute(
+                new DeallocUarIn().allocate().opcode(DeallocUarIn.OPCODE).uar(uar.number()));
         firmware.tearDown();
         queueMemory.clear();
         commands.close();

@@ -17,11 +17,16 @@ final class RangeTree<T> {
         private @Nullable Node<T> right;
         private Node<T> furthest = this;
 
+        // The furthest of this range and its left subtree, with its end, so that a lookup touches no node off its path.
+        private Node<T> furthestUpToHere = this;
+        private long reach;
+
         private Node(long start, long end, T value, int priority) {
             this.start = start;
             this.end = end;
             this.value = value;
             this.priority = priority;
+            reach = end;
         }
 
         private boolean precedes(Node<T> other) {
@@ -31,10 +36,9 @@ final class RangeTree<T> {
         private Node<T> withChildren(@Nullable Node<T> newLeft, @Nullable Node<T> newRight) {
             left = newLeft;
             right = newRight;
-            furthest = newLeft != null && newLeft.furthest.end >= end ? newLeft.furthest : this;
-            if (newRight != null && newRight.furthest.end > furthest.end) {
-                furthest = newRight.furthest;
-            }
+            furthestUpToHere = newLeft != null && newLeft.furthest.end >= end ? newLeft.furthest : this;
+            reach = furthestUpToHere.end;
+            furthest = newRight != null && newRight.furthest.end > reach ? newRight.furthest : furthestUpToHere;
             return this;
         }
     }
@@ -47,12 +51,11 @@ final class RangeTree<T> {
     T around(long start, long end) {
         Node<T> best = null;
         for (Node<T> node = root; node != null; node = node.start <= start ? node.right : node.left) {
-            if (node.start <= start) {
-                Node<T> candidate = node.left != null && node.left.furthest.end >= node.end ? node.left.furthest : node;
-                best = best == null || candidate.end > best.end ? candidate : best;
+            if (node.start <= start && (best == null || node.reach > best.reach)) {
+                best = node;
             }
         }
-        return best != null && best.end >= end ? best.value : null;
+        return best != null && best.reach >= end ? best.furthestUpToHere.value : null;
     }
 
     /** The first range that starts in {@code [from, to)}. */

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.hcaemu.host.ExhaustedException;
@@ -19,9 +20,12 @@ import org.hcaemu.host.authorization.UnknownKeyException;
 import org.hcaemu.host.memory.HostBuffer;
 import org.hcaemu.host.registration.MemoryHandle;
 import org.hcaemu.host.registration.Registration;
+import org.hcaemu.host.verbs.CqOptions;
 import org.hcaemu.host.verbs.RemoteRegion;
 import org.hcaemu.prm.service.PortableKeyFlag;
 import org.hcaemu.system.verbs.VerbsRig;
+import org.hcaemu.trace.Event;
+import org.hcaemu.trace.Topic;
 import org.hcaemu.trace.misuse.Rule;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -139,6 +143,34 @@ class AuthorizationTest {
             assertThat(remote.getString(0, 4)).isEqualTo("mine");
         }
         assertThat(rig.b.host().adapter().liveObjects()).isEqualTo(before);
+    }
+
+    @Test
+    void eachStepShowsInTheTrace() {
+        List<Event> events = rig.record(Topic.SERVICE, Event.class);
+        try (AuthorizationKeys keys = new AuthorizationKeys(rig.b.device(), options())) {
+            ProtectionTag tag = keys.scalableTag(0x2a);
+            assertThat(keys.keyFile()).isEqualTo(folder.resolve("node")).exists();
+            HostBuffer buffer = rig.b.device().allocate(100);
+            tag.registrations().register(buffer.whole()).close();
+            tag.publish(tag.registrations().register(buffer.slice(1, 2)), 3)
+                    .registration()
+                    .close();
+            buffer.close();
+            rig.b.device().queueMemory().addPool(1, 8192);
+            rig.b.device().createCq(new CqOptions(4).pool(1));
+        }
+        assertThat(events.stream().map(Event::summary).collect(Collectors.joining("\n")))
+                .containsSubsequence(
+                        "tag 0x2a opened",
+                        "read-write cache miss",
+                        "read-write cache hit",
+                        "portable key 0x3 published, slot 3",
+                        "withdrawn",
+                        "cache invalidated",
+                        "pool 1: 8192 bytes added",
+                        "4096 bytes taken, 4096 of 8192",
+                        "tag 0x2a closed");
     }
 
     private AuthorizationOptions options() {
