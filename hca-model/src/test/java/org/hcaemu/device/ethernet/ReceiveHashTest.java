@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.HexFormat;
 import org.agrona.concurrent.UnsafeBuffer;
+import org.hcaemu.host.ethernet.FrameBuilder;
 import org.hcaemu.prm.ethernet.RxHashField;
 import org.hcaemu.prm.ethernet.RxHashFunction;
 import org.hcaemu.prm.ethernet.RxHashL3;
@@ -39,7 +40,7 @@ class ReceiveHashTest {
         "3ffe:1900:4545:3:200:f8ff:fe21:67cf, 44251, fe80::200:f8ff:fe21:67cf, 38024, 0x4b61e985, 0x02d1feef"
     })
     void toeplitzGivesThePublishedValues(String from, int fromPort, String to, int toPort, long ip, long tcp) {
-        TestFrame frame = TestFrame.tcp().from(from, fromPort).to(to, toPort);
+        FrameBuilder frame = FrameBuilder.tcp().from(from, fromPort).to(to, toPort);
         tir.rxHashFieldSelectorOuter().l3ProtType(from.contains(":") ? RxHashL3.IPV6 : RxHashL3.IPV4);
 
         assertThat(hash(frame, ADDRESSES)).isEqualTo((int) ip);
@@ -48,7 +49,7 @@ class ReceiveHashTest {
 
     @Test
     void portsOfAnotherProtocolAreLeftOut() {
-        TestFrame frame = TestFrame.udp().from("66.9.149.187", 2794).to("161.142.100.80", 1766);
+        FrameBuilder frame = FrameBuilder.udp().from("66.9.149.187", 2794).to("161.142.100.80", 1766);
 
         assertThat(hash(frame, ALL)).isEqualTo(0x323e8fc2);
         assertThat(hash.type.value()).isEqualTo(0b0000_0101);
@@ -56,12 +57,12 @@ class ReceiveHashTest {
 
     @Test
     void aSymmetricHashTakesTheOrAndTheXorOfEachPair() {
-        int plain = hash(TestFrame.tcp().from("10.0.0.7", 0x1f).to("0.0.0.6", 0x1c), ALL);
+        int plain = hash(FrameBuilder.tcp().from("10.0.0.7", 0x1f).to("0.0.0.6", 0x1c), ALL);
         tir.rxHashSymmetric(true);
 
-        assertThat(hash(TestFrame.tcp().from("10.0.0.3", 0x13).to("10.0.0.5", 0x0f), ALL))
+        assertThat(hash(FrameBuilder.tcp().from("10.0.0.3", 0x13).to("10.0.0.5", 0x0f), ALL))
                 .isEqualTo(plain);
-        assertThat(hash(TestFrame.tcp().to("10.0.0.3", 0x13).from("10.0.0.5", 0x0f), ALL))
+        assertThat(hash(FrameBuilder.tcp().to("10.0.0.3", 0x13).from("10.0.0.5", 0x0f), ALL))
                 .isEqualTo(plain);
     }
 
@@ -69,11 +70,11 @@ class ReceiveHashTest {
     void theXorHashHasItsBitsReversed() {
         tir.rxHashFn(RxHashFunction.INVERTED_XOR8);
 
-        assertThat(hash(TestFrame.tcp().from("10.0.0.1", 0x0200).to("10.0.0.0", 4), ALL))
+        assertThat(hash(FrameBuilder.tcp().from("10.0.0.1", 0x0200).to("10.0.0.0", 4), ALL))
                 .isEqualTo(0b1110_0000);
     }
 
-    private int hash(TestFrame frame, int fields) {
+    private int hash(FrameBuilder frame, int fields) {
         tir.rxHashFieldSelectorOuter().selectedFields(fields);
         byte[] bytes = frame.bytes();
         hash.compute(tir, new FrameHeaders().parse(new UnsafeBuffer(bytes), 0, bytes.length));

@@ -1,0 +1,62 @@
+package org.hcaemu.host.ethernet;
+
+import org.hcaemu.host.memory.DoorbellRecord;
+import org.hcaemu.host.memory.HostBuffer;
+import org.hcaemu.host.memory.QueueMemory;
+import org.hcaemu.host.memory.Ring;
+import org.hcaemu.host.verbs.CompletionQueue;
+import org.hcaemu.host.verbs.RdmaDevice;
+import org.hcaemu.prm.ethernet.EthernetQueueState;
+import org.hcaemu.prm.wqe.WorkQueue;
+import org.jspecify.annotations.Nullable;
+
+/** An SQ or an RQ, with the CQ that it alone completes on. */
+public abstract class RawQueue extends NicObject {
+    RawQueue(Nic nic, NicObject.Kind kind) {
+        super(nic, kind);
+    }
+
+    /** Arm it and wait for its events, but poll this queue and not the CQ. */
+    public abstract CompletionQueue cq();
+
+    /** Asks the device for the queue's {@link EthernetQueueState}. */
+    public abstract int state();
+
+    /** Takes the next completion, or returns null. It does not wait, so it does not let the adapter run. */
+    public abstract @Nullable FrameCompletion poll();
+
+    /** Lets the world run until there is a completion, good or bad, for at most {@link RdmaDevice#DEFAULT_TIMEOUT}. */
+    public final FrameCompletion await() {
+        return nic.await(this::poll, "completion of " + this);
+    }
+
+    /** Moves the queue to its error state, in which its WQEs complete as flushed. */
+    public final void stop() {
+        move(state(), EthernetQueueState.ERR);
+    }
+
+    /** Resets the queue, drops its completions, and makes it ready again. */
+    public final void restart() {
+        move(state(), EthernetQueueState.RST);
+        forgetWork();
+        move(EthernetQueueState.RST, EthernetQueueState.RDY);
+    }
+
+    abstract void move(int from, int to);
+
+    abstract void forgetWork();
+
+    /** Fills in the part of a {@code wq} context that says where the ring is. */
+    static WorkQueue describe(WorkQueue wq, Nic nic, Ring ring, DoorbellRecord record) {
+        return wq.pd(nic.pd.number())
+                .dbrAddr(record.deviceAddress())
+                .logWqSz(ring.logSize())
+                .logWqStride(ring.logStride());
+    }
+
+    static Ring newRing(Nic nic, int entries, int logStride) {
+        int logSize = Ring.logOf(entries);
+        HostBuffer buffer = nic.driver().queueMemory().allocate(QueueMemory.NO_POOL, 1L << (logSize + logStride));
+        return new Ring(buffer, 0, logSize, logStride);
+    }
+}

@@ -1,0 +1,168 @@
+package org.hcaemu.host.ethernet;
+
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.stream.IntStream;
+import org.agrona.concurrent.UnsafeBuffer;
+import org.hcaemu.host.Limits;
+import org.hcaemu.host.driver.LinkedReceiveRing;
+import org.hcaemu.host.driver.ReceiveRing;
+import org.hcaemu.host.memory.DoorbellRecord;
+import org.hcaemu.host.memory.Ring;
+import org.hcaemu.prm.cq.Cqe;
+import org.hcaemu.prm.cq.CqeSyndrome;
+import org.hcaemu.prm.ethernet.StrideByteCount;
+import org.hcaemu.prm.wqe.DataSegment;
+import org.hcaemu.prm.wqe.NextSegment;
+import org.hcaemu.prm.wqe.WorkQueue;
+import org.hcaemu.prm.wqe.WqType;
+import org.jspecify.annotations.Nullable;
+
+/** The ring of an RQ or an RMP, and the buffers that its WQEs point to. */
+final class ReceiveBuffers {
+    private static final int LOG_BASE_STRIDES = 9;
+    private static final int LEAST_STRIDES = 8;
+    private static final int STRIDE_COUNT_MASK = 0xf;
+
+    final int count;
+
+    private final FrameMemory memory;
+    private final int size;
+    private final int pieces;
+    private final int strideSize;
+    private final int shift;
+    private final boolean linked;
+    private final boolean refills;
+    private final int listOffset;
+    private final Deque<Integer> free = new ArrayDeque<>();
+
+    /** The buffers that are posted to a striding queue, which uses them one after the other. */
+    private final Deque<Integer> striding = new ArrayDeque<>();
+
+    private ReceiveRing ring;
+
+    ReceiveBuffers(Nic nic, RawReceiveOptions options) {
+        count = options.buffers;
+        size = options.bufferSize;
+        strideSize = options.strideSize;
+        if (isStriding()
+                && (Integer.bitCount(size) != 1 || Integer.bitCount(strideSize) != 1 || strides() < LEAST_STRIDES)) {
+            throw new IllegalArgumentException("a buffer of " + size
+                    + " bytes is not a power of two, at least 8, of strides of " + strideSize + " bytes");
+        }
+        pieces = Math.min(options.pieces, size);
+        shift = isStriding() && options.twoByteShift ? Short.BYTES : 0;
+        linked = options.linked;
+        refills = options.refill;
+        listOffset = linked || isStriding() ? NextSegment.SIZE : 0;
+        memory = new FrameMemory(nic, start(count), options.reservedLkey);
+        Ring entries =
+                RawQueue.newRing(nic, linked ? count + 1 : count, Ring.logOf(listOffset + pieces * DataSegment.SIZE));
+        ring = emptyRing(entries, nic.driver().doorbellPages().allocate(), linked);
+        IntStream.range(0, count).forEach(free::add);
+    }
+
+    ReceiveRing ring() {
+        return ring;
+    }
+
+    /** Starts again from the ring's first WQE, as the device does after a reset. */
+    void restart() {
+        ring = emptyRing(ring.ring(), ring.record(), linked);
+        free.clear();
+        striding.clear();
+        IntStream.range(0, count).forEach(free::add);
+        fill();
+    }
+
+    private static ReceiveRing emptyRing(Ring entries, DoorbellRecord record, boolean linked) {
+        return linked ? new LinkedReceiveRing(entries, record) : new ReceiveRing(entries, record);
+    }
+
+    boolean isStriding() {
+        return strideSize != 0;
+    }
+
+    /** The most CQEs that one WQE can cause. */
+    int strides() {
+        return isStriding() ? size / strideSize : 1;
+    }
+
+    void describe(WorkQueue wq, Nic nic) {
+        RawQueue.describe(wq, nic, ring.ring(), ring.record()).wqType(linked ? WqType.LINKED_LIST : WqType.CYCLIC);
+        if (isStriding()) {
+            wq.wqType(linked ? WqType.LINKED_LIST_STRIDING_RQ : WqType.CYCLIC_STRIDING_RQ)
+                    .logWqeNumOfStrides((Ring.logOf(strides()) - LOG_BASE_STRIDES) & STRIDE_COUNT_MASK)
+                    .logWqeStrideSize(Ring.logOf(strideSize) - RawReceiveOptions.LOG_LEAST_STRIDE)
+                    .twoByteShiftEn(shift != 0);
+        }
+    }
+
+    /** Posts all buffers if they refill by themselves, and else none. */
+    void fill() {
+        post(refills ? free.size() : 0);
+    }
+
+    void post(int buffers) {
+        Limits.within("the buffers to post", buffers, 0, free.size());
+        for (int i = 0; i < buffers; i++) {
+            int buffer = free.remove();
+            UnsafeBuffer wqe = new UnsafeBuffer(new byte[ring.ring().stride()]);
+            DataSegment segment = new DataSegment();
+            for (int piece = 0; piece < pieces; piece++) {
+                int from = size * piece / pieces;
+                segment.wrap(wqe, listOffset + piece * DataSegment.SIZE);
+                memory.describe(segment, start(buffer) + from, size * (piece + 1) / pieces - from);
+            }
+            if (segment.offset() + DataSegment.SIZE < wqe.capacity()) {
+                segment.wrap(wqe, segment.offset() + DataSegment.SIZE).lkey(ReceiveRing.END_OF_LIST);
+            }
+            ring.write(wqe, buffer);
+            if (isStriding()) {
+                striding.add(buffer);
+            }
+        }
+        ring.storeRecord();
+    }
+
+    /** Reads the frame of a CQE, and frees its WQE if that is used up. A filler has no frame. */
+    byte @Nullable [] take(Cqe cqe) {
+        if (!isStriding()) {
+            int buffer = (int) ring.complete(cqe.wqeCounter());
+            byte[] frame = read(cqe, start(buffer), (int) cqe.byteCnt());
+            recycle(cqe, buffer);
+            return frame;
+        }
+        StrideByteCount parts = new StrideByteCount().allocate().value(cqe.byteCnt());
+        long offset = start(striding.element()) + (long) cqe.wqeCounter() * strideSize + shift;
+        byte[] frame = read(cqe, offset, parts.bytes());
+        if (parts.filler() || cqe.wqeCounter() + parts.strides() == strides()) {
+            ring.complete(cqe.wqeId());
+            recycle(cqe, striding.remove());
+        }
+        return parts.filler() && !FrameCompletion.isError(cqe) ? null : frame;
+    }
+
+    private byte[] read(Cqe cqe, long offset, int length) {
+        return FrameCompletion.isError(cqe) || length == 0 ? new byte[0] : memory.buffer.get(offset, length);
+    }
+
+    /** A buffer that was flushed is not posted again, or the flushing would never end. */
+    private void recycle(Cqe cqe, int buffer) {
+        free.add(buffer);
+        if (FrameCompletion.syndromeOf(cqe) != CqeSyndrome.WR_FLUSH_ERR) {
+            fill();
+        }
+    }
+
+    void close() {
+        memory.close();
+        ring.record().close();
+        ring.ring().buffer().close();
+    }
+
+    /** Buffers are a power of two apart, so that none crosses a huge page. */
+    private long start(int buffer) {
+        return (long) buffer << Ring.logOf(size);
+    }
+}
