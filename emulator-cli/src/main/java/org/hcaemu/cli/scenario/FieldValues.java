@@ -147,17 +147,10 @@ public final class FieldValues {
     public static LongSupplier valueOf(YamlNode node, Field field, Scope scope) {
         String word = node.word();
         Enumeration names = field.enumeration();
-        Enumeration.Value named = names == null ? null : names.find(word);
-        if (named != null) {
-            return Expression.constant(named.number());
-        }
+
         boolean isWord = !word.isEmpty() && Character.isLetter(word.charAt(0)) && word.indexOf('(') < 0;
-        if (isWord && names != null) {
-            throw node.unknown(
-                    field.name(),
-                    names.values().stream()
-                            .map(v -> YamlNode.normalise(v.name()))
-                            .toList());
+        if (names != null && (isWord || names.find(word) != null)) {
+            return Expression.constant(Integer.toUnsignedLong(named(node, names)));
         }
         if (isWord && field.bitWidth() == 1) {
             return Expression.constant(node.flag() ? 1 : 0);
@@ -165,8 +158,17 @@ public final class FieldValues {
         return Expression.of(node, scope, -1L >>> (Long.SIZE - field.bitWidth()));
     }
 
-    public boolean isEmpty() {
-        return settings.isEmpty();
+    /** The number of the enumeration's value that a node names. */
+    public static int named(YamlNode node, Enumeration names) {
+        Enumeration.Value value = names.find(node.word());
+        if (value == null) {
+            throw node.unknown(
+                    names.name(),
+                    names.values().stream()
+                            .map(v -> YamlNode.normalise(v.name()))
+                            .toList());
+        }
+        return (int) value.number();
     }
 
     /** The bytes from the structure's start to the end of the last of these fields. */

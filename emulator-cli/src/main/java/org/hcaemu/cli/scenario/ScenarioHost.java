@@ -18,6 +18,7 @@ import org.hcaemu.cli.scenario.yaml.YamlNode;
 import org.hcaemu.device.AwkwardMode;
 import org.hcaemu.host.driver.CommandChannel;
 import org.hcaemu.host.driver.InterruptLines;
+import org.hcaemu.host.ethernet.Nic;
 import org.hcaemu.host.memory.AddressSpace;
 import org.hcaemu.host.memory.HostBuffer;
 import org.hcaemu.host.verbs.Gid;
@@ -56,6 +57,7 @@ public final class ScenarioHost {
     private final Map<Class<?>, KeptEvents<?>> kept = new LinkedHashMap<>();
     private @Nullable Host host;
     private @Nullable BareDriver bare;
+    private @Nullable Nic nic;
 
     ScenarioHost(String name, YamlNode declaration, Stage stage) {
         this.name = name;
@@ -126,6 +128,14 @@ public final class ScenarioHost {
 
     public RdmaDevice device() {
         return running().device();
+    }
+
+    /** The Ethernet side, which is opened at first use. */
+    public Nic nic() {
+        if (nic == null) {
+            nic = Nic.open(device());
+        }
+        return nic;
     }
 
     /** The driver's command queue, or on a host without the driver one that is set up at first use. */

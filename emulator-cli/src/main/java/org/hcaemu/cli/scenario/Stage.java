@@ -4,8 +4,11 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Objects;
 import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.hcaemu.bus.Steppable;
 import org.hcaemu.cli.BadInput;
@@ -130,6 +133,19 @@ public final class Stage {
                     || (hasTimers() && testbed().advance(deadline));
         }
         return true;
+    }
+
+    /** Lets the world run until there is something to take, and fails the step if nothing comes. */
+    public <T> T await(Supplier<@Nullable T> source, String awaited, long timeout) {
+        List<T> taken = new ArrayList<>();
+        BooleanSupplier take = () -> {
+            T item = source.get();
+            return item != null && taken.add(item);
+        };
+        if (!await(take, timeout)) {
+            throw waitedInVain(awaited, timeout);
+        }
+        return taken.get(0);
     }
 
     private long deadline(long timeout) {

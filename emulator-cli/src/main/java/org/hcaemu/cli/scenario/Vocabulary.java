@@ -14,6 +14,7 @@ import org.hcaemu.cli.scenario.steps.Connections;
 import org.hcaemu.cli.scenario.steps.ControlSteps;
 import org.hcaemu.cli.scenario.steps.Doorbells;
 import org.hcaemu.cli.scenario.steps.EventSteps;
+import org.hcaemu.cli.scenario.steps.Flows;
 import org.hcaemu.cli.scenario.steps.FrameSteps;
 import org.hcaemu.cli.scenario.steps.LinkSteps;
 import org.hcaemu.cli.scenario.steps.MemoryKeys;
@@ -23,8 +24,11 @@ import org.hcaemu.cli.scenario.steps.ObjectSteps;
 import org.hcaemu.cli.scenario.steps.Pools;
 import org.hcaemu.cli.scenario.steps.Posts;
 import org.hcaemu.cli.scenario.steps.QueuePairs;
+import org.hcaemu.cli.scenario.steps.RawQueueSteps;
+import org.hcaemu.cli.scenario.steps.RawQueues;
 import org.hcaemu.cli.scenario.steps.SharedQueues;
 import org.hcaemu.cli.scenario.steps.Tags;
+import org.hcaemu.cli.scenario.steps.Tirs;
 import org.hcaemu.cli.scenario.yaml.Signature;
 import org.hcaemu.cli.scenario.yaml.YamlNode;
 import org.jspecify.annotations.Nullable;
@@ -47,6 +51,10 @@ public final class Vocabulary {
             new MemorySteps(),
             new Tags(),
             new Messages(),
+            new RawQueues(),
+            new RawQueueSteps(),
+            new Tirs(),
+            new Flows(),
             new LinkSteps(),
             new CommandSteps(),
             new BusSteps(),

@@ -18,6 +18,7 @@ import org.hcaemu.host.memory.HostBuffer;
 import org.hcaemu.host.verbs.Access;
 import org.hcaemu.host.verbs.MemoryRegion;
 import org.hcaemu.host.verbs.ProtectionDomain;
+import org.hcaemu.host.verbs.RdmaDevice;
 import org.hcaemu.prm.Flyweight;
 import org.hcaemu.prm.Structure;
 import org.hcaemu.prm.mkey.MkeyContext;
@@ -62,29 +63,19 @@ public final class Buffers implements Family {
         return declaration.number("size", DEFAULT_SIZE, 1, Scope.MAX_MEMORY);
     }
 
-    private static final class PdKind extends Kind<ProtectionDomain> {
+    private static final class PdKind extends NumberedKind<ProtectionDomain> {
         PdKind() {
-            super("pds", "pd: ", "number");
+            super("pds", "pd");
         }
 
         @Override
-        protected boolean hasDefault() {
-            return true;
-        }
-
-        @Override
-        protected Supplier<ProtectionDomain> check(Keys keys, ScenarioHost host, Scope scope) {
-            return () -> host.device().allocatePd();
+        ProtectionDomain allocate(RdmaDevice device) {
+            return device.allocatePd();
         }
 
         @Override
         protected long property(ProtectionDomain pd, String property) {
             return pd.number();
-        }
-
-        @Override
-        public void destroy(ProtectionDomain pd) {
-            pd.close();
         }
     }
 

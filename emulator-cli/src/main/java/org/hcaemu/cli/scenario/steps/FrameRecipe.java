@@ -1,45 +1,41 @@
 package org.hcaemu.cli.scenario.steps;
 
-import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
-import org.agrona.concurrent.UnsafeBuffer;
+import org.hcaemu.cli.scenario.Expression;
 import org.hcaemu.cli.scenario.ScenarioHost;
 import org.hcaemu.cli.scenario.Scope;
 import org.hcaemu.cli.scenario.yaml.Keys;
 import org.hcaemu.cli.scenario.yaml.Signature;
 import org.hcaemu.cli.scenario.yaml.YamlNode;
+import org.hcaemu.host.ethernet.FrameBuilder;
 import org.hcaemu.host.verbs.Gid;
-import org.hcaemu.prm.wire.EtherType;
 import org.hcaemu.prm.wire.EthernetHeader;
-import org.hcaemu.prm.wire.IpProtocol;
 import org.hcaemu.prm.wire.Ipv4Header;
 import org.hcaemu.prm.wire.Ipv6Header;
 import org.hcaemu.prm.wire.TcpHeader;
 import org.hcaemu.prm.wire.UdpHeader;
 import org.hcaemu.prm.wire.VlanTag;
-import org.hcaemu.wire.InternetChecksum;
 import org.jspecify.annotations.Nullable;
 
 /** An Ethernet frame that carries UDP or TCP, described by its addresses. Lengths and checksums are worked out. */
 final class FrameRecipe {
     private static final String KEYS =
             "frame: to from to_ip from_ip protocol to_port from_port vlan priority sequence checksums text length";
-    private static final int MAX_PAYLOAD = 65_000;
-    private static final int MAX_16_BITS = 0xffff;
-    private static final int HOPS = 64;
+    private static final int MAX_PAYLOAD = 256 << 10;
+    private static final int MAX_PORT = 0xffff;
     private static final int DISCARD_PORT = 9;
     private static final int FIRST_DYNAMIC_PORT = 49_152;
 
-    /** From the ranges that are kept for documentation: 00:00:5e:00:53:01, 198.51.100.1 and 2001:db8::1. */
+    /** From the ranges that are kept for documentation. */
     private static final long STRANGER_MAC = 0x00_00_5e_00_53_01L;
 
-    private static final Gid STRANGER_IPV4 = Gid.ipv4(0xc6336401);
-    private static final Gid STRANGER_IPV6 = new Gid(0x2001_0db8L << Integer.SIZE, 1);
+    private static final String STRANGER_IPV4 = "198.51.100.1";
+    private static final String STRANGER_IPV6 = "2001:db8::1";
 
-    private record End(LongSupplier mac, Supplier<Gid> ip, LongSupplier port) {}
+    private record End(LongSupplier mac, Supplier<String> ip, LongSupplier port) {}
 
     private final boolean ipv6;
     private final boolean tcp;
@@ -53,7 +49,6 @@ final class FrameRecipe {
 
     FrameRecipe(YamlNode node, Scope scope) {
         Keys keys = Signature.of(KEYS).read(node);
-        keys.get("to");
         ipv6 = isIpv6(keys, "to_ip") || isIpv6(keys, "from_ip");
         tcp = keys.choice("protocol", "udp", "tcp").equals("tcp");
         checksums = keys.flag("checksums", true);
@@ -72,7 +67,9 @@ final class FrameRecipe {
         if (text.length > MAX_PAYLOAD) {
             throw keys.get("text").error("a frame carries at most " + MAX_PAYLOAD + " bytes");
         }
-        payload = Arrays.copyOf(text, keys.integer("length", text.length, text.length, MAX_PAYLOAD));
+        int length = keys.integer("length", text.length, text.length, MAX_PAYLOAD);
+        scope.reserve(node, length);
+        payload = Arrays.copyOf(text, length);
     }
 
     private static boolean isIpv6(Keys keys, String key) {
@@ -81,131 +78,56 @@ final class FrameRecipe {
 
     /** A host's name stands for its MAC address and, in IPv4, for its IP address too. */
     private End end(Keys keys, String key, int port, Scope scope) {
-        ScenarioHost host = keys.has(key) && !looksLikeMac(keys.get(key)) ? scope.host(keys.get(key)) : null;
-        long mac = keys.has(key) && host == null ? ScenarioHost.mac(keys.get(key)) : STRANGER_MAC;
-        Supplier<Gid> ip;
+        ScenarioHost host = keys.has(key) && scope.isHost(keys.get(key)) ? scope.host(keys.get(key)) : null;
+        Supplier<String> ip;
         if (keys.has(key + "_ip")) {
             Gid given = ScenarioHost.address(keys.get(key + "_ip"));
             if (given.isIpv4() == ipv6) {
                 throw keys.get(key + "_ip").error("one of the frame's addresses is IPv4, and the other IPv6");
             }
-            ip = () -> given;
+            ip = given::toString;
         } else {
             ip = () -> ipv6
                     ? STRANGER_IPV6
-                    : host == null ? STRANGER_IPV4 : host.running().address();
+                    : host == null ? STRANGER_IPV4 : host.running().address().toString();
         }
-        return new End(() -> host == null ? mac : host.mac(), ip, scope.value(keys, key + "_port", port, MAX_16_BITS));
+        LongSupplier mac = keys.has(key) ? mac(keys.get(key), scope) : Expression.constant(STRANGER_MAC);
+        return new End(mac, ip, scope.value(keys, key + "_port", port, MAX_PORT));
     }
 
-    static boolean looksLikeMac(YamlNode node) {
-        return node.text().contains(":")
-                || node.word().isEmpty()
-                || Character.isDigit(node.word().charAt(0));
+    /** A MAC address, or a host's. */
+    static LongSupplier mac(YamlNode node, Scope scope) {
+        boolean literal = !scope.isHost(node)
+                && node.text().chars().filter(c -> c == ':' || c == '-').count() > 1;
+        return literal ? Expression.constant(ScenarioHost.mac(node)) : scope.host(node)::mac;
     }
 
-    private int ipOffset() {
-        return EthernetHeader.SIZE + (vlan == null ? 0 : VlanTag.SIZE);
-    }
-
-    private int transportOffset() {
-        return ipOffset() + (ipv6 ? Ipv6Header.SIZE : Ipv4Header.SIZE);
-    }
-
-    private int transportLength() {
-        return (tcp ? TcpHeader.SIZE : UdpHeader.SIZE) + payload.length;
+    int headerLength() {
+        return EthernetHeader.SIZE
+                + (vlan == null ? 0 : VlanTag.SIZE)
+                + (ipv6 ? Ipv6Header.SIZE : Ipv4Header.SIZE)
+                + (tcp ? TcpHeader.SIZE : UdpHeader.SIZE);
     }
 
     int length() {
-        return transportOffset() + transportLength();
+        return headerLength() + payload.length;
     }
 
     byte[] bytes() {
-        UnsafeBuffer frame = new UnsafeBuffer(new byte[length()]);
-        frame.putBytes(length() - payload.length, payload);
-        int type = ipv6 ? EtherType.IPV6 : EtherType.IPV4;
-        new EthernetHeader()
-                .wrap(frame, 0)
-                .dmac(to.mac().getAsLong())
-                .smac(from.mac().getAsLong())
-                .ethertype(vlan == null ? type : EtherType.VLAN);
+        FrameBuilder frame = (tcp ? FrameBuilder.tcp() : FrameBuilder.udp())
+                .toMac(to.mac().getAsLong())
+                .fromMac(from.mac().getAsLong())
+                .to(to.ip().get(), (int) to.port().getAsLong())
+                .from(from.ip().get(), (int) from.port().getAsLong())
+                .tcpFields(header -> header.sequenceNumber((int) sequence.getAsLong()))
+                .payload(payload);
         if (vlan != null) {
-            new VlanTag()
-                    .wrap(frame, EthernetHeader.SIZE)
+            frame.vlan(new VlanTag()
+                    .allocate()
                     .pcp(priority)
                     .vid((int) vlan.getAsLong())
-                    .ethertype(type);
+                    .tci());
         }
-        int protocol = tcp ? IpProtocol.TCP : IpProtocol.UDP;
-        writeIp(frame, protocol);
-        // Both IP headers end in their two addresses.
-        int addresses =
-                ipv6 ? Ipv6Header.SIZE - Ipv6Header.SOURCE_IP_OFFSET : Ipv4Header.SIZE - Ipv4Header.SOURCE_IP_OFFSET;
-        writeTransport(
-                frame,
-                InternetChecksum.sum(frame, transportOffset() - addresses, addresses) + protocol + transportLength());
-        return frame.byteArray();
-    }
-
-    private void writeIp(UnsafeBuffer frame, int protocol) {
-        if (ipv6) {
-            new Ipv6Header()
-                    .wrap(frame, ipOffset())
-                    .version(6)
-                    .payloadLength(transportLength())
-                    .nextHeader(protocol)
-                    .hopLimit(HOPS)
-                    .sourceIp(bytesOf(from.ip().get()))
-                    .destinationIp(bytesOf(to.ip().get()));
-            return;
-        }
-        Ipv4Header ip = new Ipv4Header()
-                .wrap(frame, ipOffset())
-                .version(4)
-                .ihl(Ipv4Header.SIZE / Integer.BYTES)
-                .totalLength(Ipv4Header.SIZE + transportLength())
-                .dontFragment(true)
-                .ttl(HOPS)
-                .protocol(protocol)
-                .sourceIp((int) from.ip().get().low())
-                .destinationIp((int) to.ip().get().low());
-        ip.checksum(checksums ? InternetChecksum.of(frame, ipOffset(), Ipv4Header.SIZE) : 0);
-    }
-
-    private void writeTransport(UnsafeBuffer frame, long pseudoHeader) {
-        int source = (int) from.port().getAsLong();
-        int destination = (int) to.port().getAsLong();
-        if (tcp) {
-            TcpHeader header = new TcpHeader()
-                    .wrap(frame, transportOffset())
-                    .sourcePort(source)
-                    .destinationPort(destination)
-                    .sequenceNumber((int) sequence.getAsLong())
-                    .dataOffset(TcpHeader.SIZE / Integer.BYTES)
-                    .ack(true)
-                    .window(MAX_16_BITS);
-            header.checksum(checksums ? checksum(frame, pseudoHeader) : 0);
-        } else {
-            UdpHeader header = new UdpHeader()
-                    .wrap(frame, transportOffset())
-                    .sourcePort(source)
-                    .destinationPort(destination)
-                    .length(transportLength());
-            int checksum = checksum(frame, pseudoHeader);
-            // In UDP a checksum of 0 says that there is none.
-            header.checksum(!checksums ? 0 : checksum == 0 ? MAX_16_BITS : checksum);
-        }
-    }
-
-    private int checksum(UnsafeBuffer frame, long pseudoHeader) {
-        return InternetChecksum.complement(
-                pseudoHeader + InternetChecksum.sum(frame, transportOffset(), transportLength()));
-    }
-
-    static byte[] bytesOf(Gid address) {
-        return ByteBuffer.allocate(2 * Long.BYTES)
-                .putLong(address.high())
-                .putLong(address.low())
-                .array();
+        return (checksums ? frame : frame.withoutChecksums()).bytes();
     }
 }

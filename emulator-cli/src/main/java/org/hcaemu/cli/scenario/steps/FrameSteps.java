@@ -100,9 +100,7 @@ public final class FrameSteps implements Family {
 
     private static Runnable expectFrame(ScenarioHost host, Keys keys, Scope scope) {
         KeptEvents<FrameSent> sent = host.keep(FrameSent.class, Topic.PACKET);
-        Content content = Content.of(keys, scope);
-        byte[] mask = keys.has("mask") ? Quantities.hex(keys.get("mask")) : new byte[0];
-        Bounds length = keys.has("length") ? Bounds.of(keys.get("length"), scope) : null;
+        Consumer<Bytes> expectation = expectation(keys, scope);
         Map<Structure, FieldValues> headers = new LinkedHashMap<>();
         for (YamlNode.Entry entry : keys.optional("headers").entries()) {
             Structure layout = FieldValues.layout(entry.key());
@@ -114,7 +112,23 @@ public final class FrameSteps implements Family {
                 throw scope.stage().waitedInVain("a frame from " + host.name(), timeout);
             }
             FrameSent event = sent.take();
-            Bytes frame = event.frame();
+            expectation.accept(event.frame());
+            headers.forEach((layout, fields) -> {
+                Event.Part header = event.parts().stream()
+                        .filter(part -> part.structure() == layout)
+                        .findFirst()
+                        .orElseThrow(() -> new StepFailure("the frame has no " + layout + ": " + event.summary()));
+                fields.expectIn(header.bytes().buffer(), 0, "the frame's " + layout);
+            });
+        };
+    }
+
+    /** What holds a frame against the keys {@code hex} or {@code frame}, {@code mask} and {@code length}. */
+    static Consumer<Bytes> expectation(Keys keys, Scope scope) {
+        Content content = Content.of(keys, scope);
+        byte[] mask = keys.has("mask") ? Quantities.hex(keys.get("mask")) : new byte[0];
+        Bounds length = keys.has("length") ? Bounds.of(keys.get("length"), scope) : null;
+        return frame -> {
             if (length != null) {
                 length.expect(frame.length(), "the frame's length");
             }
@@ -127,13 +141,6 @@ public final class FrameSteps implements Family {
                 }
                 content.expectIn(Site.of(frame), 0, count, mask, "the frame");
             }
-            headers.forEach((layout, fields) -> {
-                Event.Part header = event.parts().stream()
-                        .filter(part -> part.structure() == layout)
-                        .findFirst()
-                        .orElseThrow(() -> new StepFailure("the frame has no " + layout + ": " + event.summary()));
-                fields.expectIn(header.bytes().buffer(), 0, "the frame's " + layout);
-            });
         };
     }
 }

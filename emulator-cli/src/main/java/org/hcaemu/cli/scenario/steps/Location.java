@@ -19,7 +19,7 @@ final class Location {
     /** For signatures. */
     static final String KEYS = "at address entry offset length as";
 
-    private static final List<String> PARTS = List.of("sq", "rq", "ring", "record");
+    private static final List<String> PARTS = List.of("sq", "rq");
     private static final long MAX_OFFSET = (1L << 48) - 1;
 
     private final ScenarioHost host;

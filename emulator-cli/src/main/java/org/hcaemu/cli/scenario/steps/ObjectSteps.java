@@ -1,9 +1,11 @@
 package org.hcaemu.cli.scenario.steps;
 
 import java.util.List;
+import java.util.function.Supplier;
 import org.hcaemu.cli.scenario.Declared;
 import org.hcaemu.cli.scenario.Family;
 import org.hcaemu.cli.scenario.FieldValues;
+import org.hcaemu.cli.scenario.ScenarioHost;
 import org.hcaemu.cli.scenario.Scope;
 import org.hcaemu.cli.scenario.yaml.Keys;
 import org.hcaemu.prm.Flyweight;
@@ -32,14 +34,19 @@ public final class ObjectSteps implements Family {
         if (layout == null) {
             throw keys.get("object").error("there is no query for " + object + "; the step 'command' can send any");
         }
+        return query(object.host(), object.toString(), layout, keys, scope, object::query);
+    }
+
+    /** Shows a structure that the device gives, and does what the keys {@code fields} and {@code save} ask. */
+    static Runnable query(
+            ScenarioHost host, String what, Structure layout, Keys keys, Scope scope, Supplier<Flyweight<?>> source) {
         FieldValues fields = FieldValues.expected(keys.optional("fields"), layout, scope);
         Saves saves = Saves.of(keys, layout, scope);
         return () -> {
-            Flyweight<?> context = object.query();
-            object.host()
-                    .report(object.toString(), layout, Bytes.copyOf(context.buffer(), context.offset(), layout.size()));
-            fields.expectIn(context.buffer(), context.offset(), object.toString());
-            saves.takeFrom(context.buffer(), context.offset());
+            Flyweight<?> answer = source.get();
+            host.report(what, layout, Bytes.copyOf(answer.buffer(), answer.offset(), layout.size()));
+            fields.expectIn(answer.buffer(), answer.offset(), what);
+            saves.takeFrom(answer.buffer(), answer.offset());
         };
     }
 }

@@ -14,6 +14,7 @@ import org.hcaemu.host.driver.ReceiveRing;
 import org.hcaemu.host.verbs.CompletionQueue;
 import org.hcaemu.host.verbs.CounterSet;
 import org.hcaemu.host.verbs.ProtectionDomain;
+import org.hcaemu.host.verbs.RdmaDevice;
 import org.hcaemu.host.verbs.SharedReceiveQueue;
 import org.hcaemu.host.verbs.XrcDomain;
 import org.hcaemu.prm.Flyweight;
@@ -98,45 +99,30 @@ public final class SharedQueues implements Family {
         }
     }
 
-    private static final class XrcdKind extends Kind<XrcDomain> {
+    private static final class XrcdKind extends NumberedKind<XrcDomain> {
         XrcdKind() {
-            super("xrcds", "xrcd: ", "number");
+            super("xrcds", "xrcd");
         }
 
         @Override
-        protected boolean hasDefault() {
-            return true;
-        }
-
-        @Override
-        protected Supplier<XrcDomain> check(Keys keys, ScenarioHost host, Scope scope) {
-            return () -> host.device().allocateXrcDomain();
+        XrcDomain allocate(RdmaDevice device) {
+            return device.allocateXrcDomain();
         }
 
         @Override
         protected long property(XrcDomain domain, String property) {
             return domain.number();
         }
-
-        @Override
-        public void destroy(XrcDomain domain) {
-            domain.close();
-        }
     }
 
-    private static final class CountersKind extends Kind<CounterSet> {
+    private static final class CountersKind extends NumberedKind<CounterSet> {
         CountersKind() {
-            super("counter_sets", "counters: ", "number");
+            super("counter_sets", "counters");
         }
 
         @Override
-        protected boolean hasDefault() {
-            return true;
-        }
-
-        @Override
-        protected Supplier<CounterSet> check(Keys keys, ScenarioHost host, Scope scope) {
-            return () -> host.device().allocateCounterSet();
+        CounterSet allocate(RdmaDevice device) {
+            return device.allocateCounterSet();
         }
 
         @Override
@@ -152,11 +138,6 @@ public final class SharedQueues implements Family {
         @Override
         public Flyweight<?> query(CounterSet counters) {
             return counters.query();
-        }
-
-        @Override
-        public void destroy(CounterSet counters) {
-            counters.close();
         }
     }
 }
