@@ -29,7 +29,7 @@ record Announcement(Kind kind, String text, String words, int start, int end, lo
             Pattern.compile("(?:with error:|dump error cqe|wqe dump: wq size .*len: \\d+|\\) (?:in|out)put) *$");
 
     static @Nullable Announcement in(String line, long number) {
-        if (!line.contains("error") && !line.contains("dump")) {
+        if (!line.contains("cqe") && !line.contains("error:") && !line.contains("dump")) {
             return null;
         }
         Matcher words = WORDS.matcher(line);

@@ -51,8 +51,10 @@ final class CqeShape implements Shape {
             Fit plausible = VendorSyndrome.enumeration().find(vendor) == null ? Fit.LIKELY : Fit.CERTAIN;
             return isPlausibleError(bytes) ? plausible : Fit.POSSIBLE;
         }
-        boolean errorAnnounced = announcement != null && announcement.text().contains("error");
-        return errorAnnounced || CqeOpcode.enumeration().find(cqe.opcode()) == null
+        boolean otherAnnounced = announcement != null
+                && (announcement.kind() != Announcement.Kind.CQE
+                        || announcement.text().contains("error"));
+        return otherAnnounced || CqeOpcode.enumeration().find(cqe.opcode()) == null
                 ? Fit.NONE
                 : fitOfSuccess(cqe, bytes);
     }

@@ -176,7 +176,8 @@ final class Dump implements Backlog.Entry {
     private boolean resemblesCqe(Bytes bytes) {
         boolean fromStart = prefix.hasLabel() ? prefix.offset() == 0 : width == HexRow.DWORD || isAlone();
         boolean cutOff = fromStart && bytes.length() < Cqe.SIZE && digits.length() >= HexRow.WHOLE;
-        return CqeShape.endsLikeError(bytes) || (cutOff && CqeShape.startsLikeError(bytes));
+        boolean inRows = width != HexRow.STREAM || isAlone(); // a log has many hashes, which may end like anything
+        return (inRows && CqeShape.endsLikeError(bytes)) || (cutOff && CqeShape.startsLikeError(bytes));
     }
 
     static String cutOff(String name, int has, int needs) {

@@ -70,12 +70,18 @@ final class DumpAssembler {
 
     /** A cheap test that spares most numbers in a log any closer look. */
     private boolean mayMatter(HexRow row, boolean endsLine) {
+        if (dumps.near(line) != null || recogniser.isTold()) {
+            return true;
+        }
+        String before = row.before().stripTrailing();
+        char last = before.isEmpty() ? ' ' : before.charAt(before.length() - 1);
+        if (row.digits().length() == row.width() && last >= 'a' && last <= 'z') {
+            return false;
+        }
         return tentative != null
-                || dumps.near(line) != null
-                || recogniser.isTold()
-                || row.before().endsWith("0: ")
-                || row.digits().length() >= (endsLine ? HexRow.DWORD : HexRow.QWORD)
-                || (row.first() && row.before().contains("0 "));
+                || before.endsWith("0:")
+                || before.endsWith("00")
+                || row.digits().length() >= (endsLine ? HexRow.DWORD : HexRow.QWORD);
     }
 
     /** Returns false if the row is only a number. */

@@ -71,7 +71,7 @@ final class FrameShape implements Shape {
     }
 
     private static Framed framed(Bytes start) {
-        if (lengthOf(start) == 0) {
+        if (start.length() >= Ipv6Header.SIZE + UdpHeader.SIZE && lengthOf(start) == 0) {
             for (int type : new int[] {EtherType.IPV4, EtherType.IPV6, EtherType.ROCE}) {
                 Bytes frame = withEthernetHeader(type, start);
                 int length = lengthOf(frame) - EthernetHeader.SIZE;

@@ -18,6 +18,8 @@ import org.jspecify.annotations.Nullable;
 final class PciShape implements Shape {
     private static final int MELLANOX = 0x15b3;
 
+    private static final Set<Integer> NETWORK_CLASSES = Set.of(0x020000, 0x020700);
+
     /** What -x, -xxx and -xxxx print. */
     private static final int[] SIZES = {PciHeader.SIZE, 256, 4096};
 
@@ -28,9 +30,14 @@ final class PciShape implements Shape {
 
     @Override
     public Fit fit(Bytes start, @Nullable Announcement announcement) {
-        boolean ours = start.length() >= Integer.BYTES
-                && new PciHeader().wrap(asDwords(start).buffer(), 0).vendor() == MELLANOX;
-        return ours ? Fit.CERTAIN : Fit.NONE;
+        PciHeader header = new PciHeader()
+                .wrap(
+                        asDwords(Bytes.copyOf(Arrays.copyOf(start.toArray(), PciHeader.SIZE)))
+                                .buffer(),
+                        0);
+        boolean adapter =
+                PciDevice.enumeration().find(header.device()) != null || NETWORK_CLASSES.contains(header.classCode());
+        return header.vendor() == MELLANOX && adapter ? Fit.CERTAIN : Fit.NONE;
     }
 
     @Override

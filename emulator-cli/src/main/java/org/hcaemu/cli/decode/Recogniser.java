@@ -1,6 +1,5 @@
 package org.hcaemu.cli.decode;
 
-import java.util.ArrayList;
 import java.util.List;
 import org.hcaemu.trace.Bytes;
 import org.jspecify.annotations.Nullable;
@@ -24,7 +23,7 @@ final class Recogniser {
         this.swapped = swapped;
         shapes = chosen != null
                 ? List.of(chosen)
-                : List.of(new CqeShape(), new CommandShape(), new PciShape(), new FrameShape(false), new WqeShape());
+                : List.of(new CommandShape(), new CqeShape(), new PciShape(), new FrameShape(false), new WqeShape());
     }
 
     /** The bytes within which every shape shows itself. */
@@ -47,17 +46,21 @@ final class Recogniser {
     Match match(Bytes start, int width, @Nullable Announcement announcement, boolean alone) {
         List<WordOrder> orders = swapped ? List.of(WordOrder.SWAPPED_DWORDS) : WordOrder.candidates(width);
         Shape expected = chosen != null ? chosen : announced(announcement);
-        List<Shape> first = expected == null ? List.of() : List.of(expected);
-        List<Shape> all = new ArrayList<>(first);
-        all.addAll(shapes);
-        Match match = find(all, orders, start, announcement, Shape.Fit.CERTAIN);
-        if (match == null) {
-            match = find(all, orders, start, announcement, Shape.Fit.LIKELY);
+        Match best = chosen == null ? null : new Match(chosen, orders.get(0));
+        Shape.Fit bestFit = Shape.Fit.NONE;
+        for (WordOrder order : orders) {
+            Bytes restored = order.restore(start);
+            for (Shape shape : shapes) {
+                Shape.Fit fit = shape.fit(restored, announcement);
+                boolean likelyEnough =
+                        expected == null ? alone : expected.name().equals(shape.name());
+                if (fit.compareTo(bestFit) > 0 && (fit != Shape.Fit.POSSIBLE || likelyEnough)) {
+                    best = new Match(shape, order);
+                    bestFit = fit;
+                }
+            }
         }
-        if (match == null) {
-            match = find(expected == null && alone ? shapes : first, orders, start, announcement, Shape.Fit.POSSIBLE);
-        }
-        return match == null && chosen != null ? new Match(chosen, orders.get(0)) : match;
+        return best;
     }
 
     static @Nullable Shape announced(@Nullable Announcement announcement) {
@@ -69,22 +72,5 @@ final class Recogniser {
             case WQE -> new WqeShape();
             case COMMAND_ENTRY, COMMAND_DATA -> new CommandShape();
         };
-    }
-
-    private static @Nullable Match find(
-            List<Shape> shapes,
-            List<WordOrder> orders,
-            Bytes start,
-            @Nullable Announcement announcement,
-            Shape.Fit fit) {
-        for (WordOrder order : orders) {
-            Bytes restored = order.restore(start);
-            for (Shape shape : shapes) {
-                if (shape.fit(restored, announcement) == fit) {
-                    return new Match(shape, order);
-                }
-            }
-        }
-        return null;
     }
 }

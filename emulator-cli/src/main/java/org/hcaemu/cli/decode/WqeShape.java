@@ -79,7 +79,10 @@ final class WqeShape implements Shape {
 
     @Override
     public int limit(Bytes start, @Nullable Announcement announcement) {
-        return BitUtil.align(needs(start, announcement), BASIC_BLOCK);
+        // Some programs print a WQE's whole basic blocks, and others only its segments.
+        int length = needs(start, announcement);
+        boolean followed = length + UNIT <= start.length() && isSound(control(start.slice(length, UNIT)));
+        return followed ? length : BitUtil.align(length, BASIC_BLOCK);
     }
 
     @Override

@@ -15,6 +15,7 @@ import org.hcaemu.bus.Memory;
 import org.hcaemu.cli.OutputFile;
 import org.hcaemu.prm.Structure;
 import org.hcaemu.trace.Bytes;
+import org.hcaemu.trace.EqUpdated;
 import org.hcaemu.trace.Event;
 import org.hcaemu.trace.FrameReceived;
 import org.hcaemu.trace.FrameSent;
@@ -85,11 +86,12 @@ public final class HtmlReport implements TraceListener {
         if (event.topic() == Topic.PAYLOAD) {
             return; // these move the rings, and say nothing that the WQEs and packets don't
         }
+        Topic topic = event instanceof EqUpdated ? Topic.DOORBELL : event.topic(); // the topic gives the arrow its way
         Row row = new Row(
                 count,
                 time,
                 source,
-                event.topic(),
+                topic,
                 event.severity(),
                 event.summary(),
                 event.parts(),

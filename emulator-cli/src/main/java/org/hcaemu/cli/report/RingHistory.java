@@ -17,6 +17,7 @@ import org.hcaemu.prm.wqe.QpDoorbellRecord;
 import org.hcaemu.trace.CqArmed;
 import org.hcaemu.trace.CqeWritten;
 import org.hcaemu.trace.DoorbellRung;
+import org.hcaemu.trace.EqUpdated;
 import org.hcaemu.trace.EqeWritten;
 import org.hcaemu.trace.Event;
 import org.hcaemu.trace.FunctionStopped;
@@ -29,7 +30,7 @@ import org.hcaemu.trace.WqeRetired;
 
 /** Follows each ring's counters through a trace, and through the doorbell records where the device is not told. */
 final class RingHistory {
-    static final int NONE = -1;
+    private static final int NONE = -1;
 
     /** The doorbell records of so many rings of a source are read at each event: those used last. */
     private static final int WATCHED = 8;
@@ -44,7 +45,6 @@ final class RingHistory {
         Ring(String source, QueueCreated created) {
             this.source = source;
             this.created = created;
-            consumer = created.kind() == QueueKind.EQ ? NONE : 0;
         }
     }
 
@@ -113,6 +113,8 @@ final class RingHistory {
         } else if (event instanceof EqeWritten eqe) {
             int owner = new Eqe().wrap(eqe.eqe().buffer(), 0).owner();
             with(source, QueueKind.EQ, eqe.eqn(), ring -> produce(ring, eqe.counter(), eqe.index(), owner));
+        } else if (event instanceof EqUpdated update) {
+            with(source, QueueKind.EQ, update.eqn(), ring -> move(ring, ring.producer, update.consumer()));
         } else if (event instanceof CqArmed arm) {
             with(source, QueueKind.CQ, arm.cqn(), ring -> move(ring, arm.producer(), arm.consumer()));
         } else if (event instanceof DoorbellRung doorbell) {

@@ -76,7 +76,7 @@ function drawBox(field, start, digits) {
   const first = Math.max(field.offset, start);
   const width = Math.min(endOf(field), start + 32) - first;
   const label = digits === undefined ? labelOf(field) : field.name.replace(/.*\./, '');
-  const upright = label.length > 3 * width && (width <= 2 || digits === undefined);
+  const upright = label.length > 2.6 * width && (width <= 2 || digits === undefined);
   const quiet = digits !== undefined && upright && !field.value && !field.changed && field.name !== 'owner';
   const box = element('div', 'box field', element('span', upright && !quiet ? 'upright' : '', quiet ? '' : label));
   box.style.gridColumn = `${first - start + 2} / span ${width}`;
@@ -110,7 +110,7 @@ function drawBits(fields, digits) {
   let next = 0;
   for (const dword of [...rows.keys()].sort((a, b) => a - b).filter(dword => !isDull(dword))) {
     if (dword > next) {
-      const reach = dword - next > 1 ? `to ${offsetText(4 * dword - 1)}` : '';
+      const reach = dword - next > 1 ? `\u2026 to ${offsetText(4 * dword - 1)}` : '';
       picture.append(element('div', 'word', element('span', 'offset', offsetText(4 * next)), element('div', 'box reserved', reach)));
     }
     picture.append(element('div', 'word', element('span', 'offset', offsetText(4 * dword)), element('div', 'box reserved'),

@@ -2,7 +2,7 @@
 
 const ROW = 22;
 const TIME_COLUMN = 92;
-const SLOTS_SHOWN = 32;
+const SLOTS_SHOWN = 16;
 const RINGS_SHOWN = 12;
 const LOOK_BACK = 5000;
 const RING_TITLES = {send: ' send', receive: ' receive'};
@@ -90,8 +90,8 @@ function outlineOf(event, place, first) {
 }
 
 function drawRow(event) {
-  const [word, rest] = event.summary.match(/^(\S*)(.*)/).slice(1);
-  const row = element('div', `row ${event.topic} ${event.severity}`, element('time', '', timeText(event.time)),
+  const [word, rest] = event.summary.match(/^(\S*)([^\n]*)/).slice(1);
+  const row = element('div', `row ${event.topic} ${event.severity} ${event.source ? '' : 'step'}`, element('time', '', timeText(event.time)),
       element('span', '', element('i', '', word), rest));
   row.id = 'row' + event.index;
   row.role = 'option';
@@ -130,13 +130,13 @@ function writersOf(ring, place) {
 
 function drawSlot(ring, state, slot, writer) {
   const hasOwner = ring.kind in RING_TOPICS;
-  const waiting = state.consumer < 0 ? 0 : (state.producer - state.consumer) & (hasOwner ? 0xffffff : 0xffff);
+  const waiting = (state.producer - state.consumer) & (hasOwner ? 0xffffff : 0xffff);
   const entry = element(writer ? 'a' : 'span', 'entry', writer ? (writer.part ? '\u00b7' : `${writer.mark % 1000}`) : '');
   entry.classList.toggle('pending', ((slot - state.consumer) & (ring.entries - 1)) < waiting);
   entry.classList.toggle('now', writer?.index === current);
   entry.title = `entry ${slot}` + (writer ? ': ' + events[writer.index].summary : '');
   if (writer) Object.assign(entry, {href: linkTo(writer.index), tabIndex: -1});
-  const points = counter => counter >= 0 && counter % ring.entries === slot;
+  const points = counter => counter % ring.entries === slot;
   return element('div', 'slot', entry, element('span', 'pointer', (points(state.consumer) ? 'C' : '') + (points(state.producer) ? 'P' : '')));
 }
 
@@ -145,14 +145,14 @@ function drawRing({ring, place, state}) {
   const count = Math.min(ring.entries, SLOTS_SHOWN);
   const latest = writers.keys().next().value ?? 0;
   const first = latest - latest % count;
-  const facts = [`producer ${state.producer}`];
-  if (state.consumer >= 0) facts.push(`consumer ${state.consumer}`);
-  if (count < ring.entries) facts.push(`entries ${first}\u2013${first + count - 1} of ${ring.entries}`);
+  const part = count < ring.entries ? ` \u00b7 ${first}\u2013${first + count - 1} of ${ring.entries}` : '';
   const title = element('p', '', element('b', '', `${ring.source} ${ring.name}${RING_TITLES[ring.kind] ?? ''} `),
-      element('span', 'faint', facts.join(', ')), element('b', 'bad', ring.failedAt <= current ? ' failed' : ''));
+      element('span', 'faint', `P ${state.producer}, C ${state.consumer}${part}`), element('b', 'bad', ring.failedAt <= current ? ' failed' : ''));
   const slots = Array.from({length: count}, (unused, i) => drawSlot(ring, state, first + i, writers.get(first + i)));
-  return element('div', `ring ${RING_TOPICS[ring.kind] ?? 'wqe'} ${state.index === current ? 'touched' : ''}`,
+  const picture = element('div', `ring ${RING_TOPICS[ring.kind] ?? 'wqe'} ${state.index === current ? 'touched' : ''}`,
       title, element('div', 'slots', ...slots));
+  if (hosts.length === 2) picture.style.gridColumn = hosts.indexOf(ring.source) + 1;
+  return picture;
 }
 
 function drawRings() {
@@ -167,7 +167,7 @@ function drawRings() {
   latest.sort((a, b) => isEq(a) - isEq(b) || hosts.indexOf(a.ring.source) - hosts.indexOf(b.ring.source) || a.order - b.order);
   const note = live.length > RINGS_SHOWN ? `The ${RINGS_SHOWN} rings used last, of ${live.length}. ` : '';
   const legend = 'P producer, C consumer; filled entries wait for the consumer. CQs and EQs show owner bits, others WQE counters.';
-  byId('rings').replaceChildren(...latest.map(drawRing), element('span', 'faint', live.length ? note + legend : 'No ring is in use.'));
+  byId('rings').replaceChildren(...latest.map(drawRing), element('span', 'faint legend', live.length ? note + legend : 'No ring is in use.'));
   byId('rings').querySelector('.touched')?.scrollIntoView({block: 'nearest'});
 }
 

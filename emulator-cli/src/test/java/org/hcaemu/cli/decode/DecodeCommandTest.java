@@ -93,6 +93,13 @@ class DecodeCommandTest {
     }
 
     @Test
+    void wqesMayFollowEachOtherWithOrWithoutTheRestOfTheirBlock() throws IOException {
+        String wqe = "0000080a 00004202 00000008 00000000 00000100 00000a01 00005500 00002000\n";
+        assertThat(decode(wqe + wqe + "00000000 ".repeat(8) + "\n" + ERROR_CQE).each("type"))
+                .containsExactly("wqe", "wqe", "cqe");
+    }
+
+    @Test
     void aWqeThatIsShorterThanItsSizeIsCutOff() throws IOException {
         assertThat(decode("00000708 00004205 00000008 00000000\n00007f00 00001000 00001234 00000000\n")
                         .err())

@@ -79,7 +79,7 @@ class PagesTest {
         browser.type(Chromium.DOWN);
         assertThat(browser.texts(".ring.cqe .entry")).containsExactly("1", "0", "0", "0");
         assertThat(browser.texts(".ring.cqe .pointer")).containsExactly("C", "P", "", "");
-        assertThat(browser.text(".ring.cqe p")).contains("producer 5, consumer 4");
+        assertThat(browser.text(".ring.cqe p")).contains("P 5, C 4");
         assertThat(browser.texts("#detail .box.changed")).contains("owner1");
         browser.type(Chromium.ENTER);
         assertThat(browser.text("#detail tr.changed")).contains("1 (was 0)");
@@ -119,7 +119,7 @@ class PagesTest {
         browser.screenshot("report-finding");
         browser.type(Chromium.HOME + "f");
         assertThat(browser.text("#detail .summary")).contains("cq-overrun");
-        assertThat(browser.text("#rings")).contains("producer 4, consumer 0 failed");
+        assertThat(browser.text("#rings")).contains("P 4, C 0 failed");
     }
 
     @Test
@@ -148,7 +148,8 @@ class PagesTest {
         assertThat(browser.text(".row[aria-selected=true]")).contains("wqe_counter=" + 119_998 % 65_536);
         browser.click("#scrubber");
         assertThat(browser.text("#position")).matches("event (69|70)\\d\\d\\d of 120001");
-        assertThat(browser.texts("body *")).hasSizeLessThan(1000);
+        assertThat((long) browser.evaluate("document.querySelectorAll('*').length"))
+                .isLessThan(1000);
     }
 
     @Test
