@@ -1,5 +1,5 @@
 /*
- * An ordinary verbs program: it connects an RC QP to itself, and copies a string with one RDMA WRITE.
+ * An ordinary verbs program: it connects two RC QPs of one adapter, and copies a string with one RDMA WRITE.
  *
  *     cc -o rdma-write examples/rdma-write.c -libverbs
  *     bin/guest ./rdma-write
@@ -13,11 +13,11 @@
 
 #define CHECK(ok) do { if (!(ok)) { perror(#ok); exit(2); } } while (0)
 
-static void connect_to_itself(struct ibv_qp *qp)
+static void connect_qp(struct ibv_qp *qp, struct ibv_qp *peer)
 {
     struct ibv_qp_attr attr = {
         .port_num = 1, .qp_access_flags = IBV_ACCESS_REMOTE_WRITE,
-        .path_mtu = IBV_MTU_1024, .dest_qp_num = qp->qp_num, .timeout = 14, .retry_cnt = 7,
+        .path_mtu = IBV_MTU_1024, .dest_qp_num = peer->qp_num, .timeout = 14, .retry_cnt = 7,
         .ah_attr = {.port_num = 1, .is_global = 1, .grh = {.sgid_index = 1, .hop_limit = 64}},
     };
 
@@ -42,16 +42,22 @@ int main(int argc, char **argv)
     struct ibv_pd *pd;
     struct ibv_mr *mr, *gone;
     struct ibv_cq *cq;
-    struct ibv_qp *qp;
+    struct ibv_qp *qp, *peer;
 
+    setenv("MLX5_DEBUG_FILE", "/dev/stderr", 0); /* where libmlx5 prints error CQEs */
     CHECK((devices = ibv_get_device_list(NULL)) && devices[0]);
     CHECK(context = ibv_open_device(devices[0]));
     CHECK(pd = ibv_alloc_pd(context));
     CHECK(mr = ibv_reg_mr(pd, &memory, sizeof memory, access));
     CHECK(cq = ibv_create_cq(context, 4, NULL, NULL, 0));
-    CHECK(qp = ibv_create_qp(pd, &(struct ibv_qp_init_attr){
-        .qp_type = IBV_QPT_RC, .send_cq = cq, .recv_cq = cq, .cap = {.max_send_wr = 1, .max_send_sge = 1}}));
-    connect_to_itself(qp);
+
+    struct ibv_qp_init_attr shape = {
+        .qp_type = IBV_QPT_RC, .send_cq = cq, .recv_cq = cq, .cap = {.max_send_wr = 1, .max_send_sge = 1},
+    };
+    CHECK(qp = ibv_create_qp(pd, &shape));
+    CHECK(peer = ibv_create_qp(pd, &shape));
+    connect_qp(qp, peer);
+    connect_qp(peer, qp);
 
     struct ibv_sge from = {(uintptr_t)memory.from, sizeof memory.from, mr->lkey};
     struct ibv_send_wr *refused, write = {
