@@ -350,3 +350,10 @@ steps:
   - poll: a
   - post_send: {qp: a.ud, peer: b.ud, length: 9}
   - poll: a
+---
+title: none | a CQ's first entries are compressed
+hosts: {a: {rqs: {rq: {compress: hash}}}}
+steps:
+  - accept: a
+  - together: [repeat: {times: 4, steps: [frame_in: {frame: {to: a}}]}]
+  - poll_frame: {rq: a, count: 4}

@@ -45,18 +45,19 @@ final class WatchedCq extends WatchedQueue {
     }
 
     void onCqe(CqeWritten written) {
+        Cqe cqe = witness.cqe(written);
+        long entries = cqe.cqeFormat() == CqeFormat.COMPRESSED ? cqe.byteCnt() : 1;
         if (produced == 0) {
-            checkInitialised();
+            checkInitialised(entries == 1 ? 0 : (int) entries); // a title's mini CQEs are written before it
         }
         checkConsumer();
         used = true;
-        Cqe cqe = witness.cqe(written);
-        produced += cqe.cqeFormat() == CqeFormat.COMPRESSED ? cqe.byteCnt() : 1;
+        produced += entries;
     }
 
-    private void checkInitialised() {
+    private void checkInitialised(int from) {
         Cqe entry = new Cqe().wrap(witness.scratch, 0);
-        for (int i = 0; i < entriesInUse && witness.read(ring.address(i, ring.stride() - Cqe.SIZE), Cqe.SIZE); i++) {
+        for (int i = from; i < entriesInUse && witness.read(ring.address(i, ring.stride() - Cqe.SIZE), Cqe.SIZE); i++) {
             if (entry.owner() == ring.owner(0) && entry.opcode() != CqeOpcode.INVALID) {
                 String seen = "the first CQE is due, and entry " + i + " of " + ring.entries()
                         + " already looks like a completion, with owner 0 and opcode "
