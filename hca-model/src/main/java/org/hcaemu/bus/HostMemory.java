@@ -1,8 +1,10 @@
 package org.hcaemu.bus;
 
 import java.util.Arrays;
+import org.agrona.BufferUtil;
 import org.agrona.DirectBuffer;
 import org.agrona.MutableDirectBuffer;
+import org.agrona.UnsafeApi;
 import org.agrona.collections.Long2ObjectHashMap;
 
 /** Sparse RAM that covers all 64 bits. It is zero until written, and only written pages take room. */
@@ -12,6 +14,7 @@ public final class HostMemory implements Memory {
 
     private static final int PAGE_SHIFT = 12;
     private static final int RECENT_SLOTS = 1024;
+    private static final long BASE = BufferUtil.ARRAY_BASE_OFFSET;
     private static final byte[] ZEROS = new byte[PAGE_SIZE];
 
     private final Long2ObjectHashMap<byte[]> pages = new Long2ObjectHashMap<>();
@@ -34,17 +37,38 @@ public final class HostMemory implements Memory {
 
     @Override
     public boolean read(long address, MutableDirectBuffer to, int offset, int length) {
+        int inPage = (int) address & (PAGE_SIZE - 1);
+        byte[] array = to.byteArray();
+        if (array == null || !isInOnePage(inPage, length) || !isWithin(to, offset, length)) {
+            readPages(address, to, offset, length);
+        } else {
+            copy(page(address), BASE + inPage, array, to.addressOffset() + offset, length);
+        }
+        return true;
+    }
+
+    private void readPages(long address, MutableDirectBuffer to, int offset, int length) {
         for (int done = 0; done < length; ) {
             int inPage = (int) (address + done) & (PAGE_SIZE - 1);
             int step = Math.min(length - done, PAGE_SIZE - inPage);
             to.putBytes(offset + done, page(address + done), inPage, step);
             done += step;
         }
-        return true;
     }
 
     @Override
     public boolean write(long address, DirectBuffer from, int offset, int length) {
+        int inPage = (int) address & (PAGE_SIZE - 1);
+        byte[] array = from.byteArray();
+        byte[] page = page(address);
+        if (array == null || page == ZEROS || !isInOnePage(inPage, length) || !isWithin(from, offset, length)) {
+            return writePages(address, from, offset, length);
+        }
+        copy(array, from.addressOffset() + offset, page, BASE + inPage, length);
+        return true;
+    }
+
+    private boolean writePages(long address, DirectBuffer from, int offset, int length) {
         for (int done = 0; done < length; ) {
             int inPage = (int) (address + done) & (PAGE_SIZE - 1);
             int step = Math.min(length - done, PAGE_SIZE - inPage);
@@ -105,6 +129,25 @@ public final class HostMemory implements Memory {
     /** The room that written pages take. */
     public long residentBytes() {
         return (long) pages.size() * PAGE_SIZE;
+    }
+
+    private static boolean isInOnePage(int inPage, int length) {
+        return length >= 0 && length <= PAGE_SIZE - inPage;
+    }
+
+    private static boolean isWithin(DirectBuffer buffer, int offset, int length) {
+        return offset >= 0 && offset <= buffer.capacity() - length;
+    }
+
+    /** Most accesses are a doorbell record or a ring's entry, for which a call to the general copy is the main cost. */
+    private static void copy(byte[] from, long source, byte[] to, long target, int length) {
+        if (length == Integer.BYTES) {
+            UnsafeApi.putInt(to, target, UnsafeApi.getInt(from, source));
+        } else if (length == Long.BYTES) {
+            UnsafeApi.putLong(to, target, UnsafeApi.getLong(from, source));
+        } else {
+            System.arraycopy(from, (int) (source - BASE), to, (int) (target - BASE), length);
+        }
     }
 
     private static int slotOf(long number) {

@@ -19,6 +19,7 @@ public final class ObjectTable<T extends DeviceObject> {
     private final String name;
     private final Inventory inventory;
     private final Int2ObjectHashMap<T> objects = new Int2ObjectHashMap<>();
+    private @Nullable T lastFound;
     private int missingSyndrome;
     private int inUseSyndrome;
 
@@ -72,7 +73,12 @@ public final class ObjectTable<T extends DeviceObject> {
 
     /** For the data path. */
     public @Nullable T find(int number) {
-        return objects.get(number);
+        T recent = lastFound;
+        if (recent == null || recent.number != number) {
+            recent = objects.get(number);
+            lastFound = recent;
+        }
+        return recent;
     }
 
     /** The object that a command queries, changes or destroys. */
@@ -106,11 +112,18 @@ public final class ObjectTable<T extends DeviceObject> {
                             object.references),
                     inUseSyndrome);
         }
+        return withdraw(command, number);
+    }
+
+    /** Takes out an object even if others hold it, and lets go of what it holds. */
+    public T withdraw(Command command, int number) {
+        T object = target(command, number);
         for (DeviceObject other : object.held) {
             other.references--;
         }
         inventory.charge(object, -object.charged);
         objects.remove(number);
+        lastFound = null;
         numbers.free(number);
         return object;
     }

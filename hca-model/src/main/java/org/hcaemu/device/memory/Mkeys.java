@@ -1,6 +1,5 @@
 package org.hcaemu.device.memory;
 
-import java.nio.ByteOrder;
 import org.hcaemu.device.command.Command;
 import org.hcaemu.device.command.CommandFailure;
 import org.hcaemu.device.command.CommandTable;
@@ -55,8 +54,7 @@ public final class Mkeys {
     }
 
     private MemoryKey split(int key) {
-        parts.mutableBuffer().putInt(0, key, ByteOrder.BIG_ENDIAN);
-        return parts;
+        return parts.value(key);
     }
 
     /** Whether a key's translations can work with this page size. */

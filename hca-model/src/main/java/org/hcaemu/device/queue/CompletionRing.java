@@ -189,7 +189,7 @@ public final class CompletionRing extends DeviceObject {
         }
         int from = holdsMessage || padded ? 0 : CQE_AT;
         int length = Cqe128.SIZE - from;
-        cqe.signature(Signatures.of(shared.entry, CQE_AT, Cqe.SIZE) ^ Signatures.xor(producer));
+        cqe.signature(cqe.xor() ^ Signatures.VALID ^ Signatures.xor(producer));
         int slot = collapsed ? 0 : producer;
         if (engine.trace().wants(Topic.CQE)) {
             Bytes bytes = Bytes.copyOf(shared.entry, from, length);

@@ -52,7 +52,7 @@ final class EventQueue extends DeviceObject {
         }
         int slot = context.ec() ? 0 : producer;
         eqe.owner(ring.owner(producer)).signature(0);
-        eqe.signature(Signatures.of(eqe.buffer(), 0, Eqe.SIZE) ^ Signatures.xor(producer));
+        eqe.signature(eqe.xor() ^ Signatures.VALID ^ Signatures.xor(producer));
         if (!engine.memory().publish(ring.address(slot, 0), eqe.buffer(), 0, Eqe.SIZE)) {
             fail(EqStatus.EQ_WRITE_FAILURE);
             return;

@@ -45,9 +45,17 @@ public final class Uars {
         table = inventory.table("UAR", Limits.FIRST_UAR, (1 << (Limits.LOG_BAR - Limits.LOG_PAGE)) - Limits.FIRST_UAR);
         commands.add(AllocUarIn.OPCODE, c -> c.output(new AllocUarOut())
                 .uar(table.add(c, new Uar()).number()));
-        commands.add(
-                DeallocUarIn.OPCODE,
-                c -> table.remove(c, c.input(new DeallocUarIn()).uar()));
+        commands.add(DeallocUarIn.OPCODE, this::free);
+    }
+
+    /** A process that closes its device with a CQ still open frees the page first, and Linux never tries again. */
+    private void free(Command command) {
+        int number = command.input(new DeallocUarIn()).uar();
+        if (ObjectTable.isUser(command.uid())) {
+            table.withdraw(command, number);
+        } else {
+            table.remove(command, number);
+        }
     }
 
     /** The page that a command names for a new queue. */

@@ -66,10 +66,14 @@ final class Inbound implements RoceReceiver {
 
     /** A connection hears its peer alone, and a datagram QP anyone who addresses the port. */
     private boolean isFor(Qp qp, Route route) {
-        return transport.port.addresses().isLocal(route)
-                && (qp.wire == BthTransport.UD
-                        || (route.sourceGidLow == qp.route.destinationGidLow
-                                && route.sourceGidHigh == qp.route.destinationGidHigh));
+        if (qp.wire == BthTransport.UD) {
+            return transport.port.addresses().isLocal(route);
+        }
+        Route back = qp.route;
+        return route.sourceGidLow == back.destinationGidLow
+                && route.sourceGidHigh == back.destinationGidHigh
+                && route.destinationGidLow == back.sourceGidLow
+                && route.destinationGidHigh == back.sourceGidHigh;
     }
 
     private void deliver(Qp qp, Packet packet) {

@@ -6,6 +6,7 @@ import static org.hcaemu.generator.JavaText.qualified;
 
 import java.util.Locale;
 import java.util.Objects;
+import java.util.StringJoiner;
 import java.util.stream.Collectors;
 import org.hcaemu.prm.Enumeration;
 import org.hcaemu.prm.Field;
@@ -13,6 +14,8 @@ import org.hcaemu.prm.Structure;
 
 /** The source of one structure's flyweight, with its descriptor in a class that loads on first use. */
 final class FlyweightSource {
+    private static final int RING_ENTRY_BYTES = 64;
+
     private final Schema schema;
     private final Schema.Layout layout;
     private final Structure structure;
@@ -38,9 +41,25 @@ final class FlyweightSource {
                 .ifPresent(opcode ->
                         line("    /** The command's opcode. */\n    public static final int OPCODE = 0x%x;", opcode));
         layout.members().forEach(this::accessors);
+        unrolled();
         descriptor();
         line("}");
         return out.toString();
+    }
+
+    /** What lies in rings is cleared and signed for each entry, so that is done without a loop. */
+    private void unrolled() {
+        if (structure.size() % Long.BYTES != 0 || structure.size() > RING_ENTRY_BYTES) {
+            return;
+        }
+        line("\n    @Override\n    public %s clear() {", self);
+        StringJoiner words = new StringJoiner(" ^ ");
+        for (int at = 0; at < structure.size(); at += Long.BYTES) {
+            line("        qword(0x%x, 0);", at);
+            words.add("qword(0x%x)".formatted(at));
+        }
+        line("        return this;\n    }");
+        line("\n    @Override\n    public int xor() {\n        return fold(%s);\n    }", words);
     }
 
     private void accessors(Member member) {
@@ -75,6 +94,9 @@ final class FlyweightSource {
 
     /** A call, less its closing bracket, that reaches the word around a field. */
     private String wordOf(Field field, boolean qword) {
+        if (field.count() == Field.OPEN_ENDED) {
+            return (qword ? "qwordElement(" : "dwordElement(") + address(field);
+        }
         boolean cut = field.count() == 1 && dwordOffset(field) + Integer.BYTES > structure.size();
         return (qword ? "qword(" : cut ? "halfDword(" : "dword(") + address(field);
     }

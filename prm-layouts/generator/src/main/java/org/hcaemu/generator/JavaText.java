@@ -8,8 +8,8 @@ import org.jspecify.annotations.Nullable;
 
 /** How the schema's names and sentences are spelled in Java. */
 final class JavaText {
-    private static final Set<String> TAKEN =
-            Set.of("size", "offset", "buffer", "clear", "copy", "wrap", "allocate", "structure", "layout");
+    private static final Set<String> TAKEN = Set.of(
+            "size", "offset", "buffer", "clear", "copy", "wrap", "allocate", "structure", "layout", "xor", "fold");
 
     private JavaText() {}
 

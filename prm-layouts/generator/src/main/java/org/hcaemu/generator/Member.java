@@ -71,6 +71,14 @@ record Member(Field field, Type type) {
         if (field.count() != Field.OPEN_ENDED && end() > size * Byte.SIZE) {
             throw line.error(field + " ends past the structure");
         }
+        boolean wide = type != Type.BYTES
+                && type != Type.STRUCTURE
+                && field.bitOffset() % Integer.SIZE + field.bitWidth() > Integer.SIZE;
+        if (wide
+                && field.count() != Field.OPEN_ENDED
+                && field.bitOffset() / Integer.SIZE * Integer.BYTES + Long.BYTES > size) {
+            throw line.error(field + " lies in a qword that ends past the structure");
+        }
         for (Member other : earlier) {
             if (other.field.name().equals(field.name())) {
                 throw line.error(field + " is defined twice");

@@ -1,11 +1,15 @@
 package org.hcaemu.system;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import org.agrona.concurrent.UnsafeBuffer;
+import org.hcaemu.host.CommandException;
+import org.hcaemu.host.driver.CommandChannel;
 import org.hcaemu.host.memory.HostBuffer;
 import org.hcaemu.host.verbs.Access;
 import org.hcaemu.host.verbs.CompletionQueue;
+import org.hcaemu.host.verbs.CqOptions;
 import org.hcaemu.host.verbs.FastRegion;
 import org.hcaemu.host.verbs.MemoryRegion;
 import org.hcaemu.host.verbs.ProtectionDomain;
@@ -14,6 +18,11 @@ import org.hcaemu.host.verbs.QpType;
 import org.hcaemu.host.verbs.QueuePair;
 import org.hcaemu.host.verbs.RdmaDevice;
 import org.hcaemu.host.verbs.WorkCompletion;
+import org.hcaemu.prm.command.AllocUarIn;
+import org.hcaemu.prm.command.AllocUarOut;
+import org.hcaemu.prm.command.CreateUctxIn;
+import org.hcaemu.prm.command.CreateUctxOut;
+import org.hcaemu.prm.command.DeallocUarIn;
 import org.hcaemu.prm.mkey.MkeyContext;
 import org.hcaemu.prm.qp.ServiceType;
 import org.hcaemu.prm.wqe.CompletionMode;
@@ -82,6 +91,27 @@ class LinuxHabitsTest {
                 .post();
         cq.await().check();
         assertThat(target.buffer().getString(0, 10)).isEqualTo("registered");
+    }
+
+    /** This is {@code ibv_close_device} with a CQ still open. The kernel's own pages are still refused. */
+    @Test
+    void aProcessFreesItsUarBeforeItsCq() {
+        CommandChannel commands = device.driver().commands();
+        int uid = commands.execute(
+                        new CreateUctxIn().allocate().opcode(CreateUctxIn.OPCODE), new CreateUctxOut().allocate())
+                .uid();
+        int uar = commands.execute(
+                        new AllocUarIn().allocate().opcode(AllocUarIn.OPCODE).uid(uid), new AllocUarOut().allocate())
+                .uar();
+        int before = machine.adapter.liveObjects().get("UAR");
+        CompletionQueue open = device.createCq(new CqOptions(4).edit(context -> context.uarPage(uar)));
+        DeallocUarIn free =
+                new DeallocUarIn().allocate().opcode(DeallocUarIn.OPCODE).uar(uar);
+
+        assertThatThrownBy(() -> commands.execute(free)).isInstanceOf(CommandException.class);
+        commands.execute(free.uid(uid));
+        open.close();
+        assertThat(machine.adapter.liveObjects()).containsEntry("UAR", before - 1);
     }
 
     /** This is {@code ib_drain_rq}, which rings no doorbell. */
