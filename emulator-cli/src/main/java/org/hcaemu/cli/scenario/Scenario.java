@@ -41,7 +41,9 @@ public final class Scenario {
         requireKnownVersion(root);
         Keys keys = Signature.of(TOP_LEVEL).read(root);
         scope = new Scope(stage, folder);
-        title = keys.has("title") ? keys.get("title").text() : root.place().file();
+        title = keys.optional("title").isEmpty()
+                ? root.place().file()
+                : keys.get("title").text();
         seed = keys.number("seed", 0, 0, -1);
         topics = keys.has("show") ? YamlNode.choices("topic", keys.get("show"), Topic.values()) : null;
         awkward = YamlNode.choices("mode", keys.optional("awkward"), AwkwardMode.values());

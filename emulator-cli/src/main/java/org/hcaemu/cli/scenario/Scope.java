@@ -109,6 +109,10 @@ public final class Scope {
 
     /** An object of any kind. */
     public Declared<?> findAny(YamlNode name, @Nullable ScenarioHost near) {
+        if (isHost(name)) {
+            throw name.error(
+                    "this needs one of the host's objects, such as " + name.text() + ".qp or " + name.text() + ".cq");
+        }
         Declared<?> found = lookUp(name, near, null);
         found.check(this);
         return found;

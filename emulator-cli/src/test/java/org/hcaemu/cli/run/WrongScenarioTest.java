@@ -55,6 +55,10 @@ class WrongScenarioTest {
         command: {host: bob, name: CRAETE_QP} => did you mean 'CREATE_QP'?
         command: {host: bob, name: CREATE_CQ, input: {oi: 1}} => did you mean 'cq_context.oi'?
         expect: {at: alice, fields: {a: 1}} => name one with 'as'
+        expect: {at: bob, offset: 4095, text: ab} => 2 bytes at offset 4095 don't fit the 4096 of bob.buffer
+        post_send: {qp: bob, pattern: 1, length: 8KiB} => 8192 bytes at offset 0 don't fit
+        post_send: {qp: bob, text: hello, world} => quote a text that holds a comma
+        query: bob => such as bob.qp
         dump: alice.qp.sg => did you mean 'sq'?
         replay: {host: bob, file: absent.pcap} => absent.pcap: no such file
         repeat: {times: 100000, steps: [repeat: {times: 100000, steps: [wait: 0]}]} => limit of 100000000 steps
@@ -102,7 +106,7 @@ class WrongScenarioTest {
         link: {host: bob, up: no}, expect_link: {host: bob, up: yes} => the link of bob is down
         expect_link: {host: bob, frames: {dropped: 1}} => 'dropped' is 0, expected 1
         overwrite: {at: bob, text: abcd}, expect: {at: bob, text: abed} => differs from byte 2 on: found 6364 'cd'
-        expect: {at: bob, offset: 4095, text: ab} => don't fit the 4096 of bob.buffer
+        expect: {at: bob, offset: $bob.buffer.size - 1, text: ab} => don't fit the 4096 of bob.buffer
         expect: {at: bob.cq, entry: 3, fields: {opcode: req}} => bob.cq entry 3: opcode is INVALID, expected REQ
         query: {object: bob.qp, fields: {state: err}} => state is RTS, expected ERR
         command: {host: bob, name: DESTROY_CQ, input: {cqn: 0xffff}} => expected OK

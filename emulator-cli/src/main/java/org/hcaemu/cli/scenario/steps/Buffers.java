@@ -4,8 +4,10 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import org.hcaemu.cli.scenario.Declared;
+import org.hcaemu.cli.scenario.Expression;
 import org.hcaemu.cli.scenario.Family;
 import org.hcaemu.cli.scenario.Kind;
 import org.hcaemu.cli.scenario.ScenarioHost;
@@ -13,6 +15,7 @@ import org.hcaemu.cli.scenario.Scope;
 import org.hcaemu.cli.scenario.Site;
 import org.hcaemu.cli.scenario.StepFailure;
 import org.hcaemu.cli.scenario.yaml.Keys;
+import org.hcaemu.cli.scenario.yaml.Quantities;
 import org.hcaemu.cli.scenario.yaml.YamlNode;
 import org.hcaemu.host.memory.HostBuffer;
 import org.hcaemu.host.verbs.Access;
@@ -58,8 +61,17 @@ public final class Buffers implements Family {
         return rights;
     }
 
-    /** The size that a buffer was declared with. */
-    static long sizeOf(Keys declaration) {
+    /** Refuses, while the scenario is checked, bytes that are already known not to fit a buffer. */
+    static void requireRoom(Declared<?> buffer, LongSupplier offset, long count, YamlNode where) {
+        long size = sizeOf(buffer.keys());
+        long start = Expression.isConstant(offset) ? offset.getAsLong() : 0;
+        if (count > size || !Quantities.isWithin(start, 0, size - count)) {
+            throw where.error(count + " bytes at offset " + Long.toUnsignedString(start) + " don't fit the " + size
+                    + " of " + buffer);
+        }
+    }
+
+    private static long sizeOf(Keys declaration) {
         return declaration.number("size", DEFAULT_SIZE, 1, Scope.MAX_MEMORY);
     }
 

@@ -28,6 +28,7 @@ final class Location {
     private final @Nullable Structure layout;
     private final LongSupplier entry;
     private final LongSupplier offset;
+    private @Nullable Declared<?> buffer;
 
     private Location(
             ScenarioHost host, String name, Supplier<Site> site, @Nullable Structure layout, Keys keys, Scope scope) {
@@ -74,13 +75,15 @@ final class Location {
         if (part.equals("record") || part.equals("bytes")) {
             keys.refuse("needs a ring; use 'offset'", "entry");
         }
-        return new Location(
+        Location location = new Location(
                 object.host(),
                 namesPart ? object + "." + part : object.toString(),
                 () -> object.site(part),
                 object.kind().layout(object.keys(), part),
                 keys,
                 scope);
+        location.buffer = object.kind() == Buffers.BUFFER ? object : null;
+        return location;
     }
 
     ScenarioHost host() {
@@ -91,6 +94,13 @@ final class Location {
     @Nullable
     Structure layout() {
         return layout;
+    }
+
+    /** Refuses, while the scenario is checked, bytes that are already known not to fit. */
+    void requireRoom(long count, YamlNode where) {
+        if (buffer != null) {
+            Buffers.requireRoom(buffer, offset, count, where);
+        }
     }
 
     Site site() {

@@ -5,6 +5,7 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.function.LongSupplier;
 import org.agrona.concurrent.UnsafeBuffer;
+import org.hcaemu.cli.scenario.Expression;
 import org.hcaemu.cli.scenario.Family;
 import org.hcaemu.cli.scenario.FieldValues;
 import org.hcaemu.cli.scenario.ScenarioEvent;
@@ -60,6 +61,7 @@ public final class MemorySteps implements Family {
             keys.get("length");
         }
         LongSupplier length = scope.value(keys, "length", 0, Scope.MAX_MEMORY);
+        location.requireRoom(content.lengthOr(Expression.isConstant(length) ? length.getAsLong() : 0), keys.node());
         byte[] mask = keys.has("mask") ? Quantities.hex(keys.get("mask")) : new byte[0];
         return () -> {
             Site site = location.site();
@@ -82,6 +84,7 @@ public final class MemorySteps implements Family {
                 ? scope.fields(keys, "fields", layout)
                 : FieldValues.expected(keys.optional("fields"), layout, scope);
         Saves saves = Saves.of(keys, layout, scope);
+        location.requireRoom(Math.max(values.extent(), saves.extent()), keys.node());
         return () -> {
             Site site = location.site();
             byte[] bytes = new byte[Math.max(values.extent(), saves.extent())];

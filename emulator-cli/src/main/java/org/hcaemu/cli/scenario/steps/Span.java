@@ -98,6 +98,12 @@ final class Span {
             keys.refuse("is only for 'fill' and 'pattern'", "length");
             piece.lengthUnlessGiven(content.lengthOr(0));
         }
+        Buffers.requireRoom(
+                buffer,
+                piece.offset,
+                content.lengthOr(
+                        piece.length == null || !Expression.isConstant(piece.length) ? 0 : piece.length.getAsLong()),
+                keys.node());
         return () -> content.writeTo(Site.of(buffer.get().bytes()), piece.offset(), content.lengthOr(piece.length()));
     }
 

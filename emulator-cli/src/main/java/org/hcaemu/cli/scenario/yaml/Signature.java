@@ -3,6 +3,7 @@ package org.hcaemu.cli.scenario.yaml;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.hcaemu.cli.NearestWord;
 
 /**
  * What a step or a declaration is called, and the keys that it takes.
@@ -24,6 +25,11 @@ public record Signature(String name, List<String> keys) {
             values.put(keys.get(0), node);
         } else {
             for (YamlNode.Entry entry : node.entries()) {
+                if (entry.value().isEmpty() && NearestWord.of(entry.key().word(), keys) == null && !values.isEmpty()) {
+                    throw entry.key()
+                            .error(YamlNode.quote(entry.key().text()) + " is no key of " + name
+                                    + "; quote a text that holds a comma");
+                }
                 values.put(entry.key().choice(name + " key", keys), entry.value());
             }
         }

@@ -31,6 +31,9 @@ public final class YamlFile {
     /** An alias counts as all the nodes that it stands for. */
     static final int MAX_NODES = 1_000_000;
 
+    /** A long scalar counts as one more node for so many characters. */
+    private static final int NODE_CHARACTERS = 16;
+
     private record Anchored(YamlNode node, int nodes, int height) {}
 
     private final String file;
@@ -51,7 +54,30 @@ public final class YamlFile {
 
     /** Reads a document. Messages call it {@code file}. */
     public static YamlNode read(String file, InputStream in) throws IOException {
-        return parse(file, YamlText.read(file, in));
+        String text = YamlText.read(file, in);
+        int tabbed = YamlText.firstTabbedLine(text);
+        return tabbed == 0 ? parse(file, YamlText.indentWithSpaces(text, 1)) : parseTabbed(file, text, tabbed);
+    }
+
+    /** Tabs are taken unless their width would decide the meaning. */
+    private static YamlNode parseTabbed(String file, String text, int firstLine) {
+        List<YamlNode> readings = new ArrayList<>();
+        List<BadInput> refusals = new ArrayList<>();
+        for (int width : List.of(8, 4, 2)) {
+            try {
+                readings.add(parse(file, YamlText.indentWithSpaces(text, width)));
+            } catch (BadInput e) {
+                refusals.add(e);
+            }
+        }
+        if (readings.isEmpty() && !text.contains("\n ")) {
+            throw refusals.get(0);
+        }
+        if (readings.isEmpty() || !readings.stream().allMatch(readings.get(0)::hasSameContent)) {
+            throw new YamlNode.Place(file, firstLine, 1)
+                    .error("tabs and spaces are mixed, and no one width of a tab gives a clear meaning; use spaces");
+        }
+        return readings.get(0);
     }
 
     private static YamlNode parse(String file, String text) {
@@ -114,7 +140,7 @@ public final class YamlFile {
         int nodesBefore = nodes;
         int deepestBefore = deepest;
         deepest = 0;
-        count(place, 1, depth);
+        count(place, event instanceof ScalarEvent text ? 1 + text.getValue().length() / NODE_CHARACTERS : 1, depth);
         YamlNode node;
         if (event instanceof ScalarEvent scalar) {
             String text = scalar.getValue();

@@ -1,11 +1,15 @@
 package org.hcaemu.cli.scenario.yaml;
 
+import java.text.Normalizer;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.Set;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.hcaemu.cli.BadInput;
 import org.hcaemu.cli.NearestWord;
 import org.jspecify.annotations.Nullable;
@@ -111,7 +115,12 @@ public final class YamlNode {
     }
 
     public static String normalise(String word) {
-        return word.strip().toLowerCase(Locale.ROOT).replace('-', '_');
+        boolean ascii = true;
+        for (int i = 0; i < word.length(); i++) {
+            ascii &= word.charAt(i) <= Byte.MAX_VALUE;
+        }
+        String plain = ascii ? word : Normalizer.normalize(word, Normalizer.Form.NFKC);
+        return plain.strip().toLowerCase(Locale.ROOT).replace('-', '_');
     }
 
     /** The items of a list. Anything else stands for a list of itself, and nothing for an empty one. */
@@ -145,6 +154,25 @@ public final class YamlNode {
             }
         }
         return mapping(place, rest);
+    }
+
+    /** Whether two nodes say the same, wherever they stand. */
+    boolean hasSameContent(YamlNode other) {
+        List<YamlNode> mine = children();
+        List<YamlNode> theirs = other.children();
+        return Objects.equals(text, other.text)
+                && isList() == other.isList()
+                && mine.size() == theirs.size()
+                && IntStream.range(0, mine.size()).allMatch(i -> mine.get(i).hasSameContent(theirs.get(i)));
+    }
+
+    private List<YamlNode> children() {
+        if (entries != null) {
+            return entries.stream()
+                    .flatMap(entry -> Stream.of(entry.key(), entry.value()))
+                    .toList();
+        }
+        return items == null ? List.of() : items;
     }
 
     public boolean flag() {

@@ -6,6 +6,7 @@ import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
+import java.util.StringJoiner;
 import org.hcaemu.cli.BadInput;
 
 /** Gets a file's text, whichever editor saved it. */
@@ -13,7 +14,7 @@ final class YamlText {
     static final int MAX_BYTES = 8 << 20;
 
     private static final char NO_BREAK_SPACE = '\u00a0';
-    private static final String TAB_STOP = "        ";
+    private static final String FENCE = "```";
 
     private YamlText() {}
 
@@ -25,7 +26,7 @@ final class YamlText {
         String text = decode(bytes);
         text = text.startsWith("\ufeff") ? text.substring(1) : text;
         text = text.endsWith("\u001a") ? text.substring(0, text.length() - 1) : text;
-        return indentWithSpaces(file, text.replace("\r\n", "\n").replace('\r', '\n'));
+        return unfenced(text.replace("\r\n", "\n").replace('\r', '\n'));
     }
 
     /** YAML starts with an ASCII character or a byte order mark, so its first bytes give the encoding away. */
@@ -47,32 +48,33 @@ final class YamlText {
         }
     }
 
-    /** YAML forbids tabs in indentation. They are taken here unless their width would decide the meaning. */
-    private static String indentWithSpaces(String file, String text) {
+    /** The text without the fences that come along when it is copied from Markdown. Its lines keep their numbers. */
+    private static String unfenced(String text) {
+        String content = text.strip();
+        int firstEnd = content.indexOf('\n');
+        if (firstEnd < 0 || !content.startsWith(FENCE) || !content.endsWith("\n" + FENCE)) {
+            return text;
+        }
+        return text.substring(0, text.indexOf(FENCE)) + content.substring(firstEnd, content.length() - FENCE.length());
+    }
+
+    /** The number of the first line that is indented with a tab, which YAML forbids; or 0. */
+    static int firstTabbedLine(String text) {
+        int at = text.indexOf("\n\t");
+        return text.startsWith("\t") ? 1 : at < 0 ? 0 : text.substring(0, at).split("\n", -1).length + 1;
+    }
+
+    /** The text with plain spaces in its margins, and tab stops so far apart. */
+    static String indentWithSpaces(String text, int tabWidth) {
         if (text.indexOf('\t') < 0 && text.indexOf(NO_BREAK_SPACE) < 0) {
             return text;
         }
-        StringBuilder result = new StringBuilder();
-        int firstTabbed = 0;
-        int firstSpaced = 0;
-        int number = 0;
+        StringJoiner result = new StringJoiner("\n");
         for (String line : text.split("\n", -1)) {
-            number++;
             int indent = indentOf(line);
             String margin = line.substring(0, indent).replace(NO_BREAK_SPACE, ' ');
-            boolean counts = indent > 0 && indent < line.length() && line.charAt(indent) != '#';
-            if (counts && margin.charAt(0) == '\t') {
-                firstTabbed = firstTabbed == 0 ? number : firstTabbed;
-            } else if (counts) {
-                firstSpaced = firstSpaced == 0 ? number : firstSpaced;
-            }
-            if (firstTabbed > 0 && firstSpaced > 0) {
-                throw new YamlNode.Place(file, firstTabbed, 1)
-                        .error("this line is indented with a tab and line " + firstSpaced + " with spaces; use spaces");
-            }
-            result.append(number == 1 ? "" : "\n");
-            result.append(margin.startsWith("\t") ? margin.replace("\t", TAB_STOP) : margin);
-            result.append(line, indent, line.length());
+            result.add((line.startsWith("\t") ? margin.replace("\t", " ".repeat(tabWidth)) : margin)
+                    + line.substring(indent));
         }
         return result.toString();
     }

@@ -44,9 +44,15 @@ class YamlFileTest {
                 PLAIN.replace(": ", ":\t"),
                 PLAIN.replace("\n", "\t\n"),
                 PLAIN.replace("  ", "\u00a0\u00a0"),
+                "```yaml\n" + PLAIN + "```\n",
                 "---\n" + PLAIN + "---\n")) {
             assertThat(read(text)).as(text).hasToString(PLAIN_READ);
         }
+    }
+
+    @Test
+    void takesTabsAmongSpacesIfOnlyOneWidthFits() throws IOException {
+        assertThat(read("a:\n    b: 1\n\tc: 2")).hasToString("{a: {b: 1, c: 2}}");
     }
 
     @Test
@@ -64,7 +70,7 @@ class YamlFileTest {
     @Test
     void namesThePlaceAndCauseOfWhatIsWrong() {
         assertRefused("a: 1\nb: 2\nA: 3", "s.yaml:3:1: the key 'A' appears twice; it is also on line 1");
-        assertRefused("a:\n\tb: 1\n  c: 2", "s.yaml:2:1: this line is indented with a tab and line 3 with spaces");
+        assertRefused("a:\n  b:\n\tc: 2", "s.yaml:3:1: tabs and spaces are mixed");
         assertRefused("a: [1, 2\nb: 3", "that starts on line 1");
         assertRefused("a: 1\n---\nb: 2", "s.yaml:3:1: a second YAML document");
         assertRefused("a: &one 1\nb: *onne", "s.yaml:2:4: unknown anchor 'onne'; did you mean 'one'?");
@@ -82,6 +88,7 @@ class YamlFileTest {
             wide.append("a%d: &a%d [%s]\n".formatted(i, i, ("*a" + (i - 1) + ",").repeat(9)));
             deep.append("a%d: &a%d [*a%d]\n".formatted(i, i, i - 1));
         }
+        assertRefused("- &a " + "x".repeat(100_000) + "\n- *a".repeat(200), "passes the limit of 1000000 values");
         assertRefused(wide.toString(), "passes the limit of 1000000 values");
         assertRefused(deep.toString(), "deeper than the limit of 32 levels");
     }
