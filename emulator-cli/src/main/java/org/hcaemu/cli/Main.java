@@ -62,9 +62,7 @@ public final class Main implements Callable<Integer> {
                     .setOut(out)
                     .setErr(err)
                     .execute(args);
-            if (status != ExitStatus.CLOSED_PIPE) {
-                out.flush();
-            }
+            out.flush();
         } catch (RuntimeException | Error failure) {
             status = Failures.report(failure, err);
         }

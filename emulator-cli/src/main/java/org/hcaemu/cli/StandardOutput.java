@@ -7,7 +7,7 @@ import java.io.OutputStream;
 
 /**
  * Standard output for a PrintWriter, which would hide a failure and let a long run go on with nobody reading. This
- * fails with an exception that passes through the writer.
+ * fails, once, with an exception that passes through the writer.
  */
 final class StandardOutput extends OutputStream {
     /** Standard output takes no more. */
@@ -18,6 +18,7 @@ final class StandardOutput extends OutputStream {
     }
 
     private final OutputStream out = new FileOutputStream(FileDescriptor.out);
+    private boolean failed;
 
     @Override
     public void write(int value) {
@@ -27,8 +28,11 @@ final class StandardOutput extends OutputStream {
     @Override
     public void write(byte[] bytes, int offset, int length) {
         try {
-            out.write(bytes, offset, length);
+            if (!failed) {
+                out.write(bytes, offset, length);
+            }
         } catch (IOException e) {
+            failed = true;
             throw new Failure(e);
         }
     }

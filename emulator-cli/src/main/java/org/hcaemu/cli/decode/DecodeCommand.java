@@ -23,7 +23,7 @@ import picocli.CommandLine.Spec;
 /** {@code hcaemu decode}. */
 @Command(
         name = "decode",
-        description = "Explain the CQEs, WQEs, commands, health reports, PCI listings and RoCE frames in a log.",
+        description = "Explain a log's CQEs, WQEs, commands, health reports, PCI listings and frames.",
         footer = {
             "%nExamples:",
             "  dmesg | hcaemu decode",
