@@ -47,6 +47,10 @@ public final class ReceivePool extends DeviceObject {
         return xrc;
     }
 
+    public boolean isOpen() {
+        return ring().isOpen();
+    }
+
     public boolean hasNext() {
         return ring().hasNext();
     }

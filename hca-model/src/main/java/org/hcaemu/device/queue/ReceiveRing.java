@@ -78,6 +78,10 @@ public final class ReceiveRing {
         head = 0;
     }
 
+    boolean isOpen() {
+        return open;
+    }
+
     public boolean hasNext() {
         return taken != posted || available() > 0;
     }

@@ -72,6 +72,11 @@ final class Receiver implements Flushing.Watcher {
         return true;
     }
 
+    /** Whether the XRC SRQ of the message under way has been destroyed, which no QP prevents. */
+    boolean hasLostPool() {
+        return pool != null && !pool.isOpen();
+    }
+
     /** Whom the keys of RDMA and atomic requests are checked for. On XRC, the PD is the SRQ's. */
     KeyUser remoteKeyUser() {
         return qp.wire == BthTransport.XRC && pool != null ? pool.keyUser() : qp.keyUser();
@@ -85,8 +90,6 @@ final class Receiver implements Flushing.Watcher {
         } else if (!holdsWqe && pool != null && pool.hasNext()) {
             pool.take(wqe());
             holdsWqe = true;
-            // An XRC SRQ must outlive the message that is being written to it.
-            pool.retain();
         }
         return holdsWqe;
     }
@@ -138,18 +141,18 @@ final class Receiver implements Flushing.Watcher {
     /** Writes the CQE that was begun. */
     void complete() {
         cq().complete(false);
-        letGo();
+        holdsWqe = false;
     }
 
     void completeInError(WqeError error) {
         qp.counters.countResponderError(error);
         cq().completeInError(error, -1, qp.number(), wqe().counter(), userIndex());
-        letGo();
+        holdsWqe = false;
     }
 
     /** Flushes a WQE; those of an SRQ stay for other QPs, unless one was acquired. False if none is left. */
     boolean flushOne(WqeError error) {
-        if (!holdsWqe && (ring == null || !acquire())) {
+        if (hasLostPool() || (!holdsWqe && (ring == null || !acquire()))) {
             return false;
         }
         completeInError(error);
@@ -179,20 +182,12 @@ final class Receiver implements Flushing.Watcher {
     }
 
     void stop() {
-        letGo();
         if (ring != null) {
             ring.close();
             if (qp.state == QpState.ERR) {
                 transport.queues.flushing().forget(this);
             }
         }
-    }
-
-    private void letGo() {
-        if (holdsWqe && ring == null && pool != null) {
-            pool.release();
-        }
-        holdsWqe = false;
     }
 
     private int userIndex() {

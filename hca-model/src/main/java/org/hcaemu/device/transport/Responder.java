@@ -185,7 +185,7 @@ final class Responder extends Task {
         if (message != (starts ? Message.NONE : kind)) {
             return invalid(packet, Reason.OPCODE_SEQUENCE, 0, 0);
         }
-        if (starts && qp.wire == BthTransport.XRC && !receiver.select(packet.xrcSrq)) {
+        if (qp.wire == BthTransport.XRC && (starts ? !receiver.select(packet.xrcSrq) : receiver.hasLostPool())) {
             return invalid(packet, Reason.NO_SUCH_SRQ, packet.xrcSrq, qp.context.xrcd());
         }
         if (kind != Message.NONE) {
