@@ -27,7 +27,7 @@ final class FrameHeaders {
     /** Exactly the frame. */
     final UnsafeBuffer bytes = new UnsafeBuffer(0L, 0);
 
-    final EthernetHeader ethernet = new EthernetHeader().wrap(bytes, 0);
+    final EthernetHeader ethernet = new EthernetHeader();
     final Ipv4Header ipv4 = new Ipv4Header();
     final Ipv6Header ipv6 = new Ipv6Header();
     final TcpHeader tcp = new TcpHeader();
@@ -71,7 +71,7 @@ final class FrameHeaders {
         protocol = 0;
         fragment = false;
         transport = NO_TRANSPORT;
-        etherType = ethernet.ethertype();
+        etherType = ethernet.wrap(bytes, 0).ethertype();
         ipOffset = EthernetHeader.SIZE;
         while (isTag(etherType) && tags < MOST_TAGS && has(ipOffset, VlanTag.SIZE)) {
             etherType = tag(tags++).ethertype();

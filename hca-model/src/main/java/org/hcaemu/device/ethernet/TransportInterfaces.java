@@ -21,6 +21,7 @@ import org.hcaemu.prm.ethernet.DestroyTisIn;
 import org.hcaemu.prm.ethernet.ModifyRqtIn;
 import org.hcaemu.prm.ethernet.ModifyTirBitmask;
 import org.hcaemu.prm.ethernet.ModifyTirIn;
+import org.hcaemu.prm.ethernet.ModifyTirTableBit;
 import org.hcaemu.prm.ethernet.ModifyTisIn;
 import org.hcaemu.prm.ethernet.QueryRqtIn;
 import org.hcaemu.prm.ethernet.QueryRqtOut;
@@ -134,7 +135,7 @@ final class TransportInterfaces {
         if (changes.hash()) {
             requireSoundHash(given);
         }
-        if (changes.indirectTable()) {
+        if (new ModifyTirTableBit().wrap(changes.buffer(), changes.offset()).indirectTable()) {
             CommandFailure.refuseIf(!(tir.target instanceof Rqt), "an RQT for a direct TIR");
             Rqt table = rqts.resource(command, given.indirectTable());
             tir.holdInstead(tir.target, table);
