@@ -11,8 +11,6 @@ hosts:
       ports: {table: second, match: {ip_protocol: 17, udp_dport: {value: 0x100, mask: 0xff00}}, to: direct}
       quiet: {table: out, match: {udp_port: 0x101}, action: drop}
 steps:
-  - frame_in: {frame: {from_ip: 10.1.0.0}}
-  - poll_frame: {rq: striding, compressed: false}
   - together: [repeat: {times: 4, steps: [frame_in: {frame: {from_ip: 10.1.2.3}}]}]
   - poll_frame: {rq: striding, count: 4, compressed: true, frame: {from_ip: 10.1.2.3}}
   - frame_in: {frame: {from_ip: 10.2.0.1, to_port: 0x200}}

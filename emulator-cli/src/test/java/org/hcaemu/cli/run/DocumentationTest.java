@@ -27,13 +27,13 @@ import org.junit.jupiter.params.provider.MethodSource;
 /**
  * Keeps the README and the pages under docs/ true. Each scenario in a yaml block must pass. Each hcaemu command in a
  * console block must print what is shown, where a line {@code ...} stands for any lines, and a line that ends in
- * {@code ...} for any that starts so.
+ * {@code ...} for any that starts so. Those in an sh block must succeed, if they need nothing from outside.
  */
 class DocumentationTest {
     private static final Pattern BLOCK = Pattern.compile("(?ms)^```(\\w+)\\n(.*?)^```$");
 
     /** What feeds the command, its arguments, and what it feeds. */
-    private static final Pattern COMMAND = Pattern.compile("(?s)(?:(.*)\\|\\s+)?(?:bin/)?hcaemu ([^|]*)(?:\\| (.*))?");
+    private static final Pattern COMMAND = Pattern.compile("(?s)(?:(.*)\\|\\s+)?(?:bin/)?hcaemu ([^|>]*)(?:\\| (.*))?");
 
     private static final Set<String> OUTPUT_OPTIONS = Set.of("--pcap", "--html");
 
@@ -79,8 +79,16 @@ class DocumentationTest {
         assertThat(result.status()).as(result.err()).isZero();
     }
 
+    static Stream<String> commandsWithoutOutput() throws IOException {
+        return blocks("sh").stream()
+                .flatMap(block -> block.getPayload().lines())
+                .map(line -> line.replaceFirst(" +#.*", ""))
+                .filter(line -> line.matches("(bin/)?hcaemu (run examples/|layout|encode)[^|>]*"))
+                .distinct();
+    }
+
     @ParameterizedTest
-    @MethodSource("commands")
+    @MethodSource({"commands", "commandsWithoutOutput"})
     void aCommandPrintsWhatIsShown(String session) throws Exception {
         List<String> lines = session.lines().toList();
         Matcher command = COMMAND.matcher(lines.get(0));

@@ -33,7 +33,7 @@ public final class GidTable {
     /** Puts an entry in the first free place, unless it is there already, and returns its index. */
     public int add(GidEntry entry) {
         for (Map.Entry<Integer, GidEntry> present : entries.entrySet()) {
-            if (present.getValue().equals(entry)) {
+            if (same(present.getValue(), entry)) {
                 return present.getKey();
             }
         }
@@ -84,6 +84,14 @@ public final class GidTable {
     void close() {
         new TreeSet<>(entries.keySet()).forEach(this::remove);
         enableRoce(false);
+    }
+
+    /** A record's own equals generates classes at its first call, which would slow every start. */
+    private static boolean same(GidEntry one, GidEntry other) {
+        return one.gid().high() == other.gid().high()
+                && one.gid().low() == other.gid().low()
+                && one.version() == other.version()
+                && one.vlan() == other.vlan();
     }
 
     private static SetRoceAddressIn input(int index) {
