@@ -38,10 +38,15 @@ abstract class RdmaPrograms {
 
     abstract List<String> guestOptions();
 
+    boolean isExpected(String kernelComplaint) {
+        return false;
+    }
+
     @BeforeAll
     void boot(@TempDir Path folder) throws IOException {
         Stream<String> options = Stream.concat(Stream.of("--verbose", "--serve", "--strict"), guestOptions().stream());
         guests = new Guests(folder, options.toArray(String[]::new));
+        guests.run(0, "true");
     }
 
     @AfterAll
@@ -108,7 +113,7 @@ abstract class RdmaPrograms {
                 .contains("hca0: torn down, with no object left")
                 .doesNotContain("leaked");
         assertThat(serveAndAsk("ibv_rc_pingpong -c -n 50 -g " + GID, 1)).contains("50 iters in");
-        assertThat(guests.kernelComplaints(0)).isEmpty();
-        assertThat(guests.kernelComplaints(1)).isEmpty();
+        assertThat(guests.kernelComplaints(0)).allMatch(this::isExpected);
+        assertThat(guests.kernelComplaints(1)).allMatch(this::isExpected);
     }
 }
