@@ -41,11 +41,12 @@ public final class Capabilities {
         QueryHcaCapIn in = command.input(new QueryHcaCapIn());
         CommandFailure.refuseIf(in.otherFunction(), "other_function");
         DirectBuffer page = ((command.opMod() & 1) == 0 ? maximum : current).find(command.opMod() >> 1);
-        if (page == null) {
-            throw CommandFailure.badParameter("there is no capability page of type 0x%x", command.opMod() >> 1);
-        }
+
         MutableDirectBuffer out = command.output(new QueryHcaCapOut()).mutableBuffer();
-        out.putBytes(QueryHcaCapOut.CAPABILITY_OFFSET, page, 0, page.capacity());
+        // Programs ask for the page of a feature without first checking for the feature. Zeros say that it is absent.
+        if (page != null) {
+            out.putBytes(QueryHcaCapOut.CAPABILITY_OFFSET, page, 0, page.capacity());
+        }
     }
 
     void set(Command command) {

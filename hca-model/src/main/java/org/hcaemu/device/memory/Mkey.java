@@ -32,6 +32,9 @@ final class Mkey extends DeviceObject {
     @Nullable
     PageList umemPages;
 
+    /** Changes whenever a check that has passed might now fail. */
+    long version;
+
     // What each access needs of the context, decoded whenever that changes.
     int variant;
     int pd;
@@ -53,6 +56,7 @@ final class Mkey extends DeviceObject {
     }
 
     void contextChanged() {
+        version++;
         variant = context.mkey7_0();
         pd = context.pd();
         qpn = context.qpn();

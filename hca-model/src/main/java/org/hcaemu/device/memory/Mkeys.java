@@ -39,7 +39,7 @@ public final class Mkeys {
         commands.add(QueryMkeyIn.OPCODE, this::query);
         commands.add(
                 DestroyMkeyIn.OPCODE,
-                c -> keys.remove(c, c.input(new DestroyMkeyIn()).mkeyIndex()));
+                c -> keys.remove(c, c.input(new DestroyMkeyIn()).mkeyIndex()).version++);
         commands.add(QuerySpecialContextsIn.OPCODE, SpecialKeys::query);
     }
 

@@ -7,6 +7,7 @@ import org.hcaemu.prm.mkey.MkeyAccessMode;
 import org.hcaemu.prm.mkey.Mtt;
 import org.hcaemu.trace.KeyAccess;
 import org.hcaemu.trace.KeyFault;
+import org.jspecify.annotations.Nullable;
 
 /** Checks an access against its key, and finds the host memory at its start. The result stays until the next call. */
 final class Translator {
@@ -23,11 +24,27 @@ final class Translator {
     /** The key has no memory behind it: writes vanish, and reads give zeros. */
     boolean nowhere;
 
+    // The last checks that passed, which the next packet of a message need not repeat while the key stays as it is.
+    private @Nullable Mkey passed;
+    private @Nullable KeyUser passedUser;
+    private @Nullable KeyAccess passedAccess;
+    private int passedKey;
+    private long passedVersion;
+
     Translator(Mkeys keys) {
         this.keys = keys;
     }
 
+    @SuppressWarnings("ReferenceEquality") // a queue has one KeyUser for life
     KeyFault translate(KeyUser user, int key, long at, long length, KeyAccess access) {
+        Mkey mkey = passed;
+        if (mkey != null
+                && key == passedKey
+                && user == passedUser
+                && access == passedAccess
+                && mkey.version == passedVersion) {
+            return within(mkey, user, at, length, access, 0);
+        }
         return translate(user, key, at, length, access, 0);
     }
 
@@ -40,6 +57,17 @@ final class Translator {
         if (fault != KeyFault.NONE) {
             return fault;
         }
+        if (depth == 0) {
+            passed = mkey;
+            passedKey = key;
+            passedUser = user;
+            passedAccess = access;
+            passedVersion = mkey.version;
+        }
+        return within(mkey, user, at, length, access, depth);
+    }
+
+    private KeyFault within(Mkey mkey, KeyUser user, long at, long length, KeyAccess access, int depth) {
         if (!mkey.covers(at, length)) {
             return KeyFault.BOUNDS;
         }

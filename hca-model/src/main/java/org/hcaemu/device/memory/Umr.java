@@ -18,6 +18,10 @@ public final class Umr {
     private static final int CONTEXT_OFFSET = ControlSegment.SIZE + UmrControlSegment.SIZE;
     private static final int LIST_OFFSET = CONTEXT_OFFSET + MkeyContext.SIZE;
     private static final int LIST_ALIGNMENT = 4;
+
+    /** Growing a list copies it, so this bounds the work of one WQE. It is 32 GiB in pages of 4 KiB. */
+    private static final long MAX_LIST_BYTES = 64 << 20;
+
     private static final long RIGHTS =
             MkeyMaskBit.LR | MkeyMaskBit.LW | MkeyMaskBit.RR | MkeyMaskBit.RW | MkeyMaskBit.A;
     private static final long SHAPE = MkeyMaskBit.LEN | MkeyMaskBit.START_ADDR | MkeyMaskBit.PAGE_SIZE;
@@ -144,7 +148,8 @@ public final class Umr {
         long at = firstOctword() * Mkey.OCTWORD;
         int bytes = umr.xltOctowords() * Mkey.OCTWORD;
         long room = (key.context.translationsOctwordSize() + LIST_ALIGNMENT - 1) & -LIST_ALIGNMENT;
-        if (at + bytes > room * Mkey.OCTWORD || !key.growTranslations(at + bytes, inventory)) {
+        if (at + bytes > Math.min(room * Mkey.OCTWORD, MAX_LIST_BYTES)
+                || !key.growTranslations(at + bytes, inventory)) {
             return Result.TOO_MANY_TRANSLATIONS;
         }
         if (umr.inline()) {
@@ -155,6 +160,7 @@ public final class Umr {
         // The list may not come through the key that it changes, so the key is free while it is read.
         boolean free = key.free;
         key.free = true;
+        key.version++;
         KeyFault fault = memory.read(
                 user, KeyAccess.LOCAL_READ, pointer.lkey(), pointer.addr(), key.translations, (int) at, bytes);
         key.free = free;

@@ -34,6 +34,8 @@ public final class Port {
     static final int NUMBER = 1;
 
     private static final long BROADCAST = 0xffff_ffff_ffffL;
+    private static final long GROUP =
+            new EthernetHeader().allocate().group(true).dmac();
 
     private final Trace trace;
     private final Connector connector;
@@ -48,7 +50,7 @@ public final class Port {
     private final EthernetHeader header = new EthernetHeader();
     private final MacControlFrame control = new MacControlFrame();
     private final VlanTag tag = new VlanTag();
-    private final EthernetHeader address = new EthernetHeader().allocate();
+
     private final VlanTag routeTag = new VlanTag().allocate();
     private RoceReceiver roce = (packet, looped) -> {};
     private FrameReceiver frames = (buffer, offset, length) -> {};
@@ -255,8 +257,8 @@ public final class Port {
         roce.receive(packet, false);
     }
 
-    private int kindOf(long destination) {
-        if (!address.dmac(destination).group()) {
+    private static int kindOf(long destination) {
+        if ((destination & GROUP) == 0) {
             return Tally.UNICAST;
         }
         return destination == BROADCAST ? Tally.BROADCAST : Tally.MULTICAST;

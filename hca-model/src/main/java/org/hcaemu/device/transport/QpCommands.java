@@ -84,7 +84,9 @@ public final class QpCommands {
                 .doorbellRecord(command, context.dbrAddr(), context.dbrUmemValid() && bytes > 0, context.dbrUmemId());
         Qp.Parts parts = new Qp.Parts(
                 sends ? new RingMap(buffer.pages().from(receiveBytes), context.logSqSize(), LOG_BLOCK) : null,
-                hasRing ? new RingMap(buffer.pages(), context.logRqSize(), logReceiveStride) : null,
+                hasRing && receives(context)
+                        ? new RingMap(buffer.pages(), context.logRqSize(), logReceiveStride)
+                        : null,
                 record.address(),
                 sends ? queues.cqs().resource(command, context.cqnSnd()) : null,
                 receives(context) ? queues.cqs().resource(command, context.cqnRcv()) : null,

@@ -11,6 +11,8 @@ import java.util.stream.Stream;
 public final class Bench {
     private static final String SMALL_WRITE = "OperationBenchmark.smallWrite";
 
+    private static final String FRAME = "FrameBenchmark.smallFrame";
+
     private record Row(String name, String target, ToDoubleFunction<Measurements> figure) {}
 
     private static final List<Row> ROWS = List.of(
@@ -18,7 +20,7 @@ public final class Bench {
             ratio("large_write_vs_copy", ">= 0.6", "BaselineBenchmark.copy", "OperationBenchmark.largeWrite"),
             ratio("flyweight_vs_raw", "<= 1.1", "FlyweightBenchmark.flyweight", "FlyweightBenchmark.byHand"),
             new Row("bytes_per_op", "< 1", run -> Stream.of(
-                            SMALL_WRITE, "OperationBenchmark.smallSend", "OperationBenchmark.smallRead")
+                            SMALL_WRITE, "OperationBenchmark.smallSend", "OperationBenchmark.smallRead", FRAME)
                     .mapToDouble(run::bytes)
                     .max()
                     .orElseThrow()),
@@ -30,6 +32,7 @@ public final class Bench {
             ratio("hosts_x10", "<= 12", "ScaleBenchmark.hosts200", "ScaleBenchmark.hosts20"),
             ratio("qps_x10", "<= 12", "ScaleBenchmark.qps10000", "ScaleBenchmark.qps1000"),
             ratio("messages_x10", "<= 12", "ScaleBenchmark.messages1000000", "ScaleBenchmark.messages100000"),
+            ratio("flow_entries_slowdown", "about 1", "FrameBenchmark.smallFrameAmongManyEntries", FRAME),
             new Row(
                     "cache_lookup_x100",
                     "far below 100",

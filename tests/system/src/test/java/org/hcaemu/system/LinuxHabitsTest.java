@@ -23,6 +23,8 @@ import org.hcaemu.prm.command.AllocUarOut;
 import org.hcaemu.prm.command.CreateUctxIn;
 import org.hcaemu.prm.command.CreateUctxOut;
 import org.hcaemu.prm.command.DeallocUarIn;
+import org.hcaemu.prm.command.QueryHcaCapIn;
+import org.hcaemu.prm.command.QueryHcaCapOut;
 import org.hcaemu.prm.mkey.MkeyContext;
 import org.hcaemu.prm.qp.ServiceType;
 import org.hcaemu.prm.wqe.CompletionMode;
@@ -112,6 +114,15 @@ class LinuxHabitsTest {
         commands.execute(free.uid(uid));
         open.close();
         assertThat(machine.adapter.liveObjects()).containsEntry("UAR", before - 1);
+    }
+
+    /** rdma-core's tests ask for the capabilities of device memory on any card. */
+    @Test
+    void thePageOfAnAbsentFeatureIsAllZeros() {
+        QueryHcaCapIn in =
+                new QueryHcaCapIn().allocate().opcode(QueryHcaCapIn.OPCODE).opMod(0x1f);
+        QueryHcaCapOut out = device.driver().commands().execute(in, new QueryHcaCapOut().allocate());
+        assertThat(out.getCapability(new byte[4096])).containsOnly(0);
     }
 
     /** This is {@code ib_drain_rq}, which rings no doorbell. */
