@@ -112,6 +112,7 @@ final class Advertised {
                 .umrPtrRlky(true)
                 .umrFence(NO_UMR_FENCE)
                 .nullMkey(true)
+                .repeatedMkey(true)
                 .dumpFillMkey(true)
                 .terminateScatterListMkey(true)
                 .outOfSeqCnt(true)

@@ -6,7 +6,6 @@ import org.hcaemu.bus.PageList;
 import org.hcaemu.bus.Wrapping;
 import org.hcaemu.device.command.DeviceObject;
 import org.hcaemu.device.command.Inventory;
-import org.hcaemu.prm.mkey.Klm;
 import org.hcaemu.prm.mkey.MkeyAccessMode;
 import org.hcaemu.prm.mkey.MkeyContext;
 import org.hcaemu.prm.mkey.Mtt;
@@ -19,7 +18,6 @@ final class Mkey extends DeviceObject {
     static final int OCTWORD = 16;
 
     private static final byte[] NO_BYTES = {};
-    private static final long[] NO_ENDS = {};
 
     final MkeyContext context = new MkeyContext().allocate();
 
@@ -46,8 +44,7 @@ final class Mkey extends DeviceObject {
     long start;
     long length;
 
-    private long[] klmEnds = NO_ENDS;
-    private boolean klmEndsStale;
+    private @Nullable KlmList klms;
 
     Mkey(MkeyContext from, DeviceObject protectionDomain) {
         this.protectionDomain = protectionDomain;
@@ -94,7 +91,9 @@ final class Mkey extends DeviceObject {
             }
             translations.wrap(Arrays.copyOf(translations.byteArray(), (int) bytes));
         }
-        klmEndsStale = true;
+        if (klms != null) {
+            klms.changed();
+        }
         return true;
     }
 
@@ -103,21 +102,12 @@ final class Mkey extends DeviceObject {
         return mode == MkeyAccessMode.KLMS ? 2 : 1;
     }
 
-    /** For each KLM, the offset in the key at which it ends. */
-    long[] klmEnds(Klm klm) {
-        if (klmEndsStale) {
-            int count = translations.capacity() / Klm.SIZE;
-            if (klmEnds.length != count) {
-                klmEnds = new long[count];
-            }
-            long end = 0;
-            for (int i = 0; i < count; i++) {
-                end += klm.wrap(translations, i * Klm.SIZE).bcount();
-                klmEnds[i] = end;
-            }
-            klmEndsStale = false;
+    /** The index of a key whose translations are KLMs. */
+    KlmList klms() {
+        if (klms == null) {
+            klms = new KlmList(translations);
         }
-        return klmEnds;
+        return klms;
     }
 
     /** The low byte of an MTT holds its flags. */

@@ -18,6 +18,9 @@ public final class SpecialKeys {
     /** The same here; the PRM leaves the pattern that it reads as to the device. */
     static final int DUMP_FILL = 0x700;
 
+    /** Marks a repeated block in a list of KLMs. */
+    static final int REPEATED = 0x400;
+
     static final int FIRST_INDEX = 0x10;
 
     private SpecialKeys() {}
@@ -27,6 +30,7 @@ public final class SpecialKeys {
                 .dumpFillMkey(DUMP_FILL)
                 .resdLkey(RESERVED)
                 .nullMkey(NULL)
+                .repeatedMkey(REPEATED)
                 .terminateScatterListMkey(TERMINATOR);
     }
 }

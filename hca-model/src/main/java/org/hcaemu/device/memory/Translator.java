@@ -2,7 +2,7 @@ package org.hcaemu.device.memory;
 
 import org.hcaemu.bus.PageList;
 import org.hcaemu.device.command.Limits;
-import org.hcaemu.prm.mkey.Klm;
+import org.hcaemu.prm.mkey.Ksm;
 import org.hcaemu.prm.mkey.MkeyAccessMode;
 import org.hcaemu.prm.mkey.Mtt;
 import org.hcaemu.trace.KeyAccess;
@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 final class Translator {
     private final Mkeys keys;
     private final Mtt mtt = new Mtt();
-    private final Klm klm = new Klm();
+    private final Ksm ksm = new Ksm();
 
     /** The host address of the access's first byte. */
     long address;
@@ -128,30 +128,24 @@ final class Translator {
             return KeyFault.TOO_DEEP;
         }
         long offset = at - mkey.start;
-        boolean fixed = mkey.mode == MkeyAccessMode.KSM;
-        long index = fixed ? offset >>> mkey.pageShift : firstEndingAfter(mkey.klmEnds(klm), offset);
-        if (offset < 0 || index >= mkey.translations.capacity() / Klm.SIZE) {
+        if (mkey.mode == MkeyAccessMode.KLMS) {
+            KlmList list = mkey.klms();
+            return list.find(offset)
+                    ? translate(user, list.key, list.address, least(length, list.remaining), local(access), depth + 1)
+                    : KeyFault.NO_TRANSLATION;
+        }
+        long index = offset >>> mkey.pageShift;
+        if (index < 0 || index >= mkey.translations.capacity() / Ksm.SIZE) {
             return KeyFault.NO_TRANSLATION;
         }
-        long end = fixed ? (index + 1) << mkey.pageShift : mkey.klmEnds(klm)[(int) index];
-        klm.wrap(mkey.translations, (int) index * Klm.SIZE);
-        long begin = end - (fixed ? 1L << mkey.pageShift : klm.bcount());
-        long piece = Long.compareUnsigned(length, end - offset) < 0 ? length : end - offset;
-        return translate(user, klm.key(), klm.va() + offset - begin, piece, local(access), depth + 1);
+        long size = 1L << mkey.pageShift;
+        long into = offset & (size - 1);
+        ksm.wrap(mkey.translations, (int) index * Ksm.SIZE);
+        return translate(user, ksm.key(), ksm.va() + into, least(length, size - into), local(access), depth + 1);
     }
 
-    private static int firstEndingAfter(long[] ends, long offset) {
-        int low = 0;
-        int high = ends.length;
-        while (low < high) {
-            int middle = (low + high) >>> 1;
-            if (ends[middle] > offset) {
-                high = middle;
-            } else {
-                low = middle + 1;
-            }
-        }
-        return low;
+    private static long least(long a, long b) {
+        return Long.compareUnsigned(a, b) < 0 ? a : b;
     }
 
     private static KeyAccess local(KeyAccess access) {

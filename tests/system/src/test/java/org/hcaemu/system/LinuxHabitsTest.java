@@ -25,7 +25,12 @@ import org.hcaemu.prm.command.CreateUctxOut;
 import org.hcaemu.prm.command.DeallocUarIn;
 import org.hcaemu.prm.command.QueryHcaCapIn;
 import org.hcaemu.prm.command.QueryHcaCapOut;
+import org.hcaemu.prm.mkey.CreateMkeyIn;
+import org.hcaemu.prm.mkey.CreateMkeyOut;
+import org.hcaemu.prm.mkey.MkeyAccessMode;
 import org.hcaemu.prm.mkey.MkeyContext;
+import org.hcaemu.prm.mkey.RepeatBlock;
+import org.hcaemu.prm.mkey.RepeatEntry;
 import org.hcaemu.prm.qp.ServiceType;
 import org.hcaemu.prm.wqe.CompletionMode;
 import org.hcaemu.prm.wqe.ControlSegment;
@@ -123,6 +128,52 @@ class LinuxHabitsTest {
                 new QueryHcaCapIn().allocate().opcode(QueryHcaCapIn.OPCODE).opMod(0x1f);
         QueryHcaCapOut out = device.driver().commands().execute(in, new QueryHcaCapOut().allocate());
         assertThat(out.getCapability(new byte[4096])).containsOnly(0);
+    }
+
+    /** This is {@code mlx5dv_wr_mr_interleaved}: three rounds of two bytes from one place and one from another. */
+    @Test
+    void aRepeatedBlockInterleavesItsRanges() {
+        MemoryRegion memory = pd.allocateRegion(128, Access.ALL);
+        memory.buffer().putString(0, "ab..cd..ef..").putString(32, "123");
+        CreateMkeyIn in = CommandChannel.withTail(new CreateMkeyIn(), 48)
+                .opcode(CreateMkeyIn.OPCODE)
+                .translationsOctwordActualSize(3);
+        in.memoryKeyMkeyEntry()
+                .accessMode1_0(MkeyAccessMode.KLMS)
+                .pd(pd.number())
+                .qpn(0xffffff)
+                .lr(true)
+                .len(9)
+                .translationsOctwordSize(4);
+        new RepeatBlock()
+                .wrap(in.buffer(), 0x110)
+                .byteCount(3)
+                .repeatedMkey(0x400)
+                .repeatCount(3)
+                .numEnt(2);
+        new RepeatEntry()
+                .wrap(in.buffer(), 0x120)
+                .stride(4)
+                .byteCount(2)
+                .memkey(memory.lkey())
+                .va(memory.address());
+        new RepeatEntry()
+                .wrap(in.buffer(), 0x130)
+                .stride(1)
+                .byteCount(1)
+                .memkey(memory.lkey())
+                .va(memory.address() + 32);
+        int key = device.driver()
+                        .commands()
+                        .execute(in, new CreateMkeyOut().allocate())
+                        .mkeyIndex()
+                << 8;
+
+        QueuePair qp = pd.createQp(cq);
+        qp.connect(qp);
+        qp.write(memory.remote(), 64).piece(1, 8, key).signalled().post();
+        cq.await().check();
+        assertThat(memory.buffer().getString(64, 8)).isEqualTo("b1cd2ef3");
     }
 
     /** This is {@code ib_drain_rq}, which rings no doorbell. */

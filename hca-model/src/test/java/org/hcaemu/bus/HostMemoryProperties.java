@@ -1,0 +1,70 @@
+package org.hcaemu.bus;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.nio.ByteBuffer;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import net.jqwik.api.Example;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import org.agrona.concurrent.UnsafeBuffer;
+
+class HostMemoryProperties {
+    /** Addresses around page edges, at both ends of the space, and a multiple of the cache's size apart. */
+    private static final long[] BASES = {0, 4096L * 1024, 1L << 32, 1L << 63, -8192};
+
+    @Property(tries = 50, seed = "1")
+    void itHoldsWhatWasWrittenAndZerosElsewhere(@ForAll long seed) {
+        Random random = new Random(seed);
+        HostMemory memory = new HostMemory();
+        Map<Long, Byte> model = new HashMap<>();
+        for (int step = 0; step < 60; step++) {
+            long address = BASES[random.nextInt(BASES.length)] + 4096 - random.nextInt(100);
+            int length = new int[] {4, 8, 64, random.nextInt(5000)}[random.nextInt(4)];
+            UnsafeBuffer bytes = random.nextBoolean()
+                    ? new UnsafeBuffer(new byte[length + 5], 2, length + 3)
+                    : new UnsafeBuffer(ByteBuffer.allocateDirect(length + 3));
+            int action = random.nextInt(4);
+            for (int i = 0; i < length && action < 2; i++) {
+                bytes.putByte(3 + i, (byte) (action == 0 ? 0 : random.nextInt()));
+                model.put(address + i, bytes.getByte(3 + i));
+            }
+            if (action == 0) {
+                memory.zero(address, length);
+            } else if (action == 1) {
+                assertThat(memory.write(address, bytes, 3, length)).isTrue();
+            } else {
+                assertThat(memory.read(address, bytes, 3, length)).isTrue();
+                byte[] expected = new byte[length];
+                byte[] read = new byte[length];
+                for (int i = 0; i < length; i++) {
+                    expected[i] = model.getOrDefault(address + i, (byte) 0);
+                }
+                bytes.getBytes(3, read);
+                assertThat(read).isEqualTo(expected);
+            }
+        }
+    }
+
+    @Example
+    void onlyWrittenPagesTakeRoomUpToTheLimit() {
+        HostMemory memory = new HostMemory(8192);
+        UnsafeBuffer one = new UnsafeBuffer(new byte[1]);
+        memory.read(1L << 50, one, 0, 1);
+        assertThat(memory.residentBytes()).isZero();
+        assertThat(List.of(memory.write(0, one, 0, 1), memory.write(1L << 40, one, 0, 1), memory.write(-1, one, 0, 1)))
+                .containsExactly(true, true, false);
+        memory.zero(0, 4096);
+        assertThat(memory.write(-1, one, 0, 1)).isTrue();
+    }
+
+    @Example
+    void aRangeOutsideTheCallersBufferIsRefused() {
+        UnsafeBuffer part = new UnsafeBuffer(new byte[64], 0, 4);
+        assertThatThrownBy(() -> new HostMemory().read(0, part, 0, 8)).isInstanceOf(IndexOutOfBoundsException.class);
+    }
+}
