@@ -1,0 +1,159 @@
+package org.hcaemu.kit.bus;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import org.agrona.DirectBuffer;
+import org.agrona.concurrent.NanoClock;
+import org.agrona.concurrent.UnsafeBuffer;
+import org.hcaemu.bus.HostMemory;
+import org.hcaemu.bus.Memory;
+import org.hcaemu.bus.VirtualClock;
+import org.hcaemu.device.Adapter;
+import org.hcaemu.device.AdapterConfig;
+import org.hcaemu.trace.Trace;
+import org.hcaemu.wire.Packet;
+import org.hcaemu.wire.RoceCodec;
+import org.hcaemu.wire.WireSink;
+import org.jspecify.annotations.Nullable;
+
+/** The built-in adapter, in this process. */
+public class ModelDevice implements TestedDevice {
+    private static final int MAX_STEPS = 20_000;
+
+    private final AdapterConfig config;
+    private final List<byte[]> frames = new ArrayList<>();
+    private final List<Integer> interrupts = new ArrayList<>();
+    private VirtualClock clock = new VirtualClock();
+    private HostMemory memory = new HostMemory(0);
+    private @Nullable Adapter adapter;
+
+    /** A device that is ready after its first {@link #reset}. */
+    public ModelDevice(AdapterConfig config) {
+        this.config = config;
+    }
+
+    @Override
+    public void reset() {
+        frames.clear();
+        interrupts.clear();
+        clock = new VirtualClock();
+        memory = new HostMemory();
+        adapter = new Adapter(config, dma(memory), interrupts::add, clock, trace(clock));
+        adapter.enable();
+        adapter.port().plug(new Cable());
+    }
+
+    /** The way from the adapter to its RAM. */
+    protected Memory dma(Memory ram) {
+        return ram;
+    }
+
+    /** Where the adapter's events go. */
+    protected Trace trace(NanoClock time) {
+        return new Trace(time);
+    }
+
+    /** Works until the adapter is idle and the clock has reached a time. */
+    protected void runUntil(long time) {
+        if (!work(time, MAX_STEPS)) {
+            throw new IllegalStateException("the adapter is still busy after " + MAX_STEPS + " steps");
+        }
+    }
+
+    /** Takes up to this many steps, and returns whether that was enough. */
+    protected final boolean work(long until, int steps) {
+        for (int i = 0; i < steps; i++) {
+            if (step() == 0) {
+                long next = adapter().nextDeadline();
+                clock.advanceTo(Math.min(next, until));
+                if (next > until) {
+                    return true;
+                }
+            }
+        }
+        return false;
+    }
+
+    /** Moves the clock, whatever work is left. */
+    protected final void skipTo(long time) {
+        clock.advanceTo(time);
+    }
+
+    protected int step() {
+        return adapter().doWork();
+    }
+
+    public final Adapter adapter() {
+        return Objects.requireNonNull(adapter);
+    }
+
+    @Override
+    public byte[] read(long address, int length) {
+        byte[] bytes = new byte[length];
+        memory.read(address, new UnsafeBuffer(bytes), 0, length);
+        return bytes;
+    }
+
+    @Override
+    public void write(long address, byte[] bytes) {
+        memory.write(address, new UnsafeBuffer(bytes), 0, bytes.length);
+        pass(0);
+    }
+
+    @Override
+    public int load(int offset) {
+        return (int) adapter().bar().read(offset, Integer.BYTES);
+    }
+
+    @Override
+    public void store(int offset, byte[] bytes) {
+        adapter().bar().write(offset, new UnsafeBuffer(bytes), 0, bytes.length);
+        pass(0);
+    }
+
+    @Override
+    public void pass(long nanos) {
+        runUntil(clock.nanoTime() + nanos);
+    }
+
+    @Override
+    public void frameIn(byte[] frame) {
+        adapter().port().frame(new UnsafeBuffer(frame), 0, frame.length);
+        pass(0);
+    }
+
+    @Override
+    public List<byte[]> takeFrames() {
+        return drain(frames);
+    }
+
+    @Override
+    public List<Integer> takeInterrupts() {
+        return drain(interrupts);
+    }
+
+    static <T> List<T> drain(List<T> list) {
+        List<T> taken = List.copyOf(list);
+        list.clear();
+        return taken;
+    }
+
+    private final class Cable implements WireSink {
+        private final RoceCodec codec = new RoceCodec();
+
+        @Override
+        public void packet(Packet packet) {
+            byte[] frame = new byte[RoceCodec.frameLength(packet)];
+            codec.encode(packet, new UnsafeBuffer(frame), 0);
+            frames.add(frame);
+        }
+
+        @Override
+        public void frame(DirectBuffer buffer, int offset, int length) {
+            byte[] frame = new byte[length];
+            buffer.getBytes(offset, frame);
+            frames.add(frame);
+        }
+    }
+}

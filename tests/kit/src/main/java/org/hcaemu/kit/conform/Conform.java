@@ -1,0 +1,222 @@
+package org.hcaemu.kit.conform;
+
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.stream.Collectors;
+import org.hcaemu.device.AdapterConfig;
+import org.hcaemu.kit.bus.ModelDevice;
+import org.hcaemu.kit.bus.QtestDevice;
+import org.hcaemu.kit.bus.TestedDevice;
+import org.hcaemu.kit.rules.NumberedRule;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+/** The command line of the kit. */
+@Command(
+        name = "conform",
+        sortOptions = false,
+        description = "Holds an mlx5 device model to the catalogue of rules.",
+        footer = "%nExit status: 0 if no rule fails, 1 if one does, 2 for bad usage.")
+public final class Conform implements Callable<Integer> {
+    private static final int SHRINKING_RUNS = 400;
+    private static final int MAX_TRIES = 1_000_000;
+    private static final int MAX_TIMEOUT = 86_400;
+
+    @Option(
+            names = "--device",
+            paramLabel = "COMMAND",
+            description = "A shell command that speaks the qtest protocol on its standard input and output. Without"
+                    + " it, the built-in model runs in this process.")
+    private @Nullable String command;
+
+    @Option(
+            names = "--seed",
+            paramLabel = "N",
+            converter = NumberConverter.class,
+            description = "Decides the generated cases (default: ${DEFAULT-VALUE}).")
+    private long seed;
+
+    @Option(
+            names = "--tries",
+            paramLabel = "N",
+            converter = NumberConverter.class,
+            description = "Cases for each rule (default: ${DEFAULT-VALUE}).")
+    private long tries = 25;
+
+    @Option(
+            names = "--only",
+            paramLabel = "RULE",
+            split = ",",
+            description = "Rules such as CQ-2, or chapters such as CQ.")
+    private List<String> only = new ArrayList<>();
+
+    @Option(names = "--json", description = "Prints one JSON document in place of the text.")
+    private boolean json;
+
+    @Option(names = "--junit", paramLabel = "FILE", description = "Also writes JUnit XML.")
+    private @Nullable Path junit;
+
+    @Option(
+            names = "--failures",
+            paramLabel = "FOLDER",
+            description = "Where each failure's scenario goes (default: ${DEFAULT-VALUE}).")
+    private Path failures = Path.of("conform-failures");
+
+    @Option(
+            names = "--timeout",
+            paramLabel = "SECONDS",
+            converter = NumberConverter.class,
+            description = "How long the device may take over one reply (default: ${DEFAULT-VALUE}).")
+    private long timeout = 30;
+
+    @Option(names = "--list", description = "Prints the rules, and runs none.")
+    private boolean list;
+
+    @Option(names = "--markdown", description = "Prints docs/conformance.md, and runs no rule.")
+    private boolean markdown;
+
+    @Option(
+            names = {"-h", "--help"},
+            usageHelp = true,
+            description = "Prints this help.")
+    boolean help;
+
+    private final PrintWriter out;
+    private final PrintWriter err;
+
+    private Conform(PrintWriter out, PrintWriter err) {
+        this.out = out;
+        this.err = err;
+    }
+
+    public static void main(String[] arguments) {
+        System.exit(run(
+                new PrintWriter(System.out, true, StandardCharsets.UTF_8),
+                new PrintWriter(System.err, true, StandardCharsets.UTF_8),
+                arguments));
+    }
+
+    /** Returns the exit status. */
+    public static int run(PrintWriter out, PrintWriter err, String... arguments) {
+        int status = new CommandLine(new Conform(out, err))
+                .setOut(out)
+                .setErr(err)
+                .setExpandAtFiles(false)
+                .setParameterExceptionHandler((e, given) -> complain(err, e.getMessage() + "; see --help"))
+                .setExecutionExceptionHandler((e, line, parsed) -> complain(
+                        err, e instanceof IllegalArgumentException ? String.valueOf(e.getMessage()) : e.toString()))
+                .execute(arguments);
+        out.flush();
+        return status;
+    }
+
+    private static int complain(PrintWriter err, String cause) {
+        err.println("conform: " + cause);
+        return CommandLine.ExitCode.USAGE;
+    }
+
+    @Override
+    public Integer call() throws IOException {
+        List<NumberedRule> rules = chosen();
+        if (markdown) {
+            out.print(CataloguePage.markdown());
+        } else if (list) {
+            rules.forEach(rule -> out.printf("%-9s%s%n", rule.id(), rule.holds().says()));
+        } else {
+            return examine(rules);
+        }
+        return 0;
+    }
+
+    private int examine(List<NumberedRule> rules) throws IOException {
+        requireRange("--tries", tries, MAX_TRIES);
+        requireRange("--timeout", timeout, MAX_TIMEOUT);
+        if (junit != null
+                && (Files.isDirectory(junit)
+                        || !Files.isDirectory(junit.toAbsolutePath().resolveSibling(".")))) {
+            throw new IllegalArgumentException("--junit " + junit + " is not a file in a folder that exists");
+        }
+        if (Files.exists(failures) && !Files.isDirectory(failures)) {
+            throw new IllegalArgumentException("--failures " + failures + " is not a folder");
+        }
+        ConformanceReport report = new ConformanceReport(command == null ? "built-in model" : command, seed, tries);
+        StatusLine progress = new StatusLine(err);
+        try (TestedDevice device = command == null
+                ? new ModelDevice(AdapterConfig.defaults())
+                : new QtestDevice(command, Duration.ofSeconds(timeout))) {
+            Examiner examiner = new Examiner(device, seed, (int) tries, SHRINKING_RUNS);
+            for (int i = 0; i < rules.size(); i++) {
+                progress.show("rule " + (i + 1) + " of " + rules.size() + ": " + rules.get(i));
+                Verdict verdict = examiner.examine(rules.get(i));
+                progress.clear();
+                String line =
+                        report.add(verdict, verdict.result() == Verdict.Result.FAILED ? saveScenario(verdict) : null);
+                out.print(json ? "" : line);
+                out.flush();
+            }
+        }
+        out.println(json ? report.json() : report.summary());
+        if (junit != null) {
+            replace(junit, report.junitXml());
+        }
+        return report.count(Verdict.Result.FAILED) == 0 ? 0 : 1;
+    }
+
+    private List<NumberedRule> chosen() {
+        List<NumberedRule> all = NumberedRule.catalogue();
+        for (String name : only) {
+            if (all.stream().noneMatch(rule -> isNamed(rule, name))) {
+                throw new IllegalArgumentException(
+                        "there is no rule or chapter '" + name + "'; --list prints the rules, and the chapters are "
+                                + all.stream()
+                                        .map(rule -> rule.chapter().id())
+                                        .distinct()
+                                        .collect(Collectors.joining(", ")));
+            }
+        }
+        return all.stream()
+                .filter(rule -> only.isEmpty() || only.stream().anyMatch(name -> isNamed(rule, name)))
+                .toList();
+    }
+
+    private static boolean isNamed(NumberedRule rule, String name) {
+        return rule.id().equalsIgnoreCase(name.strip()) || rule.chapter().id().equalsIgnoreCase(name.strip());
+    }
+
+    private Path saveScenario(Verdict verdict) throws IOException {
+        Path file = Files.createDirectories(failures).resolve(verdict.rule().id() + ".yaml");
+        replace(file, FailureScenario.of(verdict, seed, tries));
+        return file;
+    }
+
+    /** A regular file is never seen half written. */
+    private static void replace(Path file, String text) throws IOException {
+        if (Files.exists(file, LinkOption.NOFOLLOW_LINKS) && !Files.isRegularFile(file, LinkOption.NOFOLLOW_LINKS)) {
+            Files.writeString(file, text);
+            return;
+        }
+        Path partial = file.resolveSibling("." + file.getFileName() + ".partial");
+        try {
+            Files.move(Files.writeString(partial, text), file, StandardCopyOption.ATOMIC_MOVE);
+        } finally {
+            Files.deleteIfExists(partial);
+        }
+    }
+
+    private static void requireRange(String option, long value, long most) {
+        if (value < 1 || value > most) {
+            throw new IllegalArgumentException(option + " is from 1 to " + most + ", not " + value);
+        }
+    }
+}

@@ -1,0 +1,27 @@
+package org.hcaemu.kit.conform;
+
+import java.util.List;
+import java.util.Locale;
+import org.hcaemu.kit.rig.ScriptStep;
+import org.hcaemu.kit.rules.NumberedRule;
+
+/**
+ * How a rule has fared.
+ *
+ * @param message why it failed or was skipped
+ * @param script the smallest case that fails, if any
+ */
+public record Verdict(
+        NumberedRule rule, Result result, int tries, long nanos, String message, List<ScriptStep> script) {
+    /** Not run means that the device was lost in an earlier rule. */
+    public enum Result {
+        PASSED,
+        FAILED,
+        SKIPPED,
+        NOT_RUN;
+
+        String word() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+    }
+}

@@ -1,0 +1,161 @@
+package org.hcaemu.kit.rig;
+
+import static org.hcaemu.kit.rig.Expect.same;
+import static org.hcaemu.kit.rig.Expect.that;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.hcaemu.prm.capability.CapabilityType;
+import org.hcaemu.prm.capability.RoceCapabilities;
+import org.hcaemu.prm.command.ModifyNicVportContextIn;
+import org.hcaemu.prm.command.QueryNicVportContextIn;
+import org.hcaemu.prm.command.QueryNicVportContextOut;
+import org.hcaemu.prm.command.RoceL3Type;
+import org.hcaemu.prm.command.RoceVersion;
+import org.hcaemu.prm.command.SetRoceAddressIn;
+import org.hcaemu.prm.qp.AddressPath;
+import org.hcaemu.prm.wire.Ipv4Header;
+import org.hcaemu.prm.wire.VlanTag;
+import org.hcaemu.prm.wqe.AddressVector;
+import org.hcaemu.wire.Route;
+
+/** The function's Ethernet address and RoCE address, and those of a neighbour that the rules play. */
+public final class RigPort {
+    public static final long PEER_MAC = 0x02aa_bbcc_ddeeL;
+
+    private static final long IPV6_PREFIX = 0x2001_0db8_0000_0001L;
+    private static final long IPV4_NETWORK = Route.IPV4_MAPPED | 0xc633_6400L;
+    private static final int V1 = 1 << RoceVersion.V1;
+    private static final int V2 = 1 << RoceVersion.V2;
+
+    public final long mac;
+    public final Rig rig;
+
+    /** The entry of the RoCE address table that is in use. */
+    public int index;
+
+    public Route.Network network = Route.Network.GRH;
+    public int vlan = Route.UNTAGGED;
+
+    private final List<Route.Network> networks = new ArrayList<>();
+
+    RigPort(Rig rig) {
+        this.rig = rig;
+        mac = rig.firmware
+                .run(new QueryNicVportContextIn().allocate(), new QueryNicVportContextOut())
+                .nicVportContext()
+                .permanentAddress();
+        if (rig.general.roce()) {
+            RoceCapabilities roce = rig.firmware.capabilities(CapabilityType.ROCE, new RoceCapabilities());
+            if ((roce.roceVersion() & V2) != 0) {
+                networks.addAll(List.of(Route.Network.IPV4, Route.Network.IPV6));
+            }
+            if ((roce.roceVersion() & V1) != 0) {
+                networks.add(Route.Network.GRH);
+            }
+            that(!networks.isEmpty(), "the device advertises RoCE, but neither version of it");
+            enableRoce(true);
+            setAddress(rig.any.from(0, Math.max(0, Math.min(roce.roceAddressTableSize(), 8) - 1)), Route.UNTAGGED);
+        }
+    }
+
+    public void enableRoce(boolean on) {
+        ModifyNicVportContextIn in = new ModifyNicVportContextIn().allocate();
+        in.fieldSelect().roceEn(true);
+        in.nicVportContext().roceEn(on);
+        rig.firmware.run(in);
+    }
+
+    /** Fills an entry with an address of any kind that the device has, and uses it from now on. */
+    public void setAddress(int entry, int vlanId) {
+        index = entry;
+        vlan = vlanId;
+        network = rig.any.of(networks);
+        SetRoceAddressIn in = new SetRoceAddressIn().allocate().roceAddressIndex(index);
+        in.roceAddress()
+                .sourceL3AddressQword(0, gidHigh())
+                .sourceL3AddressQword(1, gidLow(false))
+                .sourceMac(mac)
+                .vlanValid(vlan != Route.UNTAGGED)
+                .vlanId(Math.max(vlan, 0))
+                .roceVersion(network == Route.Network.GRH ? RoceVersion.V1 : RoceVersion.V2)
+                .roceL3Type(network == Route.Network.IPV4 ? RoceL3Type.IPV4 : RoceL3Type.IPV6);
+        rig.firmware.run(in);
+    }
+
+    public long gidHigh() {
+        return network == Route.Network.IPV4 ? 0 : IPV6_PREFIX;
+    }
+
+    public long gidLow(boolean ofPeer) {
+        return (network == Route.Network.IPV4 ? IPV4_NETWORK : 0x1234_5678_9abc_de00L) + (ofPeer ? 2 : 1);
+    }
+
+    /** Points a path at the neighbour, or else at the function itself. */
+    public void aim(AddressPath path, boolean atPeer) {
+        path.srcAddrIndex(index)
+                .rmac(atPeer ? PEER_MAC : mac)
+                .rgidRipQword(0, gidHigh())
+                .rgidRipQword(1, gidLow(atPeer));
+    }
+
+    /** The address of a datagram for the neighbour, or else for the function itself. */
+    public AddressVector vector(boolean toPeer, int qpn, int qkey) {
+        return new AddressVector()
+                .allocate()
+                .ext(true)
+                .grh(true)
+                .dqpDctNumber(qpn)
+                .qkey(qkey)
+                .hopLimit(64)
+                .udpSport(0xc000)
+                .srcAddrIndex(index)
+                .rmac(toPeer ? PEER_MAC : mac)
+                .rgidQword(0, gidHigh())
+                .rgidQword(1, gidLow(toPeer));
+    }
+
+    /** Checks the headers of a frame that has left for the neighbour on a path. */
+    public void expectRoute(Route seen, AddressPath path) {
+        same("the kind of RoCE", network, seen.network);
+        same("the source MAC address", mac, seen.sourceMac);
+        same("the destination MAC address", PEER_MAC, seen.destinationMac);
+        same(
+                "the source and destination GID",
+                List.of(gidHigh(), gidLow(false), gidHigh(), gidLow(true)),
+                List.of(seen.sourceGidHigh, seen.sourceGidLow, seen.destinationGidHigh, seen.destinationGidLow));
+        same(
+                "the VLAN tag",
+                vlan == Route.UNTAGGED
+                        ? vlan
+                        : new VlanTag().allocate().vid(vlan).pcp(path.ethPrio()).tci(),
+                seen.vlanTag);
+        same("the hop limit", path.hopLimit(), seen.hopLimit);
+        same(
+                "the DSCP",
+                path.dscp(),
+                new Ipv4Header().allocate().tos(seen.trafficClass).dscp());
+        if (network != Route.Network.IPV4) {
+            same("the flow label", path.flowLabel(), seen.flowLabel);
+        }
+        if (network != Route.Network.GRH) {
+            same("the UDP source port", path.udpSport(), seen.udpSourcePort);
+        }
+    }
+
+    /** The route from the neighbour to the function. */
+    public Route inbound() {
+        Route route = new Route();
+        route.network = network;
+        route.vlanTag = vlan;
+        route.sourceMac = PEER_MAC;
+        route.destinationMac = mac;
+        route.sourceGidHigh = gidHigh();
+        route.sourceGidLow = gidLow(true);
+        route.destinationGidHigh = gidHigh();
+        route.destinationGidLow = gidLow(false);
+        route.hopLimit = 64;
+        route.udpSourcePort = 0xc123;
+        return route;
+    }
+}

@@ -1,0 +1,40 @@
+package org.hcaemu.kit.rules;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.EnumSet;
+import java.util.List;
+import org.hcaemu.device.AdapterConfig;
+import org.hcaemu.device.AwkwardMode;
+import org.hcaemu.kit.bus.ModelDevice;
+import org.hcaemu.kit.conform.Examiner;
+import org.hcaemu.kit.conform.Verdict;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** The model keeps every rule, in the ways of behaving that hardware is allowed too: so no rule assumes one of them. */
+class CatalogueTest {
+    static List<NumberedRule> rules() {
+        return NumberedRule.catalogue();
+    }
+
+    @ParameterizedTest
+    @MethodSource("rules")
+    void holds(NumberedRule rule) {
+        passes(rule, AdapterConfig.defaults(), Integer.getInteger("tries", 8));
+    }
+
+    @ParameterizedTest
+    @MethodSource("rules")
+    void holdsInEveryAwkwardMode(NumberedRule rule) {
+        passes(
+                rule,
+                AdapterConfig.defaults().withAwkward(EnumSet.allOf(AwkwardMode.class)),
+                Integer.getInteger("tries", 3));
+    }
+
+    static void passes(NumberedRule rule, AdapterConfig config, int tries) {
+        Verdict verdict = new Examiner(new ModelDevice(config), 1, tries, 0).examine(rule);
+        assertThat(verdict.result()).as(rule + ": " + verdict.message()).isEqualTo(Verdict.Result.PASSED);
+    }
+}
