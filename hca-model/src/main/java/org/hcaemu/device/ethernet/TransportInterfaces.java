@@ -109,7 +109,8 @@ final class TransportInterfaces {
         CommandFailure.refuseIf(given.tunneledOffloadEn(), "tunneled_offload_en");
         CommandFailure.refuseIf(given.packetMergeMask() != 0, "LRO");
         requireSoundHash(given);
-        DeviceObject domain = domains.resource(command, given.transportDomain());
+        // DPDK's TIR for dropping frames names no domain. No TIS is in domain 0.
+        DeviceObject domain = given.transportDomain() == 0 ? null : domains.resource(command, given.transportDomain());
         DeviceObject target = given.dispType() == TirDispatch.DIRECT
                 ? rqs.resource(command, given.inlineRqn())
                 : rqts.resource(command, given.indirectTable());

@@ -29,8 +29,10 @@ import org.hcaemu.prm.command.CommandStatus;
 import org.hcaemu.prm.cq.Cqe;
 import org.hcaemu.prm.cq.CqeOpcode;
 import org.hcaemu.prm.ethernet.CreateRqIn;
+import org.hcaemu.prm.ethernet.CreateRqOut;
 import org.hcaemu.prm.ethernet.CreateSqIn;
 import org.hcaemu.prm.ethernet.CreateSqOut;
+import org.hcaemu.prm.ethernet.CreateTirIn;
 import org.hcaemu.prm.ethernet.EthernetQueueState;
 import org.hcaemu.prm.ethernet.MiniCqeFormat;
 import org.hcaemu.prm.ethernet.ModifySqIn;
@@ -59,11 +61,14 @@ class EthernetHabitsTest {
     private final HostBuffer page = device.allocate(4096);
 
     @Test
-    void theRqForDroppingHasNoPdAndNoDoorbellRecord() {
+    void theRqAndTheTirForDroppingHaveNoPdAndNoDomain() {
         CreateRqIn in = PageLists.withPages(new CreateRqIn(), page).opcode(CreateRqIn.OPCODE);
         in.ctx().cqn(cq.number()).wq().wqType(WqType.CYCLIC).logWqStride(4);
 
-        assertThat(rig.status(in)).isEqualTo(CommandStatus.OK);
+        CreateTirIn tir = new CreateTirIn().allocate().opcode(CreateTirIn.OPCODE);
+        tir.ctx().inlineRqn(rig.run(in, new CreateRqOut()).rqn());
+
+        assertThat(rig.status(tir)).isEqualTo(CommandStatus.OK);
     }
 
     @Test

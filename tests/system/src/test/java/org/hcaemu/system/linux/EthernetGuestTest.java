@@ -145,24 +145,29 @@ class EthernetGuestTest {
 
     /** Nobody has the address 192.0.2.77, so an answer from it is a frame that testpmd has turned round. */
     @Test
-    @Order(6)
+    @Order(0)
     void dpdkForwards() {
         Guests.Job testpmd = guests.start(0, """
-                mkfifo $TMPDIR/enter
+                cd $TMPDIR; mkfifo enter
                 device=$(basename $(readlink /sys/class/net/eth0/device))
-                dpdk-testpmd --no-huge -m 256 --no-telemetry -l 0,1 -a $device -- \\
-                    --forward-mode=5tswap --total-num-mbufs=4096 --rxq=2 --txq=2 <>$TMPDIR/enter
+                stdbuf -oL dpdk-testpmd --no-huge -m 256 --no-telemetry -l 0,1 -a $device -- --forward-mode=5tswap \\
+                    --total-num-mbufs=4096 --rxq=2 --txq=2 <>enter 2>&1 | tee testpmd.log || echo failed >>testpmd.log
                 """);
+        String start = guests.run(0, """
+                until grep -Eqs 'Press enter|^failed' $TMPDIR/testpmd.log; do sleep 1; done
+                cat $TMPDIR/testpmd.log
+                """);
+        assertThat(start).contains("mlx5_pci", "Press enter");
+
         Guests.Result echoes = guests.start(1, """
                 ip neighbour add 192.0.2.77 lladdr 02:00:00:00:00:77 dev eth0
                 exec 3<>/dev/udp/192.0.2.77/7
-                for try in $(seq 200); do echo hello >&3; read -t 1 -N 1 <&3 && break; done
-                for i in $(seq 20); do printf "echo $i;" >&3; timeout 10 dd bs=100 count=1 status=none <&3; done
+                for word in {a..t}; do printf $word >&3; read -t 10 -N 1 echo <&3; printf $echo; done
                 """).await();
         guests.run(0, "echo 1<>$TMPDIR/enter");
 
-        assertThat(testpmd.output()).contains("mlx5_pci").containsPattern("TX-packets: [2-9]\\d");
-        assertThat(echoes.output()).contains("echo 1;", "echo 19;");
+        assertThat(testpmd.output()).containsPattern("TX-packets: [2-9]\\d ");
+        assertThat(echoes.output()).isEqualTo("abcdefghijklmnopqrst");
     }
 
     private void both(String command) {
