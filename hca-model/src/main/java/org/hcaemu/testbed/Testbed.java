@@ -9,6 +9,8 @@ import org.hcaemu.bus.VirtualClock;
 import org.hcaemu.fabric.Fabric;
 import org.hcaemu.prm.Internal;
 import org.hcaemu.trace.Trace;
+import org.hcaemu.trace.misuse.MisuseChecker;
+import org.jspecify.annotations.Nullable;
 
 /** Hosts on one switch. Nothing runs, and no time passes, but in a call that waits: then all hosts run. */
 public final class Testbed implements AutoCloseable {
@@ -18,6 +20,7 @@ public final class Testbed implements AutoCloseable {
     private final Fabric fabric;
     private final HostScheduler scheduler;
     private final Map<String, Host> hosts = new LinkedHashMap<>();
+    private @Nullable MisuseChecker checker;
 
     /** An empty testbed with seed 0. */
     public Testbed() {
@@ -43,6 +46,9 @@ public final class Testbed implements AutoCloseable {
         }
         Host host = new Host(name, hosts.size() + 1, seed, options, scheduler, fabric, trace.from(name));
         hosts.put(name, host);
+        if (checker != null) {
+            checker.watch(name, host.memory());
+        }
         return host;
     }
 
@@ -62,6 +68,17 @@ public final class Testbed implements AutoCloseable {
     /** The events of all hosts and links. Subscribe before a driver starts in order to see its bring-up. */
     public Trace trace() {
         return trace;
+    }
+
+    /** The misuse rules, which from the first call on watch all hosts. Make that call before a driver starts. */
+    public MisuseChecker checkMisuse() {
+        if (checker == null) {
+            checker = new MisuseChecker(trace);
+            for (Host host : hosts.values()) {
+                checker.watch(host.name(), host.memory());
+            }
+        }
+        return checker;
     }
 
     /** The virtual time, in nanoseconds from the start. */

@@ -20,6 +20,7 @@ import org.hcaemu.fabric.Link;
 import org.hcaemu.fabric.Traffic;
 import org.hcaemu.host.DoorbellStyle;
 import org.hcaemu.host.verbs.ConnectionOptions;
+import org.hcaemu.host.verbs.QueuePair;
 import org.hcaemu.testbed.Host;
 import org.hcaemu.testbed.HostOptions;
 import org.hcaemu.testbed.Testbed;
@@ -42,7 +43,7 @@ class FaultyWireProperties {
         Duet(long seed, Set<AwkwardMode> awkward) {
             random = new SplittableRandom(seed);
             testbed = new Testbed(seed);
-            checker = new MisuseChecker(testbed.trace());
+            checker = testbed.checkMisuse();
             one = end("one", awkward);
             other = end("other", awkward);
             int outstandingReads = 1 << random.nextInt(5);
@@ -61,7 +62,6 @@ class FaultyWireProperties {
 
         private RcStream.End end(String name, Set<AwkwardMode> awkward) {
             Host host = testbed.addHost(name, new HostOptions().adapter(config -> config.withAwkward(awkward)));
-            checker.watch(name, host.memory());
             return RcStream.End.on(host, DEPTH, DoorbellStyle.values()[random.nextInt(DoorbellStyle.values().length)]);
         }
 
@@ -129,6 +129,23 @@ class FaultyWireProperties {
         duet.anyLink().inject(Fault.duplicate().withProbability(duet.random.nextDouble()));
 
         assertThat(duet.run()).isTrue();
+    }
+
+    @Example
+    void theTestbedsRulesWatchHostsThatCameBeforeThemAndAfter() {
+        Testbed testbed = new Testbed();
+        testbed.addHost("early");
+        MisuseChecker checker = testbed.checkMisuse();
+        testbed.addHost("late");
+        for (Host host : testbed.hosts()) {
+            QueuePair qp =
+                    RcStream.End.on(host, DEPTH, DoorbellStyle.ONE_64_BIT_WRITE).qp();
+            qp.connect(qp);
+            qp.send().piece(0, 8, 0xbad00).post();
+        }
+        testbed.runUntilIdle();
+
+        assertThat(checker.findings()).extracting(Finding::host).containsExactlyInAnyOrder("early", "late");
     }
 
     @Example

@@ -1,0 +1,116 @@
+package org.hcaemu.trace.misuse;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.hcaemu.bus.HostMemory;
+import org.hcaemu.bus.PageList;
+import org.hcaemu.bus.RingMap;
+import org.hcaemu.bus.VirtualClock;
+import org.hcaemu.prm.eq.Eqe;
+import org.hcaemu.prm.eq.EventType;
+import org.hcaemu.trace.Bytes;
+import org.hcaemu.trace.CqArmed;
+import org.hcaemu.trace.EqUpdated;
+import org.hcaemu.trace.EqeWritten;
+import org.hcaemu.trace.Event;
+import org.hcaemu.trace.FunctionStopped;
+import org.hcaemu.trace.KeyAccess;
+import org.hcaemu.trace.KeyFault;
+import org.hcaemu.trace.KeyRefused;
+import org.hcaemu.trace.QueueCreated;
+import org.hcaemu.trace.QueueKind;
+import org.hcaemu.trace.Topic;
+import org.hcaemu.trace.Trace;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** How findings are counted and bounded, and what depends on the kind of driver. Scenarios test the rest. */
+class MisuseCheckerTest {
+    private final Trace trace = new Trace(new VirtualClock());
+    private final Trace host = trace.from("host");
+    private final HostMemory memory = new HostMemory();
+    private final MisuseChecker checker = new MisuseChecker(trace);
+    private final List<Event> emitted = new ArrayList<>();
+
+    MisuseCheckerTest() {
+        trace.subscribe(Set.of(Topic.MISUSE), (time, source, event) -> emitted.add(event));
+    }
+
+    private static KeyRefused unknownKey(int key) {
+        Bytes none = Bytes.copyOf(new byte[0]);
+        return new KeyRefused(QueueKind.SEND, 1, 1, key, 0, 8, KeyAccess.LOCAL_READ, KeyFault.UNKNOWN_KEY, none, false);
+    }
+
+    private List<Long> counts() {
+        return checker.findings().stream().map(checker::count).toList();
+    }
+
+    @Test
+    void repeatsAreCountedUntilAResetAndOtherSourcesAreNotJudged() {
+        checker.watch("host", memory);
+        Stream.of(7, 7, 8, 7).map(MisuseCheckerTest::unknownKey).forEach(host::emit);
+        trace.from("stranger").emit(unknownKey(9));
+        host.emit(new FunctionStopped(true, Map.of()));
+        host.emit(unknownKey(7));
+        checker.close();
+        host.emit(unknownKey(10));
+
+        assertThat(emitted).isEqualTo(checker.findings());
+        assertThat(counts()).containsExactly(3L, 1L, 1L);
+    }
+
+    @Test
+    void pastTheLimitFurtherObjectsShareOneFinding() {
+        checker.watch("host", memory);
+        IntStream.range(0, MisuseChecker.FINDING_LIMIT + 500).forEach(key -> host.emit(unknownKey(key)));
+        host.emit(unknownKey(0));
+
+        assertThat(emitted).hasSize(MisuseChecker.FINDING_LIMIT + 1);
+        assertThat(counts()).startsWith(2L, 1L).endsWith(1L, 500L);
+    }
+
+    /** CQ 5 has raised an event, and the driver has taken so many events from its EQ. */
+    private void fire(int taken) {
+        RingMap ring = new RingMap(new PageList(new long[] {0x1000}, 12, 0), 2, 6);
+        host.emit(new QueueCreated(QueueKind.EQ, 1, ring, 0, false));
+        host.emit(new QueueCreated(QueueKind.CQ, 5, ring, 0x2000, false));
+        Eqe eqe = new Eqe().allocate().eventType(EventType.COMP);
+        eqe.completion().cqNumber(5);
+        host.emit(new EqeWritten(1, 0, 0, Bytes.copyOf(eqe.buffer(), 0, Eqe.SIZE)));
+        host.emit(new EqUpdated(1, taken, true));
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "false, 0, stale, 0",
+        "false, 1, stale right, 1",
+        "true, 1, stale right, 0",
+        "true, 1, stale stale right, 1",
+        "true, 1, stale, 1"
+    })
+    void aStaleArmCountsOnceItsEventIsAcknowledgedUnlessItMayBeARace(
+            boolean concurrent, int taken, String requests, int findings) {
+        if (concurrent) {
+            checker.watchConcurrent("host", memory);
+        } else {
+            checker.watch("host", memory);
+        }
+        fire(taken);
+        for (String request : List.of(requests.split(" "))) {
+            host.emit(new CqArmed(5, request.equals("stale") ? 0 : 1, false, 0, 0, request.equals("stale")));
+        }
+        checker.reportPending();
+        checker.reportPending();
+
+        assertThat(counts()).isEqualTo(Collections.nCopies(findings, 1L));
+        assertThat(memory.residentBytes()).isZero();
+    }
+}
