@@ -104,9 +104,11 @@ class EthernetGuestTest {
     @CsvSource({"off, off", "off, on", "on, on", "on, off"})
     @Order(3)
     void aFileSurvivesEachKindOfReceiveQueue(String striding, String compression) {
-        guests.run(
-                0,
-                "ethtool --set-priv-flags eth0 rx_striding_rq %s rx_cqe_compress %s".formatted(striding, compression));
+        // These mini CQEs have no hash, and Linux warns if it has to turn rxhash off itself.
+        guests.run(0, """
+                ethtool -K eth0 rxhash off
+                ethtool --set-priv-flags eth0 rx_striding_rq %s rx_cqe_compress %s
+                """.formatted(striding, compression));
         long compressed = counter(0, "rx_cqe_compress_pkts");
 
         transfer("192.0.2.1");
@@ -118,7 +120,7 @@ class EthernetGuestTest {
     @Test
     @Order(4)
     void channelsAndRingsChangeAndTheSelfTestPasses() {
-        guests.run(0, "ethtool -L eth0 combined 1; ethtool -G eth0 rx 256 tx 128");
+        guests.run(0, "ethtool -K eth0 rxhash on; ethtool -L eth0 combined 1; ethtool -G eth0 rx 256 tx 128");
         transfer("192.0.2.1");
         assertThat(guests.run(0, "ethtool -l eth0 | tail -1; ethtool -g eth0"))
                 .containsPattern("(?s)Combined:\\s+1.*TX:\\s+128");
