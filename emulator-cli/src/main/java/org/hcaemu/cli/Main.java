@@ -3,51 +3,44 @@ package org.hcaemu.cli;
 import java.io.PrintWriter;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
-import java.util.Objects;
 import java.util.concurrent.Callable;
 import org.hcaemu.cli.decode.DecodeCommand;
 import org.hcaemu.cli.decode.EncodeCommand;
 import org.hcaemu.cli.layout.LayoutCommand;
 import org.hcaemu.cli.run.RunCommand;
 import org.hcaemu.cli.serve.ServeCommand;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
-import picocli.CommandLine.Command;
-import picocli.CommandLine.Option;
-import picocli.CommandLine.Spec;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
 
-/** The entry point. */
-@Command(
-        name = "hcaemu",
-        description = "A bit-exact emulator of an mlx5-style (ConnectX) RDMA adapter.",
-        synopsisSubcommandLabel = "COMMAND",
-        exitCodeListHeading = "%nExit status:%n",
-        exitCodeList = {
-            "0:Success.",
-            "1:The run worked and found something: a failed expectation, or misuse under --strict.",
-            "2:Bad usage or input."
-        })
+/** The entry point. Its model is built without annotations, for the sake of {@link DecodeCommand}'s start-up time. */
 public final class Main implements Callable<Integer> {
     static final List<String> SUBCOMMANDS =
             List.of("run", "serve", "decode", "encode", "layout", "completion", "man", "rehearse");
 
-    @Option(
-            names = {"-h", "--help"},
-            usageHelp = true,
-            scope = CommandLine.ScopeType.INHERIT,
-            description = "Show this help.")
-    boolean help;
+    private final CommandSpec spec = CommandSpec.wrapWithoutInspection(this).name("hcaemu");
 
-    @Option(
-            names = {"-V", "--version"},
-            versionHelp = true,
-            description = "Show the version.")
-    boolean version;
-
-    @Spec
-    CommandLine.Model.@Nullable CommandSpec spec;
-
-    private Main() {}
+    private Main() {
+        String version = Main.class.getPackage().getImplementationVersion();
+        spec.version("hcaemu " + (version == null ? "(not packaged)" : version))
+                .addOption(OptionSpec.builder("-h", "--help")
+                        .usageHelp(true)
+                        .scopeType(CommandLine.ScopeType.INHERIT)
+                        .description("Show this help.")
+                        .build())
+                .addOption(OptionSpec.builder("-V", "--version")
+                        .versionHelp(true)
+                        .description("Show the version.")
+                        .build())
+                .usageMessage()
+                .description("A bit-exact emulator of an mlx5-style (ConnectX) RDMA adapter.")
+                .synopsisSubcommandLabel("COMMAND")
+                .exitCodeListHeading("%nExit status:%n")
+                .exitCodeList(CommandLine.Model.UsageMessageSpec.keyValuesMap(
+                        "0:Success.",
+                        "1:The run worked and found something: a failed expectation, or misuse under --strict.",
+                        "2:Bad usage or input."));
+    }
 
     public static void main(String[] args) {
         System.setProperty("picocli.converters.excludes", "java.sql.*"); // loading that module takes time
@@ -75,9 +68,7 @@ public final class Main implements Callable<Integer> {
     }
 
     private static CommandLine commandLine(List<String> subcommands) {
-        CommandLine root = new CommandLine(new Main());
-        String version = Main.class.getPackage().getImplementationVersion();
-        root.getCommandSpec().version("hcaemu " + (version == null ? "(not packaged)" : version));
+        CommandLine root = new CommandLine(new Main().spec);
         for (String name : subcommands) {
             root.addSubcommand(name, subcommand(name));
         }
@@ -89,11 +80,11 @@ public final class Main implements Callable<Integer> {
                 .setExecutionExceptionHandler(failures);
     }
 
-    private static Class<?> subcommand(String name) {
+    private static Object subcommand(String name) {
         return switch (name) {
             case "run" -> RunCommand.class;
             case "serve" -> ServeCommand.class;
-            case "decode" -> DecodeCommand.class;
+            case "decode" -> DecodeCommand.model();
             case "encode" -> EncodeCommand.class;
             case "layout" -> LayoutCommand.class;
             case "completion" -> CompletionCommand.class;
@@ -105,7 +96,7 @@ public final class Main implements Callable<Integer> {
 
     @Override
     public Integer call() {
-        CommandLine command = Objects.requireNonNull(spec).commandLine();
+        CommandLine command = spec.commandLine();
         command.usage(command.getErr());
         return ExitStatus.BAD_INPUT;
     }

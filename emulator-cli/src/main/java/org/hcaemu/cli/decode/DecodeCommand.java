@@ -5,7 +5,6 @@ import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.StringReader;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
@@ -13,59 +12,68 @@ import java.util.concurrent.Callable;
 import org.hcaemu.cli.BadInput;
 import org.hcaemu.cli.ExitStatus;
 import org.hcaemu.cli.layout.LayoutNames;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine;
-import picocli.CommandLine.Command;
-import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
-import picocli.CommandLine.Spec;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
+import picocli.CommandLine.Model.PositionalParamSpec;
 
-/** {@code hcaemu decode}. */
-@Command(
-        name = "decode",
-        description = "Explain a log's CQEs, WQEs, commands, health reports, PCI listings and frames.",
-        footer = {
-            "%nExamples:",
-            "  dmesg | hcaemu decode",
-            "  hcaemu decode job.log capture.pcap",
-            "  hcaemu decode --as wqe_ctrl_seg 00000f0a 001dbb03 00000008 00000000"
-        })
+/**
+ * {@code hcaemu decode}. Its model is built without annotations, whose proxies take longer to make than a dump to
+ * decode.
+ */
 public final class DecodeCommand implements Callable<Integer> {
-    @Parameters(
-            paramLabel = "FILE|TEXT",
-            description = "Logs, captures or binary files; or the dump itself. Default, or '-': standard input.")
-    List<String> inputs = new ArrayList<>();
+    private final PositionalParamSpec inputs = PositionalParamSpec.builder()
+            .paramLabel("FILE|TEXT")
+            .arity("0..*")
+            .type(String[].class)
+            .description("Logs, captures or binary files; or the dump itself. Default, or '-': standard input.")
+            .build();
+    private final OptionSpec as = OptionSpec.builder("--as")
+            .paramLabel("NAME")
+            .type(String.class)
+            .completionCandidates(new LayoutNames.Candidates())
+            .description("Take all hex as this layout, or as wqe, command, pci or frame.")
+            .build();
+    private final OptionSpec swap = OptionSpec.builder("--swap")
+            .initialValue(false)
+            .description("The bytes of each dword are reversed. Without --as, this is noticed anyway.")
+            .build();
+    private final OptionSpec json = OptionSpec.builder("--json")
+            .initialValue(false)
+            .description("Print one JSON document.")
+            .build();
+    private final CommandSpec spec = CommandSpec.wrapWithoutInspection(this)
+            .name("decode")
+            .addPositional(inputs)
+            .addOption(as)
+            .addOption(swap)
+            .addOption(json);
 
-    @Option(
-            names = "--as",
-            paramLabel = "NAME",
-            completionCandidates = LayoutNames.Candidates.class,
-            description = "Take all hex as this layout, or as wqe, command, pci or frame.")
-    @Nullable
-    String as;
+    private DecodeCommand() {}
 
-    @Option(
-            names = "--swap",
-            description = "The bytes of each dword are reversed. Without --as, this is noticed anyway.")
-    boolean swap;
-
-    @Option(names = "--json", description = "Print one JSON document.")
-    boolean json;
-
-    @Spec
-    CommandLine.Model.@Nullable CommandSpec spec;
+    public static CommandSpec model() {
+        CommandSpec model = new DecodeCommand().spec;
+        model.usageMessage()
+                .description("Explain a log's CQEs, WQEs, commands, health reports, PCI listings and frames.")
+                .footer(
+                        "%nExamples:",
+                        "  dmesg | hcaemu decode",
+                        "  hcaemu decode job.log capture.pcap",
+                        "  hcaemu decode --as wqe_ctrl_seg 00000f0a 001dbb03 00000008 00000000");
+        return model;
+    }
 
     @Override
     public Integer call() throws IOException {
-        Recogniser recogniser = new Recogniser(as == null ? null : shapeNamed(as), swap);
-        List<String> names = inputs.isEmpty() ? List.of("-") : inputs;
+        String layout = as.getValue();
+        Recogniser recogniser = new Recogniser(layout == null ? null : shapeNamed(layout), swap.<Boolean>getValue());
+        List<String> names = inputs.stringValues().isEmpty() ? List.of("-") : inputs.stringValues();
         boolean files = false;
         for (String name : names) {
             files |= name.equals("-") || new File(name).exists();
         }
         try (DecodedOutput output =
-                new DecodedOutput(Objects.requireNonNull(spec).commandLine(), json, files && names.size() > 1)) {
-            Decoder last = files ? readFiles(names, recogniser, output) : readArguments(recogniser, output);
+                new DecodedOutput(spec.commandLine(), json.<Boolean>getValue(), files && names.size() > 1)) {
+            Decoder last = files ? readFiles(names, recogniser, output) : readArguments(names, recogniser, output);
             if (output.printed() == 0 && output.complaints() == 0) {
                 output.complain(
                         files || last.sawHex()
@@ -76,9 +84,10 @@ public final class DecodeCommand implements Callable<Integer> {
         }
     }
 
-    private Decoder readArguments(Recogniser recogniser, DecodedOutput output) throws IOException {
+    private static Decoder readArguments(List<String> words, Recogniser recogniser, DecodedOutput output)
+            throws IOException {
         Decoder decoder = new Decoder("arguments", recogniser, output);
-        decoder.readText(new StringReader(String.join(" ", inputs)));
+        decoder.readText(new StringReader(String.join(" ", words)));
         return decoder;
     }
 
