@@ -273,9 +273,13 @@ title: bad-command-or-transition | QUERY_CQ
 hosts: [a]
 steps: [command: {name: QUERY_CQ, input: {cqn: 0x4321}, status: any}]
 ---
-title: none | probing for a page of capabilities
+title: none | probing for a register
 hosts: [a]
-steps: [expect_failure: {steps: [command: {name: QUERY_HCA_CAP, input: {op_mod: 0xfe}}], message: BAD_}]
+steps: [expect_failure: {steps: [command: {name: ACCESS_REG, input: {op_mod: 1, register_id: 0x7fff}}], message: BAD_}]
+---
+title: bad-command-or-transition | ACCESS_REG
+hosts: [a]
+steps: [command: {name: ACCESS_REG, input: {op_mod: 0, register_id: 0x7fff}, status: any}]
 ---
 title: peer-mismatch | its first PSN is 0, and its peer, QP
 hosts: [a, b]
