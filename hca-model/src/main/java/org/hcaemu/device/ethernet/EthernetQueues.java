@@ -114,6 +114,8 @@ final class EthernetQueues {
         CommandFailure.refuseIf(wq.cdSlave(), "cd_slave");
         CommandFailure.refuseIf(given.cdMaster(), "cd_master");
         CommandFailure.refuseIf(given.allowSwp(), "allow_swp");
+        CommandFailure.refuseIf(wq.wqSignature(), "wq_signature");
+        CommandFailure.refuseIf(given.qosQueueGroupId() != 0, "a scheduling group");
         CommandFailure.refuseIf(given.packetPacingRateLimitIndex() != 0, "a rate limit");
         CommandFailure.refuseIf(given.tsCqeToDestCqn() != 0, "ts_cqe_to_dest_cqn");
         CommandFailure.requireRange("min_wqe_inline_mode", given.minWqeInlineMode(), 0, InlineMode.TCP_UDP);
@@ -165,6 +167,7 @@ final class EthernetQueues {
     private void addWithRing(Command command, Rq rq, WorkQueue wq) {
         CommandFailure.refuseIf(wq.cdSlave(), "cd_slave");
         CommandFailure.refuseIf(wq.wqSignature(), "wq_signature");
+        CommandFailure.refuseIf(wq.lwm() != 0, "a limit event on an RQ");
         SharedReceiveQueues.checkGeometry(wq.logWqSz(), wq.logWqStride());
         ReceiveRing.Form form = SharedReceiveQueues.formOf(wq, true);
         // Linux's RQ for dropping frames names no PD. No key belongs to PD 0.
