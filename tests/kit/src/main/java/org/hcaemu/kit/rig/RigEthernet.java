@@ -8,6 +8,7 @@ import org.agrona.concurrent.UnsafeBuffer;
 import org.hcaemu.bus.Wrapping;
 import org.hcaemu.prm.command.AllocTransportDomainIn;
 import org.hcaemu.prm.command.AllocTransportDomainOut;
+import org.hcaemu.prm.cq.CqContext;
 import org.hcaemu.prm.ethernet.CreateRqIn;
 import org.hcaemu.prm.ethernet.CreateRqOut;
 import org.hcaemu.prm.ethernet.CreateSqIn;
@@ -20,6 +21,7 @@ import org.hcaemu.prm.ethernet.EthernetQueueState;
 import org.hcaemu.prm.ethernet.InlineMode;
 import org.hcaemu.prm.ethernet.ModifyRqIn;
 import org.hcaemu.prm.ethernet.ModifySqIn;
+import org.hcaemu.prm.ethernet.SqContext;
 import org.hcaemu.prm.ethernet.TirContext;
 import org.hcaemu.prm.steering.CreateFlowGroupIn;
 import org.hcaemu.prm.steering.CreateFlowGroupOut;
@@ -68,6 +70,10 @@ public final class RigEthernet {
 
     /** An SQ that is ready. */
     public RigSendQueue sq(RigCq cq) {
+        return sq(cq, context -> {});
+    }
+
+    public RigSendQueue sq(RigCq cq, Consumer<SqContext> change) {
         CreateTisIn tis = new CreateTisIn().allocate();
         tis.ctx().transportDomain(domain);
         CreateSqIn in = new CreateSqIn().allocate();
@@ -80,6 +86,7 @@ public final class RigEthernet {
                 .wq()
                 .uarPage(rig.uar);
         PagedArea area = place(wq, LOG_BLOCK);
+        change.accept(in.ctx());
         int number = rig.firmware.run(in, area.pageList(), new CreateSqOut()).sqn();
         ModifySqIn ready = new ModifySqIn().allocate().sqn(number);
         ready.ctx().state(EthernetQueueState.RDY);
@@ -103,7 +110,11 @@ public final class RigEthernet {
     }
 
     public Inlet inlet() {
-        RigCq cq = rig.cq();
+        return inlet(context -> {});
+    }
+
+    public Inlet inlet(Consumer<CqContext> change) {
+        RigCq cq = rig.cq(change);
         CreateRqIn in = new CreateRqIn().allocate();
         WorkQueue wq = in.ctx()
                 .cqn(cq.number)

@@ -50,10 +50,23 @@ public final class RigReceiveQueue {
     }
 
     public int post(byte[] segments) {
-        int counter = linked ? head : producer;
+        return post(segments, linked);
+    }
+
+    /** Posts in the order of the ring, with no next segment. */
+    public int postCyclic(byte[] segments) {
+        return post(segments, false);
+    }
+
+    public long address(int counter) {
+        return area.address(counter % entries * stride);
+    }
+
+    private int post(byte[] segments, boolean chained) {
+        int counter = chained ? head : producer;
         byte[] wqe = Flyweights.join(
                 segments, Flyweights.bytes(new DataSegment().allocate().lkey(TERMINATOR)));
-        if (linked) {
+        if (chained) {
             head = rig.any.of(free);
             free.remove(Integer.valueOf(head));
             wqe = Flyweights.join(Flyweights.bytes(new NextSegment().allocate().nextWqeIndex(head)), wqe);

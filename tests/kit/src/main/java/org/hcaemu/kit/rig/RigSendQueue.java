@@ -56,6 +56,10 @@ public final class RigSendQueue {
         return counter;
     }
 
+    public long address(int counter) {
+        return area.address(counter % blocks * RawWqe.BLOCK);
+    }
+
     public void writeRecord() {
         QpDoorbellRecord both = new QpDoorbellRecord().allocate().sendCounter(producer);
         int at = QpDoorbellRecord.SEND_COUNTER_OFFSET;
@@ -70,6 +74,7 @@ public final class RigSendQueue {
     public void ring(Style style) {
         rig.device.note("ring the doorbell");
         writeRecord();
+        Flyweights.over(last, new SendDoorbell()).qpn(number);
         int bufferSize = (1 << rig.general.logBfRegSize()) / 2;
         int offset = UarPage.BLUEFLAME_OFFSET + buffer++ % 2 * bufferSize;
         if (style == Style.TWO_DWORDS) {
