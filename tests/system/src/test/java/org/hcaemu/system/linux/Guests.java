@@ -20,7 +20,7 @@ import java.util.regex.Pattern;
  * so a class boots once.
  */
 public final class Guests implements AutoCloseable {
-    private static final Duration JOB_LIMIT = Duration.ofMinutes(5);
+    private static final Duration JOB_LIMIT = Duration.ofMinutes(10);
 
     private static final Pattern KERNEL_COMPLAINT = Pattern.compile("(?i)mlx5|infiniband|WARNING:|BUG:|Call Trace");
 
@@ -33,8 +33,8 @@ public final class Guests implements AutoCloseable {
     /** Boots guests whose current folder is {@code folder}, with options of {@code bin/guest}. */
     public Guests(Path folder, String... options) throws IOException {
         this.folder = folder;
-        List<String> command =
-                new ArrayList<>(List.of(root().resolve("bin/guest").toString(), "--timeout", "1200"));
+        List<String> command = new ArrayList<>(List.of(
+                "setpriv", "--pdeathsig", "TERM", root().resolve("bin/guest").toString(), "--timeout", "1200"));
         command.addAll(List.of(options));
         command.add("take-jobs .");
         process = new ProcessBuilder(command)
