@@ -13,14 +13,17 @@ public final class VfioServer implements AutoCloseable {
     /** How long devices may work before the clients are heard again. */
     private static final long SLICE = TimeUnit.MICROSECONDS.toNanos(50);
 
-    /** Receive queues have no doorbell, so an adapter must look now and then for WQEs to flush. */
-    private static final long LONGEST_SLEEP = TimeUnit.MILLISECONDS.toNanos(10);
+    // Receive queues have no doorbell, so an adapter must look now and then for WQEs to flush. They mostly follow other
+    // work closely, so the loop sleeps for as long as it has been idle, within these bounds.
+    private static final long FIRST_SLEEP = TimeUnit.MILLISECONDS.toNanos(10);
+    private static final long LONGEST_SLEEP = TimeUnit.MILLISECONDS.toNanos(200);
 
     private final List<VfioSlot> slots = new ArrayList<>();
     private final List<Steppable> parts = new ArrayList<>();
     private final NanoClock clock;
     private final Consumer<String> log;
     private final Poller poller;
+    private long lastWork;
     private volatile boolean stopping;
 
     /** A server for up to {@code capacity} sockets. The clock must follow the wall's. */
@@ -80,7 +83,8 @@ public final class VfioServer implements AutoCloseable {
     private long work() {
         long end = clock.nanoTime() + SLICE;
         while (step() > 0) {
-            if (clock.nanoTime() >= end) {
+            lastWork = clock.nanoTime();
+            if (lastWork >= end) {
                 return 0;
             }
         }
@@ -88,7 +92,9 @@ public final class VfioServer implements AutoCloseable {
         for (int i = 0; i < parts.size(); i++) {
             deadline = Math.min(deadline, parts.get(i).nextDeadline());
         }
-        return Math.max(0, Math.min(deadline - clock.nanoTime(), LONGEST_SLEEP));
+        long now = clock.nanoTime();
+        long sleep = Math.min(Math.max(now - lastWork, FIRST_SLEEP), LONGEST_SLEEP);
+        return Math.max(0, Math.min(deadline - now, sleep));
     }
 
     private int step() {
