@@ -188,7 +188,8 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <version>3.6.1</version>
         <configuration>
-          <argLine>${agrona.opens} --enable-native-access=ALL-UNNAMED</argLine>
+          <!-- Tests are too short to repay the optimising compiler. -->
+          <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC ${agrona.opens} --enable-native-access=ALL-UNNAMED</argLine>
           <systemPropertyVariables>
             <hcaemu.root>${maven.multiModuleProjectDirectory}</hcaemu.root>
           </systemPropertyVariables>

@@ -117,7 +117,7 @@ public final class ReceiveRing {
         head = ring.index(scratch.next.nextWqeIndex());
         int first = form == Form.CYCLIC ? 0 : NextSegment.SIZE;
         DataSegment data = scratch.data;
-        wqe.padsStart = first < stride && data.wrap(scratch.wqe, first).inline();
+
         for (int at = first;
                 at < stride && data.wrap(scratch.wqe, at).lkey() != SpecialKeys.TERMINATOR;
                 at += DataSegment.SIZE) {

@@ -14,7 +14,6 @@ public final class ReceiveWqe {
 
     int counter;
     boolean readable;
-    boolean padsStart;
 
     public ReceiveWqe(KeyedMemory memory) {
         data = new ScatterList(memory, NO_INLINE_PIECES);
@@ -28,10 +27,5 @@ public final class ReceiveWqe {
     /** False if the ring's memory is not mapped; the list is then empty. */
     public boolean isReadable() {
         return readable;
-    }
-
-    /** Whether the first data segment has the bit that asks for padding at the start. */
-    public boolean padsStart() {
-        return padsStart;
     }
 }
