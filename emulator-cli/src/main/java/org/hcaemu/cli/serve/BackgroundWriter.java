@@ -7,6 +7,9 @@ import java.io.Writer;
 final class BackgroundWriter extends Writer {
     private static final long CLOSE_MILLIS = 5000;
 
+    // Not this writer itself, which a PrintWriter holds while close() waits for the thread.
+    private final Object monitor = new Object();
+
     private final Writer destination;
     private final int limit;
     private final Thread thread = new Thread(this::drain, "hcaemu-output");
@@ -24,18 +27,20 @@ final class BackgroundWriter extends Writer {
     }
 
     @Override
-    public synchronized void write(char[] text, int offset, int length) {
-        line.append(text, offset, length);
-        if (length == 0 || text[offset + length - 1] != '\n') {
-            return;
+    public void write(char[] text, int offset, int length) {
+        synchronized (monitor) {
+            line.append(text, offset, length);
+            if (length == 0 || text[offset + length - 1] != '\n') {
+                return;
+            }
+            if (dropped > 0 || waiting.length() + line.length() > limit) {
+                dropped += line.chars().filter(c -> c == '\n').count();
+            } else {
+                waiting.append(line);
+            }
+            line.setLength(0);
+            monitor.notifyAll();
         }
-        if (dropped > 0 || waiting.length() + line.length() > limit) {
-            dropped += line.chars().filter(c -> c == '\n').count();
-        } else {
-            waiting.append(line);
-        }
-        line.setLength(0);
-        notifyAll();
     }
 
     /** Each line is on its way as soon as it is whole. */
@@ -54,25 +59,27 @@ final class BackgroundWriter extends Writer {
         }
     }
 
-    private synchronized String take() throws InterruptedException {
-        while (waiting.isEmpty() && dropped == 0 && !closed) {
-            wait();
+    private String take() throws InterruptedException {
+        synchronized (monitor) {
+            while (waiting.isEmpty() && dropped == 0 && !closed) {
+                monitor.wait();
+            }
+            if (dropped > 0) {
+                waiting.append("hcaemu: dropped " + dropped + " lines that were not read in time\n");
+                dropped = 0;
+            }
+            String text = waiting.toString();
+            waiting = new StringBuilder();
+            return text;
         }
-        if (dropped > 0) {
-            waiting.append("hcaemu: dropped " + dropped + " lines that were not read in time\n");
-            dropped = 0;
-        }
-        String text = waiting.toString();
-        waiting = new StringBuilder();
-        return text;
     }
 
     /** Waits a few seconds at most for the rest to be written. */
     @Override
     public void close() {
-        synchronized (this) {
+        synchronized (monitor) {
             closed = true;
-            notifyAll();
+            monitor.notifyAll();
         }
         try {
             thread.join(CLOSE_MILLIS);
