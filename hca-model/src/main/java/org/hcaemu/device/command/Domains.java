@@ -27,8 +27,7 @@ public final class Domains {
         pds = inventory.table("PD", FIRST, Limits.numbers(FIRST, Limits.LOG_PDS));
         pds.syndromes(0, SYNDROME_PD_IN_USE);
         xrcds = inventory.table("XRCD", FIRST, Limits.numbers(FIRST, Limits.LOG_XRCDS));
-        // Programs that use DEVX name domain 0 without having allocated it: it is the kernel's first.
-        transportDomains = inventory.table("transport domain", 0, 1 << Limits.LOG_TRANSPORT_DOMAINS);
+        transportDomains = inventory.table("transport domain", FIRST, 1 << Limits.LOG_TRANSPORT_DOMAINS);
         userContexts = inventory.table("user context", FIRST, 1 << Limits.LOG_USER_CONTEXTS);
 
         commands.add(AllocPdIn.OPCODE, c -> c.output(new AllocPdOut()).pd(allocate(c, pds)));

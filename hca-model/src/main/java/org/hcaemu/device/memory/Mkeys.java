@@ -96,10 +96,7 @@ public final class Mkeys {
         if (key.mode != MkeyAccessMode.MTT) {
             CommandFailure.requireRange("translations_octword_size", room, 0, 1L << Limits.LOG_KLMS);
         }
-        if (key.free) {
-            return 0;
-        }
-        if (!isValidPageShift(key.mode, key.pageShift)) {
+        if (!key.free && !isValidPageShift(key.mode, key.pageShift)) {
             throw CommandFailure.badParameter("log_page_size is %d, outside 12 to 62", key.pageShift);
         }
         long given = in.translationsOctwordActualSize();

@@ -112,7 +112,7 @@ public final class CompletionQueues {
         table.add(command, cq, buffer.listBytes());
         cq.hold(uar);
         cq.hold(eq);
-        cq.hold(buffer.umem());
+        cq.keep(buffer.umem());
         cq.hold(record.umem());
         out.cqn(cq.number());
         announce(cq, false);
@@ -215,7 +215,7 @@ public final class CompletionQueues {
         long growth = Math.max(0, buffer.listBytes() - (long) cq.ring.pages().pageCount() * Long.BYTES);
         inventory.requireRoom(growth);
         inventory.charge(cq, growth);
-        cq.hold(buffer.umem());
+        cq.keep(buffer.umem());
         cq.context.copy(resized);
         cq.resize(new RingMap(buffer.pages(), resized.logCqSize(), logStride(resized)));
         announce(cq, true);

@@ -11,6 +11,7 @@ import org.hcaemu.device.AwkwardMode;
 import org.hcaemu.device.command.DeviceObject;
 import org.hcaemu.device.engine.Engine;
 import org.hcaemu.device.engine.Task;
+import org.hcaemu.device.memory.Umem;
 import org.hcaemu.prm.cq.CqContext;
 import org.hcaemu.prm.cq.CqDoorbellRecord;
 import org.hcaemu.prm.cq.CqStatus;
@@ -27,6 +28,7 @@ import org.hcaemu.trace.CqeWritten;
 import org.hcaemu.trace.QueueKind;
 import org.hcaemu.trace.RingFailed;
 import org.hcaemu.trace.Topic;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A CQ. A queue completes a WQE by filling in the CQE that {@link #begin} returns, and calling {@link #complete}; the
@@ -45,6 +47,7 @@ public final class CompletionRing extends DeviceObject {
     final Notification notification;
     EventQueue eq;
     RingMap ring;
+    private @Nullable Umem ringUmem;
 
     private final Engine engine;
     private final CompletionQueues shared;
@@ -81,6 +84,10 @@ public final class CompletionRing extends DeviceObject {
     /** The context as it was created or modified, for reading. */
     public CqContext context() {
         return context;
+    }
+
+    public boolean hasFailed() {
+        return failed;
     }
 
     /** The most bytes of a message that fit in an entry. */
@@ -245,7 +252,19 @@ public final class CompletionRing extends DeviceObject {
         shared.eqs.completion(eq, number());
     }
 
+    /** Keeps the UMEM that the ring lies in, if any, and lets go of the one before. */
+    void keep(@Nullable Umem umem) {
+        if (ringUmem != null) {
+            ringUmem.release();
+        }
+        ringUmem = umem;
+        if (umem != null) {
+            umem.retain();
+        }
+    }
+
     void stop() {
+        keep(null);
         engine.scheduler().cancel(notification);
         engine.scheduler().cancel(failUsers);
     }

@@ -191,6 +191,12 @@ final class Outbox {
         response.remaining = request.dmaLength;
     }
 
+    void clear() {
+        count = 0;
+        owed = 0;
+        syndrome = NOTHING;
+    }
+
     /** Sends up to this many packets, and returns how many more it could have. */
     int send(int budget) {
         int left = budget;
@@ -264,9 +270,7 @@ final class Outbox {
 
     private void refuseRead(Response response) {
         answer(BthOperation.ACKNOWLEDGE, response.psn, AethSyndrome.NAK_REMOTE_ACCESS, response.msn);
-        count = 0;
-        owed = 0;
-        syndrome = NOTHING;
+        clear();
         transport.transmit(qp);
         responder.onAccessError();
     }

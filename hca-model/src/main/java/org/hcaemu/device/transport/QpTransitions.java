@@ -208,6 +208,7 @@ final class QpTransitions {
         if (qp.state == QpState.RST) {
             qp.start();
         }
+        Objects.requireNonNull(qp.responder()).fallSilent();
         qp.fail(WqeError.FLUSHED, "");
     }
 

@@ -77,6 +77,11 @@ final class Receiver implements Flushing.Watcher {
         return pool != null && !pool.isOpen();
     }
 
+    /** Whether the CQ that a message would complete on has failed. That of an XRC SRQ knows no QP to tell. */
+    boolean hasFailedCq() {
+        return cq != null && cq.hasFailed();
+    }
+
     /** Whom the keys of RDMA and atomic requests are checked for. On XRC, the PD is the SRQ's. */
     KeyUser remoteKeyUser() {
         return qp.wire == BthTransport.XRC && pool != null ? pool.keyUser() : qp.keyUser();

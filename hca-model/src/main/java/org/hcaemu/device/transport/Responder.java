@@ -34,6 +34,7 @@ final class Responder extends Task {
         NOT_READY,
         INVALID_REQUEST,
         ACCESS_ERROR,
+        CQ_FAILED,
         /** The receive WQE has failed, and has its error CQE. */
         WQE_FAILED
     }
@@ -85,9 +86,17 @@ final class Responder extends Task {
         receiver.describe(out);
     }
 
-    /** What has been received is acknowledged before the QP goes, as it would long have been on hardware. */
-    void stop() {
+    /**
+     * A command ends the connection: memory is read for no further response. What has been received is acknowledged
+     * first, as it would long have been on hardware.
+     */
+    void fallSilent() {
         outbox.sendAcknowledgement();
+        outbox.clear();
+    }
+
+    void stop() {
+        fallSilent();
         receiver.stop();
         transport.scheduler.cancel(this);
     }
@@ -187,6 +196,9 @@ final class Responder extends Task {
         }
         if (qp.wire == BthTransport.XRC && (starts ? !receiver.select(packet.xrcSrq) : receiver.hasLostPool())) {
             return invalid(packet, Reason.NO_SUCH_SRQ, packet.xrcSrq, qp.context.xrcd());
+        }
+        if (qp.wire == BthTransport.XRC && receiver.hasFailedCq()) {
+            return Outcome.CQ_FAILED;
         }
         if (kind != Message.NONE) {
             return serveData(packet, kind, starts);
@@ -296,7 +308,7 @@ final class Responder extends Task {
         return Outcome.DONE;
     }
 
-    /** The first of several packets checks the whole range, so that a WRITE that is refused changes nothing. */
+    /** The first of several packets checks the whole range, so that a WRITE which the key refuses changes nothing. */
     private boolean store(DirectBuffer payload, boolean checksAll) {
         KeyedMemory memory = transport.queues.memory();
         KeyUser user = receiver.remoteKeyUser();
@@ -365,6 +377,7 @@ final class Responder extends Task {
                 outbox.nak(length ? AethSyndrome.NAK_INVALID_REQUEST : AethSyndrome.NAK_REMOTE_OPERATION);
                 qp.fail(wqeError.flush(), "a receive WQE failed with " + wqeError);
             }
+            case CQ_FAILED -> qp.onCqFailure();
             case ACCESS_ERROR -> {
                 outbox.nak(AethSyndrome.NAK_REMOTE_ACCESS);
                 onAccessError();

@@ -9,6 +9,7 @@ import org.hcaemu.host.driver.CommandChannel;
 import org.hcaemu.host.memory.HostBuffer;
 import org.hcaemu.host.verbs.Access;
 import org.hcaemu.host.verbs.CompletionQueue;
+import org.hcaemu.host.verbs.CompletionStatus;
 import org.hcaemu.host.verbs.CqOptions;
 import org.hcaemu.host.verbs.FastRegion;
 import org.hcaemu.host.verbs.MemoryRegion;
@@ -17,7 +18,9 @@ import org.hcaemu.host.verbs.QpOptions;
 import org.hcaemu.host.verbs.QpType;
 import org.hcaemu.host.verbs.QueuePair;
 import org.hcaemu.host.verbs.RdmaDevice;
+import org.hcaemu.host.verbs.SharedReceiveQueue;
 import org.hcaemu.host.verbs.WorkCompletion;
+import org.hcaemu.host.verbs.XrcDomain;
 import org.hcaemu.prm.command.AllocUarIn;
 import org.hcaemu.prm.command.AllocUarOut;
 import org.hcaemu.prm.command.CreateUctxIn;
@@ -31,6 +34,7 @@ import org.hcaemu.prm.mkey.MkeyAccessMode;
 import org.hcaemu.prm.mkey.MkeyContext;
 import org.hcaemu.prm.mkey.RepeatBlock;
 import org.hcaemu.prm.mkey.RepeatEntry;
+import org.hcaemu.prm.qp.QpState;
 import org.hcaemu.prm.qp.ServiceType;
 import org.hcaemu.prm.wqe.CompletionMode;
 import org.hcaemu.prm.wqe.ControlSegment;
@@ -174,6 +178,44 @@ class LinuxHabitsTest {
         qp.write(memory.remote(), 64).piece(1, 8, key).signalled().post();
         cq.await().check();
         assertThat(memory.buffer().getString(64, 8)).isEqualTo("b1cd2ef3");
+    }
+
+    /** Linux frees a QP's memory once it is in error, so none may be read after that. */
+    @Test
+    void aQpThatIsPutInErrorStopsAnsweringARead() {
+        QueuePair reader = pd.createQp(cq);
+        QueuePair target = pd.createQp(device.createCq(4));
+        reader.connect(target);
+        MemoryRegion memory = pd.allocateRegion(8 << 20, Access.ALL);
+        reader.read(memory.remote(), 0)
+                .into(memory, 4 << 20, 4 << 20)
+                .signalled()
+                .post();
+        machine.adapter.doWork();
+        target.toError();
+        machine.writes.clear();
+        assertThat(cq.await().status()).isEqualTo(CompletionStatus.TRANSPORT_RETRY_EXC_ERR);
+        assertThat(machine.writes).as("the error CQE alone").hasSize(2);
+    }
+
+    /** An XRC target has no CQ of its own, and must not go on acknowledging what it can't complete. */
+    @Test
+    void anOverrunOfAnXrcSrqsCqFailsTheTarget() {
+        XrcDomain domain = device.allocateXrcDomain();
+        CompletionQueue small = device.createCq(1);
+        SharedReceiveQueue srq = pd.createXrcSrq(domain, small, 16, 1);
+        QueuePair sender = pd.createQp(new QpOptions(QpType.XRC_SEND, cq));
+        QueuePair target = pd.createQp(new QpOptions(QpType.XRC_RECEIVE, small).xrcDomain(domain));
+        sender.connect(target);
+        for (int i = 0; i < small.size() + 2; i++) {
+            srq.receive().post();
+            sender.send().toSrq(srq.number()).signalled().post();
+        }
+        for (int i = 0; i < small.size() + 1; i++) {
+            cq.await().check();
+        }
+        assertThat(cq.await().status()).isEqualTo(CompletionStatus.TRANSPORT_RETRY_EXC_ERR);
+        assertThat(target.state()).isEqualTo(QpState.ERR);
     }
 
     /** This is {@code ib_drain_rq}, which rings no doorbell. */
