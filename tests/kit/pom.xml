@@ -55,6 +55,7 @@
                 </goals>
                 <configuration>
                   <outputFile>${project.build.directory}/conform.jar</outputFile>
+                  <createDependencyReducedPom>false</createDependencyReducedPom>
                   <transformers>
                     <transformer implementation="org.apache.maven.plugins.shade.resource.ServicesResourceTransformer"/>
                   </transformers>

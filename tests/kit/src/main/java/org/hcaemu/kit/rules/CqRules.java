@@ -42,8 +42,8 @@ final class CqRules {
     @Holds(
             number = 1,
             steps = 12,
-            says = "Software sees each completion once and in order, in entries of 64 or 128 bytes whose "
-                    + "owner value starts at 0 and flips at each wrap.",
+            says = "Software sees each completion once and in order, in entries of 64 or 128 "
+                    + "bytes whose owner value starts at 0 and flips at each wrap.",
             evidence = "`get_sw_cqe` in Linux and in rdma-core")
     static void ownership(Rig rig, Choices any) {
         int size =
@@ -63,8 +63,8 @@ final class CqRules {
 
     @Holds(
             number = 2,
-            says = "A CQ that overruns overwrites no unread entry; it gets status 9 and an error event, and "
-                    + "the QPs that use it fail.",
+            says = "A CQ that overruns overwrites no unread entry; it gets status 9 and an error"
+                    + " event, and the QPs that use it fail.",
             evidence = "InfiniBand's rule for CQ overflow; Linux's `cq_err_event_notifier`")
     static void overrun(Rig rig, Choices any) {
         while (any.step()) {
@@ -92,7 +92,7 @@ final class CqRules {
             number = 3,
             needs = "cq_oi",
             says = "With `oi`, a CQ goes round whatever software has read.",
-            evidence = "DPDK and the Theseus driver set it and never write `update_ci`")
+            evidence = "the Theseus driver sets it on both of its CQs")
     static void ignoresOverrun(Rig rig, Choices any) {
         RigCq cq = rig.cq(context -> context.logCqSize(any.from(1, 3)).oi(true));
         RigQp qp = rig.looped(cq, context -> {});
@@ -112,8 +112,8 @@ final class CqRules {
     @Holds(
             number = 4,
             needs = "cq_oi",
-            says = "A collapsed CQ, even of one entry, has the latest completion in its first entry and "
-                    + "writes no other.",
+            says = "A collapsed CQ, even of one entry, has the latest completion in its first "
+                    + "entry and writes no other.",
             evidence = "the Theseus driver learns of sends from `wqe_counter` in such an entry")
     static void collapsed(Rig rig, Choices any) {
         RigCq cq = rig.cq(context -> context.logCqSize(any.from(0, 2)).cc(true).oi(true));
@@ -133,8 +133,8 @@ final class CqRules {
     @Holds(
             number = 5,
             needs = "cq_resize",
-            says = "A resize ends the old ring with a resize CQE after the unread ones, and the counter goes"
-                    + " on in the new ring.",
+            says = "A resize ends the old ring with a resize CQE after the unread ones, and the "
+                    + "counter goes on in the new ring.",
             evidence = "`copy_resize_cqes` in Linux")
     static void resize(Rig rig, Choices any) {
         RigCq cq = rig.cq(context -> context.logCqSize(3).cqeSz(any.from(0, 1)));
@@ -185,8 +185,8 @@ final class CqRules {
             number = 7,
             needs = "sctr_data_cqe",
             steps = 10,
-            says = "With scatter to CQE, a message or a READ's response of up to 32 or 64 bytes is either in"
-                    + " its buffer or in the CQE, whose format says which.",
+            says = "With scatter to CQE, a message or a READ's response of up to 32 or 64 bytes "
+                    + "is either in its buffer or in the CQE, whose format says which.",
             evidence = "rdma-core's `mlx5_copy_to_recv_wqe` and `mlx5_copy_to_send_wqe`")
     static void scatterToCqe(Rig rig, Choices any) {
         boolean large = any.flag();
@@ -227,8 +227,8 @@ final class CqRules {
 
     @Holds(
             number = 8,
-            says = "QUERY_CQ's producer counter is the count of CQEs, and its consumer counter is not ahead "
-                    + "of the doorbell record.",
+            says = "QUERY_CQ's producer counter is the count of CQEs, and its consumer counter "
+                    + "is not ahead of the doorbell record.",
             evidence = "Linux's `cqc` has both, which `rdma resource` dumps")
     static void counters(Rig rig, Choices any) {
         RigQp qp = rig.looped(context -> {});

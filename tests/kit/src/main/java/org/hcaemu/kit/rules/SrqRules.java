@@ -23,8 +23,11 @@ import org.hcaemu.prm.eq.EventType;
 import org.hcaemu.prm.qp.QpContext;
 import org.hcaemu.prm.qp.ReceiveQueueType;
 import org.hcaemu.prm.qp.ServiceType;
+import org.hcaemu.prm.wire.AethSyndrome;
+import org.hcaemu.prm.wire.BthOperation;
 import org.hcaemu.prm.wqe.WqeOpcode;
 import org.hcaemu.prm.wqe.XrcSegment;
+import org.hcaemu.wire.Packet;
 
 @Chapter(
         id = "SRQ",
@@ -36,10 +39,9 @@ final class SrqRules {
     @Holds(
             number = 1,
             steps = 12,
-            says = "QPs take an SRQ's WQEs in the order of its linked list and under its PD, and each CQE "
-                    + "has the WQE's index and the SRQ's number.",
-            evidence = "`mlx5_ib_free_srq_wqe` in Linux puts WQEs back in any order; hardware dump 026 has an "
-                    + "SRQ's number")
+            says = "QPs take an SRQ's WQEs in the order of its linked list and under its PD, and"
+                    + " each CQE has the WQE's index and the SRQ's number.",
+            evidence = "`mlx5_ib_free_srq_wqe` in Linux puts WQEs back in any order")
     static void linkedList(Rig rig, Choices any) {
         int pd = rig.newPd();
         RigSrq srq = RigSrq.rmp(rig, context -> context.wq().pd(pd));
@@ -105,9 +107,9 @@ final class SrqRules {
 
     @Holds(
             number = 3,
-            says = "A QP that fails flushes only an SRQ WQE that it has begun to fill, raises the last-WQE "
-                    + "event, and leaves the rest to the others.",
-            evidence = "InfiniBand's Last WQE Reached event, which IPoIB and NVMe over fabrics wait for")
+            says = "A QP that fails flushes only an SRQ WQE that it has begun to fill, raises "
+                    + "the last-WQE event, and leaves the rest to the others.",
+            evidence = "InfiniBand's Last WQE Reached event, which Linux's `__ib_drain_srq` waits for")
     static void lastWqe(Rig rig, Choices any) {
         RigSrq srq = RigSrq.rmp(rig, context -> {});
         RigQp survivor = sender(rig, srq);
@@ -133,8 +135,8 @@ final class SrqRules {
     @Holds(
             number = 4,
             needs = "xrc",
-            says = "An XRC request goes to the SRQ that it names, under that SRQ's PD and on its CQ; one for"
-                    + " an SRQ of another domain fails.",
+            says = "An XRC request goes to the SRQ that it names, under that SRQ's PD and on its"
+                    + " CQ; one for an SRQ of another domain fails.",
             evidence = "InfiniBand's XRC annex; rdma-core's `ibv_xsrq_pingpong`")
     static void xrc(Rig rig, Choices any) {
         int xrcd = rig.newXrcd();
@@ -170,6 +172,24 @@ final class SrqRules {
         qp.next(CqeOpcode.REQ_ERR, qp.sq.run(to(foreign.number, WqeOpcode.SEND)));
         cqs.get(0).expectEmpty();
         foreign.destroy();
+    }
+
+    @Holds(
+            number = 5,
+            says = "A SEND that finds the SRQ empty gets an RNR NAK, and takes the next WQE that" + " is posted.",
+            evidence = "InfiniBand's RNR NAK")
+    static void empty(Rig rig, Choices any) {
+        RigSrq srq = RigSrq.rmp(rig, context -> {});
+        WirePeer peer = rig.peer(srq::serve);
+        while (any.step()) {
+            Packet send = peer.request(BthOperation.SEND_ONLY, new byte[0]);
+            peer.send(send);
+            peer.expectAnswer(AethSyndrome.RNR_NAK | peer.qp.context.minRnrNak(), send.psn);
+            int index = srq.rq.post(List.of());
+            peer.send(send);
+            peer.expectAnswer(AethSyndrome.ACK, send.psn);
+            peer.qp.receives(CqeOpcode.RESP_SEND, index, 0);
+        }
     }
 
     /** A QP whose partner receives from an SRQ. */

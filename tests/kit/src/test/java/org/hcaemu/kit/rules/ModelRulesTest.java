@@ -20,7 +20,8 @@ class ModelRulesTest {
                 ModelRequesterRules.class,
                 ModelResponderRules.class,
                 ModelTraceRules.class,
-                ModelAwkwardRules.class);
+                ModelAwkwardRules.class,
+                ModelCornerRules.class);
     }
 
     @ParameterizedTest

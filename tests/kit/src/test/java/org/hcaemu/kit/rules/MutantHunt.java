@@ -18,7 +18,7 @@ import org.junit.jupiter.api.Test;
 class MutantHunt {
     private static final int ROUNDS = 6;
     private static final long ENDLESS_NANOS = 4_000_000_000L;
-    private static final int PIT_TIMED_OUT = 14;
+
     private static final ThreadMXBean THREADS = ManagementFactory.getThreadMXBean();
     private static final List<NumberedRule> RULES = new ArrayList<>(ModelRulesTest.rules());
 
@@ -73,7 +73,7 @@ class MutantHunt {
             LockSupport.parkNanos(ENDLESS_NANOS / 20);
             long start = tryStart;
             if (start >= 0 && THREADS.getThreadCpuTime(hunter) - start > ENDLESS_NANOS) {
-                Runtime.getRuntime().halt(PIT_TIMED_OUT);
+                Runtime.getRuntime().halt(1);
             }
         }
     }
