@@ -38,6 +38,15 @@
       <artifactId>jackson-core</artifactId>
       <optional>true</optional>
     </dependency>
+    <!-- Named here so that a user's project gets them in JUnit's version, and not in jqwik's older one. -->
+    <dependency>
+      <groupId>org.junit.platform</groupId>
+      <artifactId>junit-platform-engine</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.junit.platform</groupId>
+      <artifactId>junit-platform-commons</artifactId>
+    </dependency>
   </dependencies>
 
   <profiles>
