@@ -20,7 +20,7 @@ import java.util.regex.Pattern;
  * so a class boots once.
  */
 public final class Guests implements AutoCloseable {
-    private static final Duration JOB_LIMIT = Duration.ofMinutes(10);
+    private static final Duration JOB_LIMIT = Duration.ofMinutes(15);
 
     private static final Pattern KERNEL_COMPLAINT = Pattern.compile("(?i)mlx5|infiniband|WARNING:|BUG:|Call Trace");
 

@@ -22,8 +22,9 @@ class Linux612Test extends RdmaPrograms {
         return program + " " + (rank == SOFT_ROCE ? 1 : GID);
     }
 
+    /** perftest takes its limit of READs from the peer, and soft-RoCE's default is above a ConnectX's 16. */
     @ParameterizedTest
-    @ValueSource(strings = {"ibv_rc_pingpong -c -n 50 -g", "ib_write_bw -F -n 50 -x", "ib_read_bw -F -n 50 -x"})
+    @ValueSource(strings = {"ibv_rc_pingpong -c -n 50 -g", "ib_write_bw -F -n 50 -x", "ib_read_bw -F -o 16 -n 50 -x"})
     void softRoceIsAPeerInBothDirections(String program) {
         for (int server : new int[] {0, SOFT_ROCE}) {
             int client = SOFT_ROCE - server;
