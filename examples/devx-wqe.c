@@ -180,8 +180,11 @@ int main(void)
     struct mlx5dv_devx_uar *uar;
     struct mlx5dv_devx_obj *qp;
 
-    CHECK((devices = ibv_get_device_list(NULL)) && devices[0]);
-    CHECK(context = mlx5dv_open_device(devices[0], &(struct mlx5dv_context_attr){.flags = MLX5DV_CONTEXT_FLAGS_DEVX}));
+    CHECK(devices = ibv_get_device_list(NULL));
+    while (*devices && !mlx5dv_is_supported(*devices))
+        devices++;
+    CHECK(*devices);
+    CHECK(context = mlx5dv_open_device(*devices, &(struct mlx5dv_context_attr){.flags = MLX5DV_CONTEXT_FLAGS_DEVX}));
     CHECK(query.pd.in = ibv_alloc_pd(context));
     CHECK(!mlx5dv_init_obj(&query, MLX5DV_OBJ_PD));
     CHECK(uar = mlx5dv_devx_alloc_uar(context, MLX5DV_UAR_ALLOC_TYPE_NC));

@@ -13,8 +13,11 @@ import org.hcaemu.bus.Signatures;
 import org.hcaemu.system.SharedFiles;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -22,6 +25,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** The C examples, compiled on the host, and rdma-core's own test suite. Both make mistakes on purpose. */
 @Tag("lane")
 @Tag("linux")
+@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class GuestProgramsTest {
     private static final Pattern DUMP = Pattern.compile("(?:\\p{XDigit}{8}\\s+){16}");
 
@@ -90,7 +94,9 @@ class GuestProgramsTest {
                         .replaceAll("\\s", ""));
     }
 
+    /** Last, as it leaves a soft-RoCE device behind, which a program that takes the first device would get. */
     @Test
+    @Order(Integer.MAX_VALUE)
     void rdmaCoresSuiteHasNoFailureAndPassesAllThatSoftRoceDoes() {
         String output = guests.run(0, "rdma-core-tests --compare");
         assertThat(output.lines().filter(line -> line.startsWith("mlx5_0 pass ")))
