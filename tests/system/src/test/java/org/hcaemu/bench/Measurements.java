@@ -17,6 +17,9 @@ import org.openjdk.jmh.runner.options.VerboseMode;
 
 /** Runs each benchmark once, when a row first asks for it, in a JVM of its own. */
 final class Measurements {
+    /** A heap that grows during a run makes the larger of two sizes pay for the page faults. */
+    private static final String[] HEAP = {"-Xms2g", "-Xmx2g", "-XX:+AlwaysPreTouch", "-XX:+UseParallelGC"};
+
     private final Map<String, List<RunResult>> results = new HashMap<>();
 
     /** The median iteration's nanoseconds for one operation. A neighbour's burst of work does not move a median. */
@@ -47,7 +50,8 @@ final class Measurements {
                                 .mode(Mode.AverageTime)
                                 .timeUnit(TimeUnit.NANOSECONDS)
                                 .forks(1)
-                                .warmupIterations(name.startsWith("Scale") ? 10 : 5)
+                                .jvmArgsPrepend(HEAP)
+                                .warmupIterations(name.startsWith("Scale") || name.startsWith("Operation") ? 10 : 4)
                                 .warmupTime(TimeValue.milliseconds(400))
                                 .measurementIterations(9)
                                 .measurementTime(TimeValue.milliseconds(300))
