@@ -70,9 +70,9 @@
   </build>
 
   <profiles>
-    <!-- Writes the class path that bin/bench runs with. -->
+    <!-- Writes the class path that bin/bench and bin/fuzz run with. -->
     <profile>
-      <id>bench</id>
+      <id>classpath</id>
       <build>
         <plugins>
           <plugin>
