@@ -76,10 +76,13 @@ final class DeviceProcess implements AutoCloseable {
             writer.execute(this::closeInput);
             writer.shutdown();
             process.waitFor(1, TimeUnit.SECONDS);
+            kill();
+            // A signal takes a moment to end a process.
+            process.waitFor(5, TimeUnit.SECONDS);
         } catch (InterruptedException e) {
+            kill();
             Thread.currentThread().interrupt();
         }
-        kill();
         reader.interrupt();
         Runtime.getRuntime().removeShutdownHook(atExit);
     }
