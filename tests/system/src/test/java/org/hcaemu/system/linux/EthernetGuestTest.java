@@ -65,16 +65,16 @@ class EthernetGuestTest {
     @Test
     @Order(1)
     void pingWorksAtBothMtusOverAVlanAndOverIpv6() {
-        ping("-s 1472 192.0.2.1");
+        guests.ping(1, "-s 1472 192.0.2.1");
         both("""
                 ip link set eth0 mtu 9000
                 ip link add link eth0 name eth0.5 up type vlan id 5
                 ip address add 198.51.100.$((1 + RANK))/24 dev eth0.5
                 ip address add 2001:db8::$((1 + RANK))/64 dev eth0 nodad
                 """);
-        ping("-s 8972 192.0.2.1");
-        ping("-s 8972 198.51.100.1");
-        ping("-s 8952 2001:db8::1");
+        guests.ping(1, "-s 8972 192.0.2.1");
+        guests.ping(1, "-s 8972 198.51.100.1");
+        guests.ping(1, "-s 8952 2001:db8::1");
         transfer("198.51.100.1");
         both("ip link set eth0 mtu 1500");
 
@@ -174,11 +174,6 @@ class EthernetGuestTest {
 
     private void both(String command) {
         Stream.of(0, 1).map(rank -> guests.start(rank, command)).toList().forEach(Guests.Job::output);
-    }
-
-    /** With {@code -M do}, a packet that does not fit the MTU fails rather than being fragmented. */
-    private void ping(String arguments) {
-        assertThat(guests.run(1, "ping -M do -c 3 -i 0.2 -w 20 " + arguments)).contains("3 received");
     }
 
     /** Sends a file of random bytes over TCP from guest 1 to guest 0, and compares its checksums. */

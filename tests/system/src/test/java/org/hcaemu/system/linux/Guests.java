@@ -110,6 +110,14 @@ public final class Guests implements AutoCloseable {
         return asked.output();
     }
 
+    /**
+     * Fails unless three replies come within 20 seconds. A packet that does not fit the MTU fails too, rather than being
+     * fragmented.
+     */
+    public void ping(int rank, String arguments) {
+        run(rank, "ping -M do -c 3 -i 0.2 -w 20 " + arguments);
+    }
+
     public static String address(int rank) {
         return "192.0.2." + (rank + 1);
     }

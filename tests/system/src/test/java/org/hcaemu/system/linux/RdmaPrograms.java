@@ -63,7 +63,7 @@ abstract class RdmaPrograms {
     @Order(1)
     void thePortIsActiveAndAnswersPing() {
         assertThat(guests.run(0, "ibv_devinfo")).contains("mlx5_0", "PORT_ACTIVE", "4119");
-        assertThat(guests.run(1, "ping -c 3 -i 0.2 " + Guests.address(0))).contains("3 received");
+        guests.ping(1, Guests.address(0));
     }
 
     @ParameterizedTest
@@ -82,11 +82,15 @@ abstract class RdmaPrograms {
         assertThat(serveAndAsk("ibv_rc_pingpong -c -n 50 -g 0", 1)).contains("50 iters in");
     }
 
+    /**
+     * Latencies are asked for in cycles ({@code -C}). For microseconds perftest first measures the guest's clock, which
+     * fails on a busy host, and then it prints {@code inf}.
+     */
     @ParameterizedTest
     @CsvSource({
-        "ib_write_bw, 0", "ib_read_bw, 0", "ib_send_lat, 0", "ib_atomic_bw, 0",
-        "ib_write_bw, 1", "ib_read_bw, 1", "ib_send_lat, 1", "ib_atomic_bw, 1",
-        "ib_send_bw, 1", "ib_write_lat, 1", "ib_read_lat, 1", "ib_atomic_lat -A CMP_AND_SWAP, 1"
+        "ib_write_bw, 0", "ib_read_bw, 0", "ib_send_lat -C, 0", "ib_atomic_bw, 0",
+        "ib_write_bw, 1", "ib_read_bw, 1", "ib_send_lat -C, 1", "ib_atomic_bw, 1",
+        "ib_send_bw, 1", "ib_write_lat -C, 1", "ib_read_lat -C, 1", "ib_atomic_lat -C -A CMP_AND_SWAP, 1"
     })
     void perftest(String program, int clientRank) {
         assertThat(serveAndAsk(program + " -F -n 200 -x " + GID, clientRank)).containsPattern("(?m)^ \\d+ +200 +\\d");
