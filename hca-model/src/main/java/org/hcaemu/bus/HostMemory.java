@@ -1,5 +1,6 @@
 package org.hcaemu.bus;
 
+import java.nio.ByteOrder;
 import java.util.Arrays;
 import org.agrona.BufferUtil;
 import org.agrona.DirectBuffer;
@@ -15,14 +16,19 @@ public final class HostMemory implements Memory {
     private static final int PAGE_SHIFT = 12;
     private static final int RECENT_SLOTS = 1024;
     private static final long BASE = BufferUtil.ARRAY_BASE_OFFSET;
-    private static final byte[] ZEROS = new byte[PAGE_SIZE];
+    private static final boolean SWAP = ByteOrder.nativeOrder() == ByteOrder.LITTLE_ENDIAN;
 
-    private final Long2ObjectHashMap<byte[]> pages = new Long2ObjectHashMap<>();
+    @SuppressWarnings("ArrayRecordComponent") // pages are never compared
+    private record Page(long number, byte[] bytes) {}
+
+    /** Stands for each page that has not been written. No address has its number. */
+    private static final Page UNWRITTEN = new Page(-1, new byte[PAGE_SIZE]);
+
+    private final Long2ObjectHashMap<Page> pages = new Long2ObjectHashMap<>();
     private final long maxPages;
 
-    // A direct-mapped cache in front of the map. It holds only pages that exist.
-    private final long[] recentNumbers = new long[RECENT_SLOTS];
-    private final byte[][] recentPages = new byte[RECENT_SLOTS][];
+    /** A direct-mapped cache in front of the map. */
+    private final Page[] recent = new Page[RECENT_SLOTS];
 
     /** RAM without a limit of its own. */
     public HostMemory() {
@@ -32,57 +38,75 @@ public final class HostMemory implements Memory {
     /** RAM in which a write fails once it would take more than {@code limit} bytes of room. */
     public HostMemory(long limit) {
         maxPages = limit >>> PAGE_SHIFT;
-        Arrays.fill(recentNumbers, -1);
+        Arrays.fill(recent, UNWRITTEN);
     }
 
     @Override
     public boolean read(long address, MutableDirectBuffer to, int offset, int length) {
-        int inPage = (int) address & (PAGE_SIZE - 1);
+        Page page = recent[slotOf(address)];
         byte[] array = to.byteArray();
-        if (array == null || !isInOnePage(inPage, length) || !isWithin(to, offset, length)) {
-            readPages(address, to, offset, length);
+        if (array != null && holds(page, address, length) && isWithin(to, offset, length)) {
+            copy(page.bytes, BASE + inPage(address), array, to.addressOffset() + offset, length);
         } else {
-            copy(page(address), BASE + inPage, array, to.addressOffset() + offset, length);
+            readPages(address, to, offset, length);
         }
         return true;
     }
 
     private void readPages(long address, MutableDirectBuffer to, int offset, int length) {
         for (int done = 0; done < length; ) {
-            int inPage = (int) (address + done) & (PAGE_SIZE - 1);
+            int inPage = inPage(address + done);
             int step = Math.min(length - done, PAGE_SIZE - inPage);
-            to.putBytes(offset + done, page(address + done), inPage, step);
+            to.putBytes(offset + done, find(address + done).bytes, inPage, step);
             done += step;
         }
     }
 
     @Override
     public boolean write(long address, DirectBuffer from, int offset, int length) {
-        int inPage = (int) address & (PAGE_SIZE - 1);
+        Page page = recent[slotOf(address)];
         byte[] array = from.byteArray();
-        byte[] page = page(address);
-        if (array == null || page == ZEROS || !isInOnePage(inPage, length) || !isWithin(from, offset, length)) {
-            return writePages(address, from, offset, length);
+        if (array != null && holds(page, address, length) && isWithin(from, offset, length)) {
+            copy(array, from.addressOffset() + offset, page.bytes, BASE + inPage(address), length);
+            return true;
         }
-        copy(array, from.addressOffset() + offset, page, BASE + inPage, length);
-        return true;
+        return writePages(address, from, offset, length);
     }
 
     private boolean writePages(long address, DirectBuffer from, int offset, int length) {
         for (int done = 0; done < length; ) {
-            int inPage = (int) (address + done) & (PAGE_SIZE - 1);
+            int inPage = inPage(address + done);
             int step = Math.min(length - done, PAGE_SIZE - inPage);
-            byte[] page = page(address + done);
-            if (page == ZEROS) {
+            Page page = find(address + done);
+            if (page.number == UNWRITTEN.number) {
                 if (pages.size() >= maxPages) {
                     return false;
                 }
-                page = new byte[PAGE_SIZE];
-                pages.put((address + done) >>> PAGE_SHIFT, page);
+                page = new Page((address + done) >>> PAGE_SHIFT, new byte[PAGE_SIZE]);
+                pages.put(page.number, page);
             }
-            from.getBytes(offset + done, page, inPage, step);
+            from.getBytes(offset + done, page.bytes, inPage, step);
             done += step;
         }
+        return true;
+    }
+
+    @Override
+    public long readDword(long address) {
+        if (inPage(address) > PAGE_SIZE - Integer.BYTES) {
+            return Memory.super.readDword(address);
+        }
+        int value = UnsafeApi.getInt(find(address).bytes, BASE + inPage(address));
+        return Integer.toUnsignedLong(SWAP ? Integer.reverseBytes(value) : value);
+    }
+
+    @Override
+    public boolean writeDword(long address, int value) {
+        Page page = find(address);
+        if (!holds(page, address, Integer.BYTES)) {
+            return Memory.super.writeDword(address, value);
+        }
+        UnsafeApi.putInt(page.bytes, BASE + inPage(address), SWAP ? Integer.reverseBytes(value) : value);
         return true;
     }
 
@@ -94,11 +118,10 @@ public final class HostMemory implements Memory {
 
     @Override
     public boolean view(long address, int length, DirectBuffer view) {
-        int inPage = (int) address & (PAGE_SIZE - 1);
-        if (length > PAGE_SIZE - inPage) {
+        if (length > PAGE_SIZE - inPage(address)) {
             return false;
         }
-        view.wrap(page(address), inPage, length);
+        view.wrap(find(address).bytes, inPage(address), length);
         return true;
     }
 
@@ -107,13 +130,12 @@ public final class HostMemory implements Memory {
     public void zero(long address, long length) {
         for (long done = 0; done < length; ) {
             long at = address + done;
-            int inPage = (int) at & (PAGE_SIZE - 1);
-            int step = (int) Math.min(length - done, PAGE_SIZE - inPage);
+            int step = (int) Math.min(length - done, PAGE_SIZE - inPage(at));
             if (step == PAGE_SIZE) {
                 pages.remove(at >>> PAGE_SHIFT);
-                recentNumbers[slotOf(at >>> PAGE_SHIFT)] = -1;
-            } else if (page(at) != ZEROS) {
-                Arrays.fill(page(at), inPage, inPage + step, (byte) 0);
+                recent[slotOf(at)] = UNWRITTEN;
+            } else if (find(at).number != UNWRITTEN.number) {
+                Arrays.fill(find(at).bytes, inPage(at), inPage(at) + step, (byte) 0);
             }
             done += step;
         }
@@ -122,8 +144,7 @@ public final class HostMemory implements Memory {
     /** Zeroes everything. */
     public void clear() {
         pages.clear();
-        Arrays.fill(recentNumbers, -1);
-        Arrays.fill(recentPages, null);
+        Arrays.fill(recent, UNWRITTEN);
     }
 
     /** The room that written pages take. */
@@ -131,42 +152,50 @@ public final class HostMemory implements Memory {
         return (long) pages.size() * PAGE_SIZE;
     }
 
-    private static boolean isInOnePage(int inPage, int length) {
-        return length >= 0 && length <= PAGE_SIZE - inPage;
+    private static int inPage(long address) {
+        return (int) address & (PAGE_SIZE - 1);
+    }
+
+    private static boolean holds(Page page, long address, int length) {
+        return page.number == address >>> PAGE_SHIFT && length <= PAGE_SIZE - inPage(address);
     }
 
     private static boolean isWithin(DirectBuffer buffer, int offset, int length) {
-        return offset >= 0 && offset <= buffer.capacity() - length;
+        return (offset | length) >= 0 && offset <= buffer.capacity() - length;
     }
 
-    /** Most accesses are a doorbell record or a ring's entry, for which a call to the general copy is the main cost. */
+    /** Most copies are of a ring's entry, for which the call to the general copy would be most of the cost. */
     private static void copy(byte[] from, long source, byte[] to, long target, int length) {
-        if (length == Integer.BYTES) {
-            UnsafeApi.putInt(to, target, UnsafeApi.getInt(from, source));
-        } else if (length == Long.BYTES) {
-            UnsafeApi.putLong(to, target, UnsafeApi.getLong(from, source));
-        } else {
+        if (length < 32 || length > 64 || from == to) {
             System.arraycopy(from, (int) (source - BASE), to, (int) (target - BASE), length);
+            return;
         }
+        copy32(from, source, to, target);
+        copy32(from, source + length - 32, to, target + length - 32);
     }
 
-    private static int slotOf(long number) {
-        return (int) (number ^ number >>> 10 ^ number >>> 20) & (RECENT_SLOTS - 1);
+    private static void copy32(byte[] from, long source, byte[] to, long target) {
+        UnsafeApi.putLong(to, target, UnsafeApi.getLong(from, source));
+        UnsafeApi.putLong(to, target + 8, UnsafeApi.getLong(from, source + 8));
+        UnsafeApi.putLong(to, target + 16, UnsafeApi.getLong(from, source + 16));
+        UnsafeApi.putLong(to, target + 24, UnsafeApi.getLong(from, source + 24));
     }
 
-    private byte[] page(long address) {
-        long number = address >>> PAGE_SHIFT;
-        int slot = slotOf(number);
-        return recentNumbers[slot] == number ? recentPages[slot] : lookUp(number, slot);
+    private int slotOf(long address) {
+        return (int) (address >>> PAGE_SHIFT) & (recent.length - 1);
     }
 
-    private byte[] lookUp(long number, int slot) {
-        byte[] page = pages.get(number);
+    private Page find(long address) {
+        Page page = recent[slotOf(address)];
+        return page.number == address >>> PAGE_SHIFT ? page : lookUp(address);
+    }
+
+    private Page lookUp(long address) {
+        Page page = pages.get(address >>> PAGE_SHIFT);
         if (page == null) {
-            return ZEROS;
+            return UNWRITTEN;
         }
-        recentNumbers[slot] = number;
-        recentPages[slot] = page;
+        recent[slotOf(address)] = page;
         return page;
     }
 }

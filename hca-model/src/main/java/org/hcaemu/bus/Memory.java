@@ -1,17 +1,36 @@
 package org.hcaemu.bus;
 
 import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
 import org.agrona.DirectBuffer;
 import org.agrona.MutableDirectBuffer;
 import org.agrona.concurrent.UnsafeBuffer;
 
 /** A 64-bit address space, as DMA sees it. An access to an address that is not mapped fails; it never throws. */
 public interface Memory {
+    /** What {@link #readDword} returns for an address that is not mapped. */
+    long UNMAPPED = -1;
+
     /** Copies from memory. Returns false if any of it is not mapped, and then {@code to} is undefined. */
     boolean read(long address, MutableDirectBuffer to, int offset, int length);
 
     /** Copies to memory. Returns false if any of it is not mapped for writing; the part before that may be written. */
     boolean write(long address, DirectBuffer from, int offset, int length);
+
+    /** Loads four big-endian bytes, such as a counter of a doorbell record: unsigned, or {@link #UNMAPPED}. */
+    default long readDword(long address) {
+        UnsafeBuffer bytes = new UnsafeBuffer(new byte[Integer.BYTES]);
+        return read(address, bytes, 0, Integer.BYTES)
+                ? Integer.toUnsignedLong(bytes.getInt(0, ByteOrder.BIG_ENDIAN))
+                : UNMAPPED;
+    }
+
+    /** Stores four big-endian bytes. Returns false if they are not mapped for writing. */
+    default boolean writeDword(long address, int value) {
+        UnsafeBuffer bytes = new UnsafeBuffer(new byte[Integer.BYTES]);
+        bytes.putInt(0, value, ByteOrder.BIG_ENDIAN);
+        return write(address, bytes, 0, Integer.BYTES);
+    }
 
     /** Zeroes a range, as far as it is mapped. */
     default void zero(long address, long length) {

@@ -8,6 +8,6 @@ public interface Steppable {
     /** Does some of the work that is due, and returns how much: 0 means idle until input or the next deadline. */
     int doWork();
 
-    /** The earliest time at which an idle instance may have work again, or {@link #NEVER}. */
+    /** The earliest time at which it may have work without input, or {@link #NEVER}. It may have passed. */
     long nextDeadline();
 }

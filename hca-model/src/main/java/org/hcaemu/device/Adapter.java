@@ -98,7 +98,7 @@ public final class Adapter implements PciFunction, Steppable {
     @Override
     public int doWork() {
         int done = engine.scheduler().doWork();
-        return done > 0 ? done : function.pollFailedQueues();
+        return engine.scheduler().isIdle() ? done + function.pollFailedQueues() : done;
     }
 
     @Override

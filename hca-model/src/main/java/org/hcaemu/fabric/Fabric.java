@@ -39,6 +39,14 @@ public final class Fabric implements Steppable {
         return link;
     }
 
+    /**
+     * Teaches the switch that an address lies behind a link, as a host's first ARP or neighbour discovery does. Without
+     * this, the first packet to each host is flooded to all.
+     */
+    public void announce(Link link, long mac) {
+        hub.learn(mac, link.switchPort);
+    }
+
     /** The links, in the order in which they were attached. */
     public List<Link> links() {
         return List.copyOf(links.values());

@@ -34,7 +34,7 @@ final class LearningSwitch {
         return port;
     }
 
-    private void learn(long mac, Port port) {
+    void learn(long mac, Port port) {
         if (table.get(mac) != port && !groupTest.dmac(mac).group()) {
             if (table.size() == TABLE_LIMIT) {
                 table.clear();

@@ -26,7 +26,7 @@ public final class Link {
 
     private final String name;
     private final WirePort port;
-    private final LearningSwitch.Port switchPort;
+    final LearningSwitch.Port switchPort;
     private final Timetable timetable;
     private final SplittableRandom random;
     private final Trace trace;

@@ -37,11 +37,12 @@ public final class Host {
         address = Gid.ipv4((number <= DOCUMENTATION_HOSTS ? DOCUMENTATION_NETWORK : PRIVATE_NETWORK) + number);
         driverOptions = options.driver;
         memory = new HostMemory(options.memoryLimit);
-        AdapterConfig config = AdapterConfig.defaults()
+        AdapterConfig config = options.adapter.apply(AdapterConfig.defaults()
                 .withMac(MAC_PREFIX + number)
-                .withSeed(new SplittableRandom(seed).nextLong() + number);
-        machine = new Machine(options.adapter.apply(config), memory, scheduler, trace);
+                .withSeed(new SplittableRandom(seed).nextLong() + number));
+        machine = new Machine(config, memory, scheduler, trace);
         link = fabric.attach(name, machine.port());
+        fabric.announce(link, config.mac());
         scheduler.add(machine);
     }
 

@@ -1,11 +1,9 @@
 package org.hcaemu.testbed;
 
-import java.util.ArrayList;
-import java.util.List;
+import java.util.Arrays;
 import org.hcaemu.bus.Bus;
 import org.hcaemu.bus.Steppable;
 import org.hcaemu.bus.VirtualClock;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Steps the machines that are awake, in turn, and moves the clock when none is. A machine that has no work sleeps, and
@@ -14,10 +12,15 @@ import org.jspecify.annotations.Nullable;
 final class HostScheduler {
     private final VirtualClock clock;
     private final Steppable fabric;
-    private final List<Machine> machines = new ArrayList<>();
-    private @Nullable Machine first;
-    private @Nullable Machine last;
-    private int awake;
+    private Machine[] machines = new Machine[2];
+    private int count;
+
+    /** The numbers of the machines that are awake, as a ring with room for all. */
+    private int[] awake = new int[machines.length];
+
+    private int head;
+    private int tail;
+    private long rounds;
 
     /** No sleeping machine's timer is earlier than this. It may be one that has since been cancelled. */
     private long earliest = Steppable.NEVER;
@@ -32,51 +35,56 @@ final class HostScheduler {
     }
 
     void add(Machine machine) {
-        machines.add(machine);
+        if (count == machines.length) {
+            int[] larger = new int[2 * count];
+            for (int i = head; i != tail; i++) {
+                larger[i & (larger.length - 1)] = awake[i & (awake.length - 1)];
+            }
+            awake = larger;
+            machines = Arrays.copyOf(machines, larger.length);
+        }
+        machine.number = count;
+        machines[count++] = machine;
     }
 
     void wake(Machine machine) {
-        if (machine.awake) {
-            return;
+        if (!machine.awake) {
+            machine.awake = true;
+            awake[tail++ & (awake.length - 1)] = machine.number;
         }
-        machine.awake = true;
-        awake++;
-        if (last == null) {
-            first = machine;
-        } else {
-            last.nextAwake = machine;
-        }
-        last = machine;
     }
 
     /** As {@link #advance}, after waking every machine. */
     boolean advanceAll(long deadline) {
-        machines.forEach(this::wake);
+        for (int i = 0; i < count; i++) {
+            wake(machines[i]);
+        }
         return advance(deadline);
     }
 
-    /** Keeps the contract of {@link Bus#advance}. */
+    /** Keeps the contract of {@link Bus#advance}. A machine has one turn in a round, even if it wakes during it. */
     boolean advance(long deadline) {
+        long round = ++rounds;
         int work = fabric.doWork();
-        for (int turns = awake; turns > 0 && first != null; turns--) {
-            work += step(first);
+        while (head != tail) {
+            Machine machine = machines[awake[head & (awake.length - 1)]];
+            if (machine.lastRound >= round) {
+                return true;
+            }
+            head++;
+            machine.lastRound = round;
+            work += step(machine);
         }
-        return work > 0 || awake > 0 || passTime(deadline);
+        return work > 0 || passTime(deadline);
     }
 
     private int step(Machine machine) {
-        first = machine.nextAwake;
-        if (first == null) {
-            last = null;
-        }
-        machine.nextAwake = null;
         machine.awake = false;
-        awake--;
         int work = machine.adapter().doWork();
-        if (work > 0) {
+        machine.wakeAt = machine.adapter().nextDeadline();
+        if (machine.wakeAt <= clock.nanoTime()) {
             wake(machine);
         } else {
-            machine.wakeAt = machine.adapter().nextDeadline();
             earliest = Math.min(earliest, machine.wakeAt);
         }
         return work + machine.handleInterrupts();
@@ -86,8 +94,8 @@ final class HostScheduler {
         long next = fabric.nextDeadline();
         if (earliest <= Math.min(next, deadline)) {
             earliest = Steppable.NEVER;
-            for (int i = 0; i < machines.size(); i++) {
-                earliest = Math.min(earliest, machines.get(i).wakeAt);
+            for (int i = 0; i < count; i++) {
+                earliest = Math.min(earliest, machines[i].wakeAt);
             }
             next = Math.min(next, earliest);
         }
@@ -98,9 +106,9 @@ final class HostScheduler {
             return false;
         }
         clock.advanceTo(next);
-        for (int i = 0; earliest <= next && i < machines.size(); i++) {
-            if (machines.get(i).wakeAt <= next) {
-                wake(machines.get(i));
+        for (int i = 0; earliest <= next && i < count; i++) {
+            if (machines[i].wakeAt <= next) {
+                wake(machines[i]);
             }
         }
         return true;

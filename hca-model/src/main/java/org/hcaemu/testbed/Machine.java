@@ -65,12 +65,10 @@ final class Machine implements Bus {
         }
     }
 
-    // The scheduler's state: a place in its queue of machines that are awake, or else the time to wake.
+    // The scheduler's state.
+    int number;
     boolean awake;
-
-    @Nullable
-    Machine nextAwake;
-
+    long lastRound;
     long wakeAt = Steppable.NEVER;
 
     private final HostScheduler scheduler;

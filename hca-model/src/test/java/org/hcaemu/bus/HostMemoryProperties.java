@@ -24,7 +24,7 @@ class HostMemoryProperties {
         Map<Long, Byte> model = new HashMap<>();
         for (int step = 0; step < 60; step++) {
             long address = BASES[random.nextInt(BASES.length)] + 4096 - random.nextInt(100);
-            int length = new int[] {4, 8, 64, random.nextInt(5000)}[random.nextInt(4)];
+            int length = new int[] {4, 8, 64, random.nextInt(70), random.nextInt(5000)}[random.nextInt(5)];
             UnsafeBuffer bytes = random.nextBoolean()
                     ? new UnsafeBuffer(new byte[length + 5], 2, length + 3)
                     : new UnsafeBuffer(ByteBuffer.allocateDirect(length + 3));
@@ -48,6 +48,35 @@ class HostMemoryProperties {
                 assertThat(read).isEqualTo(expected);
             }
         }
+    }
+
+    @Property(tries = 20, seed = "1")
+    void aDwordIsFourBigEndianBytesEvenAcrossPages(@ForAll int value) {
+        for (long address = 4090; address <= 4097; address++) {
+            HostMemory memory = new HostMemory();
+            assertThat(memory.readDword(address)).isZero();
+            for (int written : new int[] {~value, value}) {
+                UnsafeBuffer around = new UnsafeBuffer(new byte[6]);
+                assertThat(memory.writeDword(address, written)).isTrue();
+                memory.read(address - 1, around, 0, 6);
+                assertThat(around.byteArray())
+                        .isEqualTo(ByteBuffer.allocate(6).putInt(1, written).array());
+                assertThat(memory.readDword(address)).isEqualTo(Integer.toUnsignedLong(written));
+            }
+        }
+    }
+
+    @Example
+    void aCopyWithinOnePageMayOverlap() {
+        HostMemory memory = new HostMemory();
+        UnsafeBuffer bytes = new UnsafeBuffer(new byte[48]);
+        UnsafeBuffer view = new UnsafeBuffer();
+        new Random(1).nextBytes(bytes.byteArray());
+        memory.write(0, bytes, 0, 48);
+        memory.view(0, 48, view);
+        memory.write(8, view, 0, 48);
+        memory.view(8, 48, view);
+        assertThat(view).isEqualTo(bytes);
     }
 
     @Example

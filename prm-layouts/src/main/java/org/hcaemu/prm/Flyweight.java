@@ -166,7 +166,7 @@ public abstract class Flyweight<T extends Flyweight<T>> {
         mutableBuffer().putShort(offset + at, (short) (value >>> Short.SIZE), ByteOrder.BIG_ENDIAN);
     }
 
-    protected final IllegalArgumentException tooWide(String field, long value, int bits) {
-        return Field.tooWide(structure().name() + "." + field, value, bits);
+    protected static IllegalArgumentException tooWide(String field, long value, int bits) {
+        return Field.tooWide(field, value, bits);
     }
 }

@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -12,6 +14,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Random;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import net.jqwik.api.Example;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
@@ -25,6 +28,13 @@ class FlyweightProperties {
     private record Accessors(Structure structure, Field field, Class<?> type, Method getter, Method setter) {}
 
     private static final List<Accessors> ALL = findAll();
+
+    /** The static methods that place a field in its word, by class and name. */
+    private static final Map<String, Method> BY_WORD = Layouts.all().stream()
+            .flatMap(structure -> Arrays.stream(flyweightOf(structure).getDeclaredMethods()))
+            .filter(method ->
+                    Modifier.isStatic(method.getModifiers()) && method.getName().endsWith("Word"))
+            .collect(Collectors.toMap(method -> method.getDeclaringClass().getName() + "." + method.getName(), m -> m));
 
     private static List<Accessors> findAll() {
         List<Accessors> all = new ArrayList<>();
@@ -100,6 +110,37 @@ class FlyweightProperties {
                 throw new AssertionError(accessors.structure() + "." + field + " with 0x" + Long.toHexString(value));
             }
         }
+    }
+
+    @Property(tries = 20, seed = "1", shrinking = ShrinkingMode.OFF)
+    void aFieldHasTheSamePlaceInItsWordAsInItsStructure(@ForAll long seed) throws ReflectiveOperationException {
+        int checked = 0;
+        for (Accessors accessors : ALL) {
+            Method place = BY_WORD.get(
+                    accessors.type().getName() + "." + accessors.setter().getName() + "Word");
+            if (place != null) {
+                Field field = accessors.field();
+                UnsafeBuffer bytes =
+                        new UnsafeBuffer(new byte[accessors.structure().size() + 3 * MARGIN]);
+                new Random(seed).nextBytes(bytes.byteArray());
+                Object value = accessors.getter().invoke(wrap(accessors, bytes.byteArray()));
+                Method take = accessors.type().getMethod(accessors.getter().getName() + "In", place.getReturnType());
+                assertThat(take.invoke(null, wordOf(field, bytes, place))).isEqualTo(value);
+
+                bytes.setMemory(0, bytes.capacity(), (byte) 0);
+                accessors.setter().invoke(wrap(accessors, bytes.byteArray()), value);
+                assertThat(place.invoke(null, value)).isEqualTo(wordOf(field, bytes, place));
+                checked++;
+            }
+        }
+        assertThat(checked).isPositive().isEqualTo(BY_WORD.size());
+    }
+
+    private static Object wordOf(Field field, UnsafeBuffer bytes, Method place) {
+        int at = MARGIN + field.bitOffset() / Integer.SIZE * Integer.BYTES;
+        return place.getReturnType() == long.class
+                ? (Object) bytes.getLong(at, ByteOrder.BIG_ENDIAN)
+                : (Object) bytes.getInt(at, ByteOrder.BIG_ENDIAN);
     }
 
     @Example

@@ -28,6 +28,11 @@ public final class BusMaster implements Memory {
     }
 
     @Override
+    public long readDword(long address) {
+        return enabled ? host.readDword(address) : UNMAPPED;
+    }
+
+    @Override
     public boolean publish(long address, DirectBuffer from, int offset, int length) {
         return enabled && host.publish(address, from, offset, length);
     }

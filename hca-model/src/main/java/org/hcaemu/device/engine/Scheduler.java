@@ -90,7 +90,12 @@ public final class Scheduler implements Steppable {
 
     @Override
     public long nextDeadline() {
-        return alarms.nextDeadline();
+        return isIdle() ? alarms.nextDeadline() : clock.nanoTime();
+    }
+
+    /** Whether no task is awake. */
+    public boolean isIdle() {
+        return head == tail;
     }
 
     private Task next() {

@@ -5,6 +5,7 @@ import org.agrona.DirectBuffer;
 import org.agrona.MutableDirectBuffer;
 import org.hcaemu.device.engine.BusMaster;
 import org.hcaemu.device.engine.Engine;
+import org.hcaemu.prm.mkey.MemoryKey;
 import org.hcaemu.prm.mkey.MkeyContext;
 import org.hcaemu.trace.Bytes;
 import org.hcaemu.trace.KeyAccess;
@@ -121,7 +122,7 @@ public final class KeyedMemory {
                     mkey == null ? Bytes.copyOf(new byte[0]) : Bytes.copyOf(mkey.context.buffer(), 0, MkeyContext.SIZE);
             int swappedKey = Integer.reverseBytes(key);
             Mkey swapped = keys.find(swappedKey);
-            boolean exists = swappedKey != key && swapped != null && swapped.variant == keys.variantOf(swappedKey);
+            boolean exists = swappedKey != key && swapped != null && swapped.variant == MemoryKey.variantIn(swappedKey);
             trace.emit(new KeyRefused(
                     user.kind(), user.number(), user.pd(), key, address, length, access, fault, context, exists));
         }

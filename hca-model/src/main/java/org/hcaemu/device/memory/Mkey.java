@@ -1,5 +1,8 @@
 package org.hcaemu.device.memory;
 
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
 import java.util.Arrays;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.hcaemu.bus.PageList;
@@ -18,20 +21,21 @@ final class Mkey extends DeviceObject {
     static final int OCTWORD = 16;
 
     private static final byte[] NO_BYTES = {};
+    private static final VarHandle QWORDS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
 
     final MkeyContext context = new MkeyContext().allocate();
 
     /** Grows as UMRs fill it, so that a large free key costs little. */
     final UnsafeBuffer translations = new UnsafeBuffer(NO_BYTES);
 
+    /** How many MTTs the translations have room for. */
+    int mtts;
+
     DeviceObject protectionDomain;
 
     /** The memory of a key that was made from a UMEM, in place of translations. */
     @Nullable
     PageList umemPages;
-
-    /** Changes whenever a check that has passed might now fail. */
-    long version;
 
     // What each access needs of the context, decoded whenever that changes.
     int variant;
@@ -44,6 +48,9 @@ final class Mkey extends DeviceObject {
     long start;
     long length;
 
+    /** A bit for each {@link KeyAccess} that is allowed. */
+    private int rights;
+
     private @Nullable KlmList klms;
 
     Mkey(MkeyContext from, DeviceObject protectionDomain) {
@@ -53,7 +60,7 @@ final class Mkey extends DeviceObject {
     }
 
     void contextChanged() {
-        version++;
+
         variant = context.mkey7_0();
         pd = context.pd();
         qpn = context.qpn();
@@ -62,24 +69,32 @@ final class Mkey extends DeviceObject {
         free = context.free();
         unbounded = context.length64();
         start = context.startAddr();
-        length = context.len();
+        // A range ends with the address space at the latest.
+        length = start == 0 || atMost(context.len(), -start) ? context.len() : -start;
+        rights = bit(KeyAccess.LOCAL_READ, context.lr())
+                | bit(KeyAccess.LOCAL_WRITE, context.lw())
+                | bit(KeyAccess.REMOTE_READ, context.rr())
+                | bit(KeyAccess.REMOTE_WRITE, context.rw())
+                | bit(KeyAccess.REMOTE_ATOMIC, context.a());
     }
 
     boolean allows(KeyAccess access) {
-        return switch (access) {
-            case LOCAL_READ -> context.lr();
-            case LOCAL_WRITE -> context.lw();
-            case REMOTE_READ -> context.rr();
-            case REMOTE_WRITE -> context.rw();
-            case REMOTE_ATOMIC -> context.a();
-        };
+        return (rights & bit(access, true)) != 0;
+    }
+
+    @SuppressWarnings("EnumOrdinal") // the bits never leave this class
+    private static int bit(KeyAccess access, boolean set) {
+        return (set ? 1 : 0) << access.ordinal();
     }
 
     boolean covers(long address, long bytes) {
-        return unbounded
-                || (Long.compareUnsigned(address, start) >= 0
-                        && Long.compareUnsigned(bytes, length) <= 0
-                        && Long.compareUnsigned(address - start, length - bytes) <= 0);
+        long offset = address - start;
+        return unbounded || (atMost(offset, length) && atMost(bytes, length - offset));
+    }
+
+    /** Unsigned. On Java 17, {@link Long#compareUnsigned} takes several times as long. */
+    static boolean atMost(long a, long b) {
+        return a + Long.MIN_VALUE <= b + Long.MIN_VALUE;
     }
 
     /** Makes room for translations up to this many bytes. False if context memory has run out. */
@@ -90,6 +105,7 @@ final class Mkey extends DeviceObject {
                 return false;
             }
             translations.wrap(Arrays.copyOf(translations.byteArray(), (int) bytes));
+            mtts = (int) bytes / Mtt.SIZE;
         }
         if (klms != null) {
             klms.changed();
@@ -110,8 +126,13 @@ final class Mkey extends DeviceObject {
         return klms;
     }
 
-    /** The low byte of an MTT holds its flags. */
-    static long pageOf(Mtt mtt) {
-        return mtt.page() << Byte.SIZE;
+    /** The address in one of the MTTs. */
+    long page(int index) {
+        return addressOf(Mtt.pageIn((long) QWORDS.get(translations.byteArray(), index * Mtt.SIZE)));
+    }
+
+    /** An MTT's {@code page} lacks the address's low byte, whose place holds flags. */
+    static long addressOf(long page) {
+        return page << Byte.SIZE;
     }
 }

@@ -27,7 +27,6 @@ public final class Mkeys {
     private final Domains domains;
     private final Placements placements;
     private final ObjectTable<Mkey> keys;
-    private final MemoryKey parts = new MemoryKey().allocate();
 
     public Mkeys(Inventory inventory, CommandTable commands, Domains domains, Placements placements) {
         this.inventory = inventory;
@@ -39,22 +38,14 @@ public final class Mkeys {
         commands.add(QueryMkeyIn.OPCODE, this::query);
         commands.add(
                 DestroyMkeyIn.OPCODE,
-                c -> keys.remove(c, c.input(new DestroyMkeyIn()).mkeyIndex()).version++);
+                c -> keys.remove(c, c.input(new DestroyMkeyIn()).mkeyIndex()));
         commands.add(QuerySpecialContextsIn.OPCODE, SpecialKeys::query);
     }
 
     /** The context at a key's index, whatever its variant. */
     @Nullable
     Mkey find(int key) {
-        return keys.find(split(key).index());
-    }
-
-    int variantOf(int key) {
-        return split(key).variant();
-    }
-
-    private MemoryKey split(int key) {
-        return parts.value(key);
+        return keys.find(MemoryKey.indexIn(key));
     }
 
     /** Whether a key's translations can work with this page size. */

@@ -113,7 +113,7 @@ public final class Placements {
         inventory.requireRoom(in.numOfMtt() * Mtt.SIZE);
         long[] pages = new long[(int) in.numOfMtt()];
         for (int i = 0; i < pages.length; i++) {
-            pages[i] = Mkey.pageOf(in.mtt(i));
+            pages[i] = Mkey.addressOf(in.mtt(i).page());
         }
         Umem umem = new Umem(new PageList(pages, shift, in.pageOffset()));
         out.umemId(umems.add(command, umem, in.numOfMtt() * Mtt.SIZE).number());

@@ -3,16 +3,15 @@ package org.hcaemu.device.memory;
 import org.hcaemu.bus.PageList;
 import org.hcaemu.device.command.Limits;
 import org.hcaemu.prm.mkey.Ksm;
+import org.hcaemu.prm.mkey.MemoryKey;
 import org.hcaemu.prm.mkey.MkeyAccessMode;
-import org.hcaemu.prm.mkey.Mtt;
 import org.hcaemu.trace.KeyAccess;
 import org.hcaemu.trace.KeyFault;
-import org.jspecify.annotations.Nullable;
 
 /** Checks an access against its key, and finds the host memory at its start. The result stays until the next call. */
 final class Translator {
     private final Mkeys keys;
-    private final Mtt mtt = new Mtt();
+
     private final Ksm ksm = new Ksm();
 
     /** The host address of the access's first byte. */
@@ -24,27 +23,11 @@ final class Translator {
     /** The key has no memory behind it: writes vanish, and reads give zeros. */
     boolean nowhere;
 
-    // The last checks that passed, which the next packet of a message need not repeat while the key stays as it is.
-    private @Nullable Mkey passed;
-    private @Nullable KeyUser passedUser;
-    private @Nullable KeyAccess passedAccess;
-    private int passedKey;
-    private long passedVersion;
-
     Translator(Mkeys keys) {
         this.keys = keys;
     }
 
-    @SuppressWarnings("ReferenceEquality") // a queue has one KeyUser for life
     KeyFault translate(KeyUser user, int key, long at, long length, KeyAccess access) {
-        Mkey mkey = passed;
-        if (mkey != null
-                && key == passedKey
-                && user == passedUser
-                && access == passedAccess
-                && mkey.version == passedVersion) {
-            return within(mkey, user, at, length, access, 0);
-        }
         return translate(user, key, at, length, access, 0);
     }
 
@@ -57,17 +40,6 @@ final class Translator {
         if (fault != KeyFault.NONE) {
             return fault;
         }
-        if (depth == 0) {
-            passed = mkey;
-            passedKey = key;
-            passedUser = user;
-            passedAccess = access;
-            passedVersion = mkey.version;
-        }
-        return within(mkey, user, at, length, access, depth);
-    }
-
-    private KeyFault within(Mkey mkey, KeyUser user, long at, long length, KeyAccess access, int depth) {
         if (!mkey.covers(at, length)) {
             return KeyFault.BOUNDS;
         }
@@ -78,11 +50,11 @@ final class Translator {
         };
     }
 
-    private KeyFault check(Mkey mkey, KeyUser user, int key, KeyAccess access) {
+    private static KeyFault check(Mkey mkey, KeyUser user, int key, KeyAccess access) {
         if (mkey.free) {
             return KeyFault.FREE;
         }
-        if (mkey.variant != keys.variantOf(key)) {
+        if (mkey.variant != MemoryKey.variantIn(key)) {
             return KeyFault.STALE_VARIANT;
         }
         if (!user.reaches(mkey.pd)) {
@@ -112,14 +84,13 @@ final class Translator {
         if (umem != null) {
             return found(umem.address(at - mkey.start), Math.min(length, umem.contiguous(at - mkey.start)));
         }
-        long pageSize = 1L << mkey.pageShift;
-        long index = (at - (mkey.start & -pageSize)) >>> mkey.pageShift;
-        if (index < 0 || index >= mkey.translations.capacity() / Mtt.SIZE) {
+        long index = (at >>> mkey.pageShift) - (mkey.start >>> mkey.pageShift);
+        if (Mkey.atMost(mkey.mtts, index)) {
             return KeyFault.NO_TRANSLATION;
         }
+        long pageSize = 1L << mkey.pageShift;
         long inPage = at & (pageSize - 1);
-        long page = Mkey.pageOf(mtt.wrap(mkey.translations, (int) index * Mtt.SIZE));
-        return found(page + inPage, Math.min(length, pageSize - inPage));
+        return found(mkey.page((int) index) + inPage, Math.min(length, pageSize - inPage));
     }
 
     /** The rights of the outer key decide what a peer may do; the inner key must allow the same locally. */

@@ -4,6 +4,7 @@ import org.agrona.DirectBuffer;
 import org.hcaemu.device.command.DeviceObject;
 import org.hcaemu.device.command.Domains;
 import org.hcaemu.device.command.Inventory;
+import org.hcaemu.prm.mkey.MemoryKey;
 import org.hcaemu.prm.mkey.MkeyContext;
 import org.hcaemu.prm.wqe.ControlSegment;
 import org.hcaemu.prm.wqe.DataSegment;
@@ -102,7 +103,7 @@ public final class Umr {
     public boolean invalidateForPeer(int rkey, KeyUser user) {
         Mkey key = keys.find(rkey);
         if (key == null
-                || key.variant != keys.variantOf(rkey)
+                || key.variant != MemoryKey.variantIn(rkey)
                 || !key.context.enRinval()
                 || key.pd != user.pd()
                 || (key.qpn != Mkey.ANY_QP && key.qpn != user.number())) {
@@ -160,7 +161,7 @@ public final class Umr {
         // The list may not come through the key that it changes, so the key is free while it is read.
         boolean free = key.free;
         key.free = true;
-        key.version++;
+
         KeyFault fault = memory.read(
                 user, KeyAccess.LOCAL_READ, pointer.lkey(), pointer.addr(), key.translations, (int) at, bytes);
         key.free = free;

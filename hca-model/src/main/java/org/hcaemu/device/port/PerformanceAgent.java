@@ -54,10 +54,10 @@ final class PerformanceAgent {
                     .portRcvData(received.allOctets() / Integer.BYTES)
                     .portXmitPkts(sent.allFrames())
                     .portRcvPkts(received.allFrames())
-                    .portUnicastXmitPkts(sent.frames[Tally.UNICAST])
-                    .portUnicastRcvPkts(received.frames[Tally.UNICAST])
-                    .portMulticastXmitPkts(sent.frames[Tally.MULTICAST])
-                    .portMulticastRcvPkts(received.frames[Tally.MULTICAST]);
+                    .portUnicastXmitPkts(sent.frames(Tally.UNICAST))
+                    .portUnicastRcvPkts(received.frames(Tally.UNICAST))
+                    .portMulticastXmitPkts(sent.frames(Tally.MULTICAST))
+                    .portMulticastRcvPkts(received.frames(Tally.MULTICAST));
         } else {
             return MadStatus.UNSUPPORTED;
         }

@@ -1,7 +1,6 @@
 package org.hcaemu.device.port;
 
 import java.nio.ByteOrder;
-import java.util.Arrays;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.agrona.collections.Int2ObjectHashMap;
@@ -124,12 +123,12 @@ final class PortCounters {
         Tally out = sum(sent);
         set.aFramesTransmittedOk(out.allFrames())
                 .aOctetsTransmittedOk(out.allOctets())
-                .aMulticastFramesXmittedOk(out.frames[Tally.MULTICAST])
-                .aBroadcastFramesXmittedOk(out.frames[Tally.BROADCAST])
+                .aMulticastFramesXmittedOk(out.frames(Tally.MULTICAST))
+                .aBroadcastFramesXmittedOk(out.frames(Tally.BROADCAST))
                 .aFramesReceivedOk(in.allFrames())
                 .aOctetsReceivedOk(in.allOctets())
-                .aMulticastFramesReceivedOk(in.frames[Tally.MULTICAST])
-                .aBroadcastFramesReceivedOk(in.frames[Tally.BROADCAST])
+                .aMulticastFramesReceivedOk(in.frames(Tally.MULTICAST))
+                .aBroadcastFramesReceivedOk(in.frames(Tally.BROADCAST))
                 .aFrameTooLongErrors(giants)
                 .aMacControlFramesReceived(controlFrames)
                 .aPauseMacCtrlFramesReceived(pauses);
@@ -139,14 +138,14 @@ final class PortCounters {
         Tally in = sum(received);
         Tally out = sum(sent);
         set.ifInOctets(in.allOctets())
-                .ifInUcastPkts(in.frames[Tally.UNICAST])
-                .ifInMulticastPkts(in.frames[Tally.MULTICAST])
-                .ifInBroadcastPkts(in.frames[Tally.BROADCAST])
+                .ifInUcastPkts(in.frames(Tally.UNICAST))
+                .ifInMulticastPkts(in.frames(Tally.MULTICAST))
+                .ifInBroadcastPkts(in.frames(Tally.BROADCAST))
                 .ifInErrors(runts + giants)
                 .ifOutOctets(out.allOctets())
-                .ifOutUcastPkts(out.frames[Tally.UNICAST])
-                .ifOutMulticastPkts(out.frames[Tally.MULTICAST])
-                .ifOutBroadcastPkts(out.frames[Tally.BROADCAST])
+                .ifOutUcastPkts(out.frames(Tally.UNICAST))
+                .ifOutMulticastPkts(out.frames(Tally.MULTICAST))
+                .ifOutBroadcastPkts(out.frames(Tally.BROADCAST))
                 .ifOutDiscards(discards)
                 .ifOutErrors(sendErrors);
     }
@@ -155,8 +154,8 @@ final class PortCounters {
         Tally in = sum(received);
         set.etherStatsOctets(in.allOctets() + badOctets)
                 .etherStatsPkts(in.allFrames() + runts + giants)
-                .etherStatsMulticastPkts(in.frames[Tally.MULTICAST])
-                .etherStatsBroadcastPkts(in.frames[Tally.BROADCAST])
+                .etherStatsMulticastPkts(in.frames(Tally.MULTICAST))
+                .etherStatsBroadcastPkts(in.frames(Tally.BROADCAST))
                 .etherStatsUndersizePkts(runts)
                 .etherStatsOversizePkts(giants);
         for (int i = 0; i < SIZE_CLASSES; i++) {
@@ -168,8 +167,7 @@ final class PortCounters {
     private static Tally sum(Tally[] byPriority) {
         Tally sum = new Tally();
         for (Tally tally : byPriority) {
-            Arrays.setAll(sum.frames, kind -> sum.frames[kind] + tally.frames[kind]);
-            Arrays.setAll(sum.octets, kind -> sum.octets[kind] + tally.octets[kind]);
+            sum.addAll(tally);
         }
         return sum;
     }

@@ -1,6 +1,5 @@
 package org.hcaemu.device.port;
 
-import java.util.Arrays;
 import org.hcaemu.prm.steering.TrafficCounter;
 
 /** Counts frames and their bytes, FCS included, by the kind of their destination. */
@@ -9,34 +8,69 @@ final class Tally {
     static final int MULTICAST = 1;
     static final int BROADCAST = 2;
 
-    private static final int KINDS = 3;
-
-    final long[] frames = new long[KINDS];
-    final long[] octets = new long[KINDS];
+    // Unicast is the data path, and so is counted only as what the other kinds leave of the whole.
+    private long frames;
+    private long octets;
+    private long multicastFrames;
+    private long multicastOctets;
+    private long broadcastFrames;
+    private long broadcastOctets;
 
     void add(int kind, int length) {
-        frames[kind]++;
-        octets[kind] += length + Port.FCS_BYTES;
+        frames++;
+        octets += length + Port.FCS_BYTES;
+        if (kind == MULTICAST) {
+            multicastFrames++;
+            multicastOctets += length + Port.FCS_BYTES;
+        } else if (kind == BROADCAST) {
+            broadcastFrames++;
+            broadcastOctets += length + Port.FCS_BYTES;
+        }
+    }
+
+    void addAll(Tally other) {
+        frames += other.frames;
+        octets += other.octets;
+        multicastFrames += other.multicastFrames;
+        multicastOctets += other.multicastOctets;
+        broadcastFrames += other.broadcastFrames;
+        broadcastOctets += other.broadcastOctets;
     }
 
     long allFrames() {
-        return Arrays.stream(frames).sum();
+        return frames;
     }
 
     long allOctets() {
-        return Arrays.stream(octets).sum();
+        return octets;
+    }
+
+    long frames(int kind) {
+        return ofKind(kind, frames, multicastFrames, broadcastFrames);
     }
 
     void writeTo(TrafficCounter counter, int kind) {
-        counter.packets(frames[kind]).octets(octets[kind]);
+        counter.packets(frames(kind)).octets(ofKind(kind, octets, multicastOctets, broadcastOctets));
     }
 
     void writeAllTo(TrafficCounter counter) {
-        counter.packets(allFrames()).octets(allOctets());
+        counter.packets(frames).octets(octets);
     }
 
     void clear() {
-        Arrays.fill(frames, 0);
-        Arrays.fill(octets, 0);
+        frames = 0;
+        octets = 0;
+        multicastFrames = 0;
+        multicastOctets = 0;
+        broadcastFrames = 0;
+        broadcastOctets = 0;
+    }
+
+    private static long ofKind(int kind, long all, long multicast, long broadcast) {
+        return switch (kind) {
+            case MULTICAST -> multicast;
+            case BROADCAST -> broadcast;
+            default -> all - multicast - broadcast;
+        };
     }
 }

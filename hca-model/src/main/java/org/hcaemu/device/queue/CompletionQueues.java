@@ -15,7 +15,6 @@ import org.hcaemu.device.memory.Placement;
 import org.hcaemu.device.memory.Placements;
 import org.hcaemu.prm.command.CommandStatus;
 import org.hcaemu.prm.cq.CqContext;
-import org.hcaemu.prm.cq.CqDoorbellRecord;
 import org.hcaemu.prm.cq.CqModifyField;
 import org.hcaemu.prm.cq.CqPeriodMode;
 import org.hcaemu.prm.cq.CqResizeField;
@@ -51,7 +50,7 @@ public final class CompletionQueues {
     final UnsafeBuffer entry = new UnsafeBuffer(new byte[Cqe128.SIZE]);
     final Cqe cqe = new Cqe().wrap(entry, Cqe128.CQE_OFFSET);
     final ErrorCqe error = new ErrorCqe().wrap(entry, Cqe128.CQE_OFFSET);
-    final CqDoorbellRecord record = new CqDoorbellRecord().allocate();
+
     final EventQueues eqs;
     final HeldCompletions held;
     final ObjectTable<CompletionRing> table;

@@ -4,6 +4,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import org.agrona.DirectBuffer;
+import org.hcaemu.bus.Memory;
 import org.hcaemu.bus.RingMap;
 import org.hcaemu.bus.Signatures;
 import org.hcaemu.bus.Wrapping;
@@ -220,9 +221,9 @@ public final class CompletionRing extends DeviceObject {
 
     /** The entries that software has not taken, by its doorbell record. */
     int unread() {
-        CqDoorbellRecord record = shared.record;
-        if (engine.memory().read(doorbellRecord, record.mutableBuffer(), 0, CqDoorbellRecord.SIZE)) {
-            consumer = record.updateCi();
+        long word = engine.memory().readDword(doorbellRecord + CqDoorbellRecord.UPDATE_CI_OFFSET);
+        if (word != Memory.UNMAPPED) {
+            consumer = CqDoorbellRecord.updateCiIn((int) word);
         }
         return Wrapping.to24(producer - consumer);
     }

@@ -1,5 +1,6 @@
 package org.hcaemu.device.queue;
 
+import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import org.agrona.DirectBuffer;
 import org.agrona.concurrent.UnsafeBuffer;
@@ -27,7 +28,7 @@ public final class Doorbells {
     private final EventQueues eqs;
     private final CompletionQueues cqs;
     private final UnsafeBuffer word = new UnsafeBuffer(new byte[Long.BYTES]);
-    private final SendDoorbell wholeSend = new SendDoorbell().wrap(word, 0);
+
     private final SendDoorbell send = new SendDoorbell();
     private final CqArmDoorbell arm = new CqArmDoorbell();
     private final EqDoorbell eqDoorbell = new EqDoorbell();
@@ -41,71 +42,88 @@ public final class Doorbells {
 
     /** Takes a little-endian store that lies within one page. */
     public void write(int page, int offset, int size, long value) {
-        word.putLong(0, value, ByteOrder.LITTLE_ENDIAN);
-        boolean blueFlame = offset >= UarPage.BLUEFLAME_OFFSET;
-        boolean keepsCopy =
-                engine.trace().wants(Topic.DOORBELL) || engine.awkward().is(AwkwardMode.TRUST_BLUEFLAME);
-        int inBuffer = offset % BlueflameBuffer.SIZE;
-        if (blueFlame && !keepsCopy && inBuffer >= SendDoorbell.SIZE) {
-            return;
-        }
-        if (blueFlame && !keepsCopy && inBuffer == 0 && size == SendDoorbell.SIZE) {
-            ringSend(page, wholeSend);
-            return;
-        }
         Uars.Uar uar = uars.table.find(page);
-        if (uar != null) {
-            uar.written().putBytes(offset, word, 0, size);
-            decode(page, uar.written(), offset, offset + size);
-        } else if (blueFlame && inBuffer == 0) {
-            ignore(
-                    QueueKind.SEND,
-                    size == SendDoorbell.SIZE ? wholeSend.qpn() : 0,
-                    page,
-                    "the UAR is not allocated",
-                    wholeSend);
+        if (uar == null) {
+            if (offset >= UarPage.BLUEFLAME_OFFSET && offset % BlueflameBuffer.SIZE == 0) {
+                int qpn = size == SendDoorbell.SIZE ? qpnOf(value) : 0;
+                ignoreSend(qpn, page, "the UAR is not allocated", value);
+            }
+        } else if (offset < UarPage.BLUEFLAME_OFFSET) {
+            ringCqOrEq(page, keep(uar, offset, size, value), offset, offset + size);
+        } else {
+            collectDoorbell(uar, offset - UarPage.BLUEFLAME_OFFSET, size, value);
+            if (engine.trace().wants(Topic.DOORBELL) || engine.awkward().is(AwkwardMode.TRUST_BLUEFLAME)) {
+                collectCopy(page, keep(uar, offset, size, value), offset, offset + size);
+            }
         }
     }
 
-    private void decode(int page, DirectBuffer written, int from, int to) {
-        if (from >= UarPage.BLUEFLAME_OFFSET) {
-            int start = from - from % BlueflameBuffer.SIZE;
-            send.wrap(written, start);
-            if (ends(from, to, start + SendDoorbell.SIZE)) {
-                ringSend(page, send);
-            }
-            int size = send.ds() * SendWqe.UNIT;
-            if (size > 0 && size <= BlueflameBuffer.SIZE && ends(from, to, start + size)) {
-                copyArrived(page, written, start, size);
-            }
-        } else if (ends(from, to, UarPage.CQ_ARM_OFFSET + CqArmDoorbell.SIZE)) {
-            armCq(page, arm.wrap(written, UarPage.CQ_ARM_OFFSET));
-        } else if (ends(from, to, UarPage.EQ_ARM_OFFSET + EqDoorbell.SIZE)) {
-            ringEq(page, eqDoorbell.wrap(written, UarPage.EQ_ARM_OFFSET), true);
-        } else if (ends(from, to, UarPage.EQ_UPDATE_OFFSET + EqDoorbell.SIZE)) {
-            ringEq(page, eqDoorbell.wrap(written, UarPage.EQ_UPDATE_OFFSET), false);
-        }
+    /** The bytes of a send doorbell, in the order of memory. */
+    static Bytes bytesOf(long doorbell) {
+        return Bytes.copyOf(ByteBuffer.allocate(Long.BYTES)
+                .order(ByteOrder.LITTLE_ENDIAN)
+                .putLong(doorbell)
+                .array());
+    }
+
+    private static int qpnOf(long doorbell) {
+        return SendDoorbell.qpnIn(Integer.reverseBytes((int) (doorbell >>> (SendDoorbell.QPN_OFFSET * Byte.SIZE))));
     }
 
     private static boolean ends(int from, int to, int end) {
         return from < end && end <= to;
     }
 
-    private void ringSend(int page, SendDoorbell doorbell) {
-        SendRing ring = uars.sendRings.get(doorbell.qpn());
+    private DirectBuffer keep(Uars.Uar uar, int offset, int size, long value) {
+        word.putLong(0, value, ByteOrder.LITTLE_ENDIAN);
+        uar.written().putBytes(offset, word, 0, size);
+        return uar.written();
+    }
+
+    /** Takes the part of a store that falls in a BlueFlame buffer's doorbell. The offset is from the first buffer. */
+    private void collectDoorbell(Uars.Uar uar, int offset, int size, long value) {
+        int buffer = offset / BlueflameBuffer.SIZE;
+        int at = offset % BlueflameBuffer.SIZE;
+        if (at < SendDoorbell.SIZE) {
+            long stored = -1L >>> (Long.SIZE - size * Byte.SIZE) << (at * Byte.SIZE);
+            long doorbell = (uar.sendDoorbells[buffer] & ~stored) | (value << (at * Byte.SIZE) & stored);
+            uar.sendDoorbells[buffer] = doorbell;
+            if (at + size >= SendDoorbell.SIZE) {
+                ringSend(uar.number(), doorbell);
+            }
+        }
+    }
+
+    private void ringSend(int page, long doorbell) {
+        int qpn = qpnOf(doorbell);
+        SendRing ring = uars.sendRings.get(qpn);
         if (ring == null) {
-            ignore(QueueKind.SEND, doorbell.qpn(), page, "no send queue of this number is out of reset", doorbell);
+            ignoreSend(qpn, page, "no send queue of this number is out of reset", doorbell);
         } else if (ring.uar != page) {
-            ignore(QueueKind.SEND, doorbell.qpn(), page, "its uar_page is " + ring.uar, doorbell);
+            ignoreSend(qpn, page, "its uar_page is " + ring.uar, doorbell);
         } else {
             ring.onDoorbell(doorbell);
         }
     }
 
-    private void copyArrived(int page, DirectBuffer written, int start, int size) {
-        SendRing ring = uars.sendRings.get(send.qpn());
+    /** Hands a WQE to its ring when the last of its bytes is written to a BlueFlame buffer. */
+    private void collectCopy(int page, DirectBuffer written, int from, int to) {
+        int start = from - from % BlueflameBuffer.SIZE;
+        int size = send.wrap(written, start).ds() * SendWqe.UNIT;
+        SendRing ring =
+                size <= BlueflameBuffer.SIZE && ends(from, to, start + size) ? uars.sendRings.get(send.qpn()) : null;
         if (ring != null && ring.uar == page) {
             ring.onBlueFlame(send.wqeIndex(), Bytes.copyOf(written, start, size));
+        }
+    }
+
+    private void ringCqOrEq(int page, DirectBuffer written, int from, int to) {
+        if (ends(from, to, UarPage.CQ_ARM_OFFSET + CqArmDoorbell.SIZE)) {
+            armCq(page, arm.wrap(written, UarPage.CQ_ARM_OFFSET));
+        } else if (ends(from, to, UarPage.EQ_ARM_OFFSET + EqDoorbell.SIZE)) {
+            ringEq(page, eqDoorbell.wrap(written, UarPage.EQ_ARM_OFFSET), true);
+        } else if (ends(from, to, UarPage.EQ_UPDATE_OFFSET + EqDoorbell.SIZE)) {
+            ringEq(page, eqDoorbell.wrap(written, UarPage.EQ_UPDATE_OFFSET), false);
         }
     }
 
@@ -131,9 +149,16 @@ public final class Doorbells {
         }
     }
 
+    private void ignoreSend(int qpn, int page, String cause, long doorbell) {
+        ignore(QueueKind.SEND, qpn, page, cause, bytesOf(doorbell));
+    }
+
     private void ignore(QueueKind kind, int number, int page, String cause, Flyweight<?> doorbell) {
+        ignore(kind, number, page, cause, Bytes.copyOf(doorbell.buffer(), doorbell.offset(), doorbell.size()));
+    }
+
+    private void ignore(QueueKind kind, int number, int page, String cause, Bytes bytes) {
         if (engine.trace().wants(Topic.FAULT)) {
-            Bytes bytes = Bytes.copyOf(doorbell.buffer(), doorbell.offset(), doorbell.size());
             engine.trace().emit(new DoorbellIgnored(kind, number, page, cause, bytes));
         }
     }

@@ -1,6 +1,7 @@
 package org.hcaemu.device.queue;
 
 import org.agrona.concurrent.UnsafeBuffer;
+import org.hcaemu.bus.Memory;
 import org.hcaemu.bus.RingMap;
 import org.hcaemu.bus.Wrapping;
 import org.hcaemu.device.command.Limits;
@@ -88,9 +89,9 @@ public final class ReceiveRing {
 
     /** The WQEs that are posted and not taken, by the doorbell record now. */
     public int available() {
-        QpDoorbellRecord record = uars.record;
-        if (engine.memory().read(doorbellRecord, record.mutableBuffer(), 0, Integer.BYTES)) {
-            posted = record.receiveCounter();
+        long word = engine.memory().readDword(doorbellRecord + QpDoorbellRecord.RECEIVE_COUNTER_OFFSET);
+        if (word != Memory.UNMAPPED) {
+            posted = QpDoorbellRecord.receiveCounterIn((int) word);
         }
         return Wrapping.to16(posted - taken);
     }

@@ -1,6 +1,7 @@
 package org.hcaemu.device.queue;
 
 import java.util.List;
+import org.hcaemu.bus.Memory;
 import org.hcaemu.bus.RingMap;
 import org.hcaemu.bus.Wrapping;
 import org.hcaemu.device.AwkwardMode;
@@ -8,7 +9,6 @@ import org.hcaemu.device.engine.Engine;
 import org.hcaemu.device.engine.Task;
 import org.hcaemu.prm.wqe.ControlSegment;
 import org.hcaemu.prm.wqe.QpDoorbellRecord;
-import org.hcaemu.prm.wqe.SendDoorbell;
 import org.hcaemu.trace.BlueFlameWritten;
 import org.hcaemu.trace.Bytes;
 import org.hcaemu.trace.DoorbellRung;
@@ -103,18 +103,17 @@ public final class SendRing {
     }
 
     /** The doorbell only says to look: how much is posted is in the doorbell record. */
-    void onDoorbell(SendDoorbell doorbell) {
-        boolean late = engine.awkward().is(AwkwardMode.LATE_FETCH);
+    void onDoorbell(long doorbell) {
         int counter = readRecord();
         if (engine.trace().wants(Topic.DOORBELL)) {
-            Bytes bytes = Bytes.copyOf(doorbell.buffer(), doorbell.offset(), SendDoorbell.SIZE);
-            engine.trace().emit(new DoorbellRung(kind, number, uar, counter, next, retired, bytes));
+            engine.trace()
+                    .emit(new DoorbellRung(kind, number, uar, counter, next, retired, Doorbells.bytesOf(doorbell)));
         }
         if (engine.trace().wants(Topic.PAYLOAD)) {
             announce(counter);
         }
         announced = counter;
-        if (late) {
+        if (engine.awkward().is(AwkwardMode.LATE_FETCH)) {
             delay();
             return;
         }
@@ -155,16 +154,15 @@ public final class SendRing {
     }
 
     private int readRecord() {
-        QpDoorbellRecord record = uars.record;
-        boolean read = engine.memory().read(doorbellRecord, record.mutableBuffer(), 0, QpDoorbellRecord.SIZE);
-        return read ? record.sendCounter() : posted;
+        long word = engine.memory().readDword(doorbellRecord + QpDoorbellRecord.SEND_COUNTER_OFFSET);
+        return word == Memory.UNMAPPED ? posted : QpDoorbellRecord.sendCounterIn((int) word);
     }
 
     private void announce(int upTo) {
         SendWqe wqe = uars.peeked();
         int counter = announced;
         for (int i = 0; i < MAX_ANNOUNCED && Wrapping.compare16(upTo, counter) > 0 && read(counter, wqe); i++) {
-            List<WqeAnnounced.Span> payload = isMisplaced(wqe) ? List.of() : worker.locatePayload(wqe);
+            List<WqeAnnounced.Span> payload = wqe.misplaced ? List.of() : worker.locatePayload(wqe);
             engine.trace().emit(new WqeAnnounced(kind, number, counter, wqe.bytes(), payload));
             counter = Wrapping.to16(counter + wqe.wqebbs());
         }
@@ -187,13 +185,11 @@ public final class SendRing {
         Bytes copy = blueFlame;
         if (copy != null) {
             wqe.buffer.putBytes(0, copy.buffer(), 0, copy.length());
-            wqe.size = copy.length();
-            wqe.counter = next;
-            wqe.data.clear();
+            locate(next, wqe);
         } else if (!read(next, wqe)) {
             return WqeError.UNREADABLE;
         }
-        return isMisplaced(wqe) || wqe.control.ds() == 0 || wqe.wqebbs() > available() ? WqeError.MALFORMED : null;
+        return wqe.misplaced || wqe.control.ds() == 0 || wqe.wqebbs() > available() ? WqeError.MALFORMED : null;
     }
 
     /** Moves past the WQE that was peeked, even a bad one. Returns the WQEBBs that it takes. */
@@ -201,7 +197,7 @@ public final class SendRing {
         if (engine.trace().wants(Topic.WQE)) {
             engine.trace().emit(new WqeFetched(kind, number, next, format, wqe.bytes()));
         }
-        int wqebbs = isMisplaced(wqe) ? 1 : Math.min(wqe.wqebbs(), available());
+        int wqebbs = wqe.misplaced ? 1 : Math.min(wqe.wqebbs(), available());
         blueFlame = null;
         next = Wrapping.to16(next + wqebbs);
         return wqebbs;
@@ -209,7 +205,7 @@ public final class SendRing {
 
     /** Copies a WQE that was taken before, as a retransmission does. False if it is no longer there. */
     public boolean reread(int counter, SendWqe wqe) {
-        return read(counter, wqe) && !isMisplaced(wqe);
+        return read(counter, wqe) && !wqe.misplaced;
     }
 
     /** The oldest WQE that was taken, of this many WQEBBs, has completed. */
@@ -223,7 +219,7 @@ public final class SendRing {
     /** Tells the trace why {@link #peek} found a WQE malformed. Call it before {@link #take}. */
     public void explain(SendWqe wqe) {
         ControlSegment control = wqe.control;
-        if (isMisplaced(wqe)) {
+        if (wqe.misplaced) {
             reject(
                     wqe,
                     WqeRejected.Reason.MISPLACED,
@@ -248,20 +244,23 @@ public final class SendRing {
         return Math.min(Wrapping.to16(posted - next), ring.entries());
     }
 
-    private boolean isMisplaced(SendWqe wqe) {
-        return wqe.control.wqeIndex() != wqe.counter || wqe.control.qpn() != number;
+    /** Notes what the control segment says of a WQE that has been copied from this counter. */
+    private void locate(int counter, SendWqe wqe) {
+        ControlSegment control = wqe.control;
+        wqe.counter = counter;
+        wqe.size = Math.max(control.ds(), 1) * SendWqe.UNIT;
+        wqe.misplaced = control.wqeIndex() != counter || control.qpn() != number;
+        wqe.data.clear();
     }
 
     /** A WQE of several WQEBBs goes on at the ring's start when it reaches the end. */
     private boolean read(int counter, SendWqe wqe) {
-        wqe.counter = counter;
-        wqe.size = ControlSegment.SIZE;
-        wqe.data.clear();
         if (!engine.memory().read(ring.address(counter, 0), wqe.buffer, 0, SendWqe.BLOCK)) {
             wqe.control.clear();
+            locate(counter, wqe);
             return false;
         }
-        wqe.size = Math.max(wqe.control.ds(), 1) * SendWqe.UNIT;
+        locate(counter, wqe);
         for (int block = 1; block < wqe.wqebbs(); block++) {
             long address = ring.address(counter + block, 0);
             if (!engine.memory().read(address, wqe.buffer, block * SendWqe.BLOCK, SendWqe.BLOCK)) {

@@ -33,6 +33,9 @@ public final class SendWqe {
     int size;
     int counter;
 
+    /** Its control segment names another queue, or another place in the ring. */
+    boolean misplaced;
+
     public SendWqe(KeyedMemory memory) {
         data = new ScatterList(memory, buffer);
     }

@@ -12,7 +12,7 @@ import org.hcaemu.device.memory.KeyedMemory;
 import org.hcaemu.prm.command.AllocUarIn;
 import org.hcaemu.prm.command.AllocUarOut;
 import org.hcaemu.prm.command.DeallocUarIn;
-import org.hcaemu.prm.wqe.QpDoorbellRecord;
+import org.hcaemu.prm.wqe.BlueflameBuffer;
 import org.hcaemu.prm.wqe.UarPage;
 import org.jspecify.annotations.Nullable;
 
@@ -20,6 +20,9 @@ import org.jspecify.annotations.Nullable;
 public final class Uars {
     /** A page of doorbells, with the bytes of those that arrive in pieces. */
     static final class Uar extends DeviceObject {
+        /** The doorbell at the start of each BlueFlame buffer, as a little-endian processor would load it. */
+        final long[] sendDoorbells = new long[(UarPage.SIZE - UarPage.BLUEFLAME_OFFSET) / BlueflameBuffer.SIZE];
+
         private @Nullable UnsafeBuffer written;
 
         UnsafeBuffer written() {
@@ -34,7 +37,7 @@ public final class Uars {
     final Int2ObjectHashMap<SendRing> sendRings = new Int2ObjectHashMap<>();
 
     // Scratch space that all rings share.
-    final QpDoorbellRecord record = new QpDoorbellRecord().allocate();
+
     final ReceiveRing.Scratch receiveScratch = new ReceiveRing.Scratch();
 
     private final KeyedMemory memory;

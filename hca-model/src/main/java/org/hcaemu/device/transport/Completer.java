@@ -116,13 +116,17 @@ final class Completer {
             if (ahead < outstanding && acknowledgeBefore(packet.psn)) {
                 takeResponse(packet);
             }
-        } else if (transport.aeth.syndrome(packet.syndrome).kind() == AethKind.ACK) {
+        } else if (kindOf(packet.syndrome) == AethKind.ACK) {
             if (ahead < outstanding) {
                 acknowledgeBefore(Wrapping.to24(packet.psn + 1));
             }
         } else if (ahead <= outstanding && acknowledgeBefore(packet.psn) && ahead < outstanding) {
-            takeNak(transport.aeth);
+            takeNak(packet.syndrome);
         }
+    }
+
+    private static int kindOf(int syndrome) {
+        return Aeth.kindIn(Aeth.syndromeWord(syndrome));
     }
 
     /**
@@ -165,12 +169,12 @@ final class Completer {
         requester.onProgress();
     }
 
-    private void takeNak(Aeth aeth) {
-        if (aeth.kind() == AethKind.RNR_NAK) {
-            receiverNotReady(aeth.value());
+    private void takeNak(int syndrome) {
+        if (kindOf(syndrome) == AethKind.RNR_NAK) {
+            receiverNotReady(Aeth.valueIn(Aeth.syndromeWord(syndrome)));
             return;
         }
-        switch (aeth.syndrome()) {
+        switch (syndrome) {
             case AethSyndrome.NAK_PSN_SEQUENCE -> {
                 qp.counters.count(QueryQCounterOut.PACKET_SEQ_ERR_OFFSET);
                 if (!recovering) {
@@ -235,13 +239,10 @@ final class Completer {
     }
 
     private void restartTimer() {
-        int timeout = unacknowledgedPsn == requester.unsentPsn
-                ? 0
-                : qp.context.primaryAddressPath().ackTimeout();
-        if (timeout == 0) {
+        if (unacknowledgedPsn == requester.unsentPsn || qp.ackTimeout == 0) {
             transport.scheduler.cancelAlarm(requester);
         } else {
-            transport.scheduler.setAlarm(requester, TIMEOUT_UNIT_NANOS << timeout);
+            transport.scheduler.setAlarm(requester, TIMEOUT_UNIT_NANOS << qp.ackTimeout);
         }
     }
 

@@ -2,6 +2,7 @@ package org.hcaemu.device.transport;
 
 import org.hcaemu.prm.qp.ServiceType;
 import org.hcaemu.prm.wire.BthOperation;
+import org.hcaemu.prm.wire.BthTransport;
 import org.hcaemu.prm.wqe.WqeOpcode;
 import org.jspecify.annotations.Nullable;
 
@@ -81,11 +82,11 @@ enum Operation {
         };
     }
 
-    /** The {@link BthOperation} of a packet at this place in its message. A middle's follows the first's. */
-    int onWire(boolean starts, boolean ends) {
-        if (ends) {
-            return starts ? only : last;
+    /** The opcode of a packet at this place in its message. A middle's follows the first's. */
+    int onWire(int transport, boolean starts, boolean ends) {
+        if (!ends) {
+            return transport | (starts ? first : first + 1);
         }
-        return starts ? first : first + 1;
+        return (isMasked() ? BthTransport.VENDOR : transport) | (starts ? only : last);
     }
 }

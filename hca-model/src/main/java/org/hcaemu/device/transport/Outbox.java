@@ -279,7 +279,7 @@ final class Outbox {
         Packet packet = transport.packetFor(qp, qp.wire | operation, psn);
         packet.syndrome = aethSyndrome;
         packet.msn = aethMsn;
-        packet.payload.wrap(transport.payload, 0, 0);
+
         return packet;
     }
 

@@ -55,7 +55,9 @@ final class Qp extends DeviceObject implements CompletionRing.User {
     boolean forcesLoopback;
     int remoteQpn;
     int logMtu;
+    int ackTimeout;
 
+    private final boolean reliable;
     private @Nullable KeyUser keyUser;
     private @Nullable Requester requester;
     private @Nullable Responder responder;
@@ -73,10 +75,11 @@ final class Qp extends DeviceObject implements CompletionRing.User {
             case ServiceType.XRC -> BthTransport.XRC;
             default -> BthTransport.RC;
         };
+        reliable = wire == BthTransport.RC || wire == BthTransport.XRC;
     }
 
     boolean isReliable() {
-        return wire == BthTransport.RC || wire == BthTransport.XRC;
+        return reliable;
     }
 
     int mtu() {

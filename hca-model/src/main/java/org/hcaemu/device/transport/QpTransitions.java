@@ -84,6 +84,7 @@ final class QpTransitions {
         takePath(qp.context, wanted, fields);
         takeRetries(qp.context, wanted, fields);
         qp.forcesLoopback = qp.context.primaryAddressPath().fl();
+        qp.ackTimeout = qp.context.primaryAddressPath().ackTimeout();
         enter(qp, wanted, from, to);
     }
 

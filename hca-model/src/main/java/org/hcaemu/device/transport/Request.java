@@ -19,9 +19,9 @@ import org.jspecify.annotations.Nullable;
 /** A QP's send WQE, taken apart. One is shared by many QPs, and holds a WQE only within a step. */
 final class Request {
     final SendWqe wqe;
-    final RemoteAddressSegment remote = new RemoteAddressSegment();
+    private final RemoteAddressSegment remote = new RemoteAddressSegment();
     final AddressVector vector = new AddressVector();
-    final XrcSegment xrc = new XrcSegment();
+    private final XrcSegment xrc = new XrcSegment();
 
     Operation operation = Operation.NOP;
 
@@ -113,8 +113,27 @@ final class Request {
         return wqe.data.length() < length ? WqeRejected.Reason.LENGTH : null;
     }
 
+    /** Sets what the packet at this offset of the message has in its extension headers, but for a datagram's. */
+    void putHeaders(Packet packet, Qp qp, long offset, boolean starts, boolean ends) {
+        if (qp.wire == BthTransport.XRC) {
+            packet.xrcSrq = xrc.xrcSrqn();
+        }
+        if (starts && operation.kind != Operation.Kind.SEND) {
+            packet.virtualAddress = remote.raddr() + offset;
+            packet.rkey = remote.rkey();
+            packet.dmaLength = length - offset;
+        }
+        if (operation.kind == Operation.Kind.ATOMIC) {
+            putOperands(packet);
+        } else if (ends) {
+            packet.immediate = wqe.control.imm();
+            packet.solicited = wqe.control.se()
+                    && (operation.kind == Operation.Kind.SEND || operation == Operation.WRITE_IMMEDIATE);
+        }
+    }
+
     /** Sets an atomic's operands. A masked one has its two masks as its payload, each of the operand's size. */
-    void putOperands(Packet packet) {
+    private void putOperands(Packet packet) {
         boolean small = length == Integer.BYTES;
         packet.swapOrAdd = small ? Integer.toUnsignedLong(smallOperands.swapAdd()) : operands.swapAdd();
         boolean compares = operation != Operation.FETCH_ADD;

@@ -59,6 +59,9 @@ final class Requester extends SendRing.Worker {
     private final SendRing ring;
     private int messages;
 
+    /** A packet whose index in its message has all these bits asks for an acknowledgement. */
+    private int ackMask;
+
     /** A WQE in flight has failed, so no later one may start. */
     private boolean halted;
 
@@ -75,6 +78,7 @@ final class Requester extends SendRing.Worker {
     }
 
     void startAt(int psn) {
+        ackMask = (1 << Math.min(qp.context.logAckReqFreq(), LOG_ACK_INTERVAL)) - 1;
         nextPsn = psn;
         unsentPsn = psn;
         sendPsn = psn;
@@ -280,24 +284,22 @@ final class Requester extends SendRing.Worker {
         Operation operation = request.operation;
         int index = Wrapping.to24(sendPsn - entry.firstPsn);
         long offset = (long) index << qp.logMtu;
+        boolean starts = entry.fetches || index == 0;
         boolean ends = entry.fetches || index == entry.packets - 1;
-        int opcode = operation.onWire(entry.fetches || index == 0, ends);
-        Packet packet =
-                transport.packetFor(qp, opcode | (operation.isMasked() ? BthTransport.VENDOR : qp.wire), sendPsn);
-        WqeError error = fill(packet, request, offset);
-        if (error != null) {
-            return error;
+        Packet packet = transport.packetFor(qp, operation.onWire(qp.wire, starts, ends), sendPsn);
+        if (qp.wire == BthTransport.UD && !address(packet, request)) {
+            return WqeError.MALFORMED;
         }
-        int interval = 1 << Math.min(qp.context.logAckReqFreq(), LOG_ACK_INTERVAL);
-        packet.ackRequest = qp.isReliable() && (ends || ((index + 1) & (interval - 1)) == 0);
-        packet.solicited = ends
-                && request.wqe.control.se()
-                && (operation.kind == Operation.Kind.SEND || operation == Operation.WRITE_IMMEDIATE);
-        sendPsn = ends ? entry.endPsn() : Wrapping.to24(sendPsn + 1);
+        request.putHeaders(packet, qp, offset, starts, ends);
+        KeyFault fault = entry.fetches ? KeyFault.NONE : gather(packet, request, offset);
+        if (fault != KeyFault.NONE) {
+            return WqeError.ofGather(fault);
+        }
+        packet.ackRequest = qp.isReliable() && (ends || (index & ackMask) == ackMask);
+        int psn = ends ? entry.endPsn() : Wrapping.to24(sendPsn + 1);
+        unsentPsn = sendPsn == unsentPsn ? psn : unsentPsn;
+        sendPsn = psn;
         cursor += ends ? 1 : 0;
-        if (Wrapping.compare24(sendPsn, unsentPsn) > 0) {
-            unsentPsn = sendPsn;
-        }
         transport.transmit(qp);
         if (flush == null) {
             completer.onSent();
@@ -305,29 +307,10 @@ final class Requester extends SendRing.Worker {
         return null;
     }
 
-    /** Sets the extension headers and the payload of the packet at this offset of its message. */
-    private @Nullable WqeError fill(Packet packet, Request request, long offset) {
-        if (qp.wire == BthTransport.UD && !address(packet, request)) {
-            return WqeError.MALFORMED;
-        }
-        if (qp.wire == BthTransport.XRC) {
-            packet.xrcSrq = request.xrc.xrcSrqn();
-        }
-        Operation.Kind kind = request.operation.kind;
-        if (kind != Operation.Kind.SEND) {
-            packet.virtualAddress = request.remote.raddr() + offset;
-            packet.rkey = request.remote.rkey();
-            packet.dmaLength = request.length - offset;
-        }
-        if (kind == Operation.Kind.ATOMIC) {
-            request.putOperands(packet);
-            return null;
-        }
-        packet.immediate = request.wqe.control.imm();
-        int bytes = kind == Operation.Kind.READ ? 0 : (int) Math.min(qp.mtu(), request.length - offset);
-        KeyFault fault =
-                request.wqe.data.view(qp.keyUser(), bytes == 0 ? 0 : offset, bytes, packet.payload, transport.payload);
-        return fault == KeyFault.NONE ? null : WqeError.ofGather(fault);
+    /** Sets the payload of the packet at this offset of its message. */
+    private KeyFault gather(Packet packet, Request request, long offset) {
+        int bytes = (int) Math.min(qp.mtu(), request.length - offset);
+        return request.wqe.data.view(qp.keyUser(), offset, bytes, packet.payload, transport.payload);
     }
 
     private boolean address(Packet packet, Request request) {

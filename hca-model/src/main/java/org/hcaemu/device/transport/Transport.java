@@ -10,7 +10,6 @@ import org.hcaemu.device.memory.Umr;
 import org.hcaemu.device.port.Port;
 import org.hcaemu.device.queue.Queues;
 import org.hcaemu.device.queue.SendWqe;
-import org.hcaemu.prm.wire.Aeth;
 import org.hcaemu.prm.wire.Grh;
 import org.hcaemu.trace.PacketRefused;
 import org.hcaemu.trace.Topic;
@@ -22,7 +21,7 @@ import org.hcaemu.wire.Route;
 /** What all QPs of a function use. The scratch objects are safe to share, as no task runs inside another. */
 public final class Transport {
     private static final int MAX_MTU = 4096;
-    private static final int PACKETS_PER_STEP = 16;
+    private static final int PACKETS_PER_STEP = 64;
 
     final Engine engine;
     final Scheduler scheduler;
@@ -49,7 +48,6 @@ public final class Transport {
 
     final Route datagramRoute = new Route();
     final RoceCodec codec = new RoceCodec();
-    final Aeth aeth = new Aeth().allocate();
 
     public Transport(Engine engine, Queues queues, Umr umr, Port port, Capabilities capabilities) {
         this.engine = engine;

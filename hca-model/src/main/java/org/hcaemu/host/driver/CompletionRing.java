@@ -12,6 +12,7 @@ import org.hcaemu.prm.cq.CqArmDoorbell;
 import org.hcaemu.prm.cq.CqDoorbellRecord;
 import org.hcaemu.prm.cq.Cqe;
 import org.hcaemu.prm.cq.CqeOpcode;
+import org.hcaemu.prm.cq.CqeTail;
 import org.jspecify.annotations.Nullable;
 
 /** Software's end of a CQ: it finds new CQEs by their owner bit, tells its progress, and arms. */
@@ -21,10 +22,14 @@ public final class CompletionRing {
     private final int number;
     private final DoorbellRecord record;
     private final UarRegisters uar;
-    private final CqDoorbellRecord recordValue = new CqDoorbellRecord().allocate();
+
     private final CqArmDoorbell armDoorbell = new CqArmDoorbell().allocate();
     private final UnsafeBuffer entry;
     private final Cqe cqe;
+
+    /** Where in an entry the dword lies that the device writes last. */
+    private final int tailOffset;
+
     /** Of a collapsed CQ, the entry that was last taken. */
     private final @Nullable UnsafeBuffer lastSeen;
 
@@ -40,8 +45,9 @@ public final class CompletionRing {
         this.uar = uar;
         entry = new UnsafeBuffer(new byte[ring.stride()]);
         cqe = new Cqe().wrap(entry, ring.stride() - Cqe.SIZE);
+        tailOffset = cqe.offset() + CqeTail.OWNER_OFFSET;
         lastSeen = collapsed ? new UnsafeBuffer(new byte[ring.stride()]) : null;
-        consumerCounter = record.load(recordValue).updateCi();
+        consumerCounter = record.load(new CqDoorbellRecord().allocate()).updateCi();
     }
 
     /** Marks every entry of a new ring as not a completion. */
@@ -79,11 +85,6 @@ public final class CompletionRing {
         return consumerCounter;
     }
 
-    /** The sequence number that the next arm request carries. */
-    private int armSequenceNumber() {
-        return eventsHandled & (SEQUENCE_NUMBERS - 1);
-    }
-
     /** A copy of the CQE that {@link #next} last took. Its buffer is the whole entry. */
     public Cqe cqe() {
         return cqe;
@@ -94,10 +95,11 @@ public final class CompletionRing {
         if (lastSeen != null) {
             return nextCollapsed(lastSeen);
         }
-        if (!load(consumerCounter) || cqe.opcode() == CqeOpcode.RESIZE_CQ) {
+        int tail = ring.dword(consumerCounter, tailOffset);
+        if (!isSoftwares(tail, consumerCounter) || CqeTail.opcodeIn(tail) == CqeOpcode.RESIZE_CQ) {
             return false;
         }
-        consumerCounter++;
+        ring.readEntry(consumerCounter++, entry);
         return true;
     }
 
@@ -108,15 +110,24 @@ public final class CompletionRing {
 
     /** Writes the consumer counter to the doorbell record, which gives the entries before it back to the device. */
     public void updateCi() {
-        record.store(recordValue.updateCi(Wrapping.to24(consumerCounter)), CqDoorbellRecord.UPDATE_CI_OFFSET);
+        record.store(CqDoorbellRecord.UPDATE_CI_OFFSET, CqDoorbellRecord.updateCiWord(Wrapping.to24(consumerCounter)));
     }
 
     /** Asks for one event. */
     public void arm(boolean solicitedOnly) {
+        arm(solicitedOnly, eventsHandled & (SEQUENCE_NUMBERS - 1));
+    }
+
+    /** Asks for one event with any sequence number. The right one counts the events that were acknowledged. */
+    public void arm(boolean solicitedOnly, int sequence) {
         int ci = Wrapping.to24(consumerCounter);
         int command = solicitedOnly ? CqArmCommand.SOLICITED : CqArmCommand.NEXT;
-        record.store(recordValue.cmdSn(armSequenceNumber()).cmd(command).cqCi(ci), CqDoorbellRecord.CQ_CI_OFFSET);
-        uar.armCq(armDoorbell.cmdSn(armSequenceNumber()).cmd(command).cqCi(ci).cqn(number));
+        record.store(
+                CqDoorbellRecord.CQ_CI_OFFSET,
+                CqDoorbellRecord.cmdSnWord(sequence)
+                        | CqDoorbellRecord.cmdWord(command)
+                        | CqDoorbellRecord.cqCiWord(ci));
+        uar.armCq(armDoorbell.cmdSn(sequence).cmd(command).cqCi(ci).cqn(number));
     }
 
     public void acknowledgeEvent() {
@@ -165,8 +176,12 @@ public final class CompletionRing {
 
     /** Loads an entry, and tells whether it is software's. */
     private boolean load(int index) {
-        ring.read(index, entry, 0, entry.capacity());
-        return cqe.owner() == ring.ownerAt(index) && cqe.opcode() != CqeOpcode.INVALID;
+        ring.readEntry(index, entry);
+        return isSoftwares(ring.dword(index, tailOffset), index);
+    }
+
+    private boolean isSoftwares(int tail, int index) {
+        return CqeTail.ownerIn(tail) == ring.ownerAt(index) && CqeTail.opcodeIn(tail) != CqeOpcode.INVALID;
     }
 
     private void store(Ring to, int index) {

@@ -14,7 +14,7 @@ public class ReceiveRing {
 
     private final Ring ring;
     private final DoorbellRecord record;
-    private @Nullable QpDoorbellRecord recordValue;
+
     private long @Nullable [] ids;
     private int posted;
     private int completed;
@@ -66,10 +66,7 @@ public class ReceiveRing {
 
     /** Writes the count to the doorbell record, which is all that a receive queue has for a doorbell. */
     public final void storeRecord() {
-        if (recordValue == null) {
-            recordValue = new QpDoorbellRecord().allocate();
-        }
-        record.store(recordValue.receiveCounter(posted), QpDoorbellRecord.RECEIVE_COUNTER_OFFSET);
+        record.store(QpDoorbellRecord.RECEIVE_COUNTER_OFFSET, QpDoorbellRecord.receiveCounterWord(posted));
     }
 
     /** Frees the WQE that a CQE names, and returns its id. */

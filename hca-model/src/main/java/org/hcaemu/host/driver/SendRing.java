@@ -23,7 +23,7 @@ public final class SendRing {
 
     /** What a queue needs once it is used; an idle one does without. */
     private static final class InUse {
-        final QpDoorbellRecord recordValue = new QpDoorbellRecord().allocate();
+
         final UnsafeBuffer blueFlame = new UnsafeBuffer(new byte[BlueflameBuffer.SIZE]);
         final long[] ids;
         final byte[] wqebbs;
@@ -84,19 +84,20 @@ public final class SendRing {
     /** Copies a WQE to the head, as it is and whether or not there is room. */
     public void write(DirectBuffer wqe, int offset, int length, long id) {
         InUse state = inUse();
+        int slot = ring.slot(head);
         int wqebbs = wqebbsFor(length);
-        ring.write(head, wqe, offset, length);
-        state.ids[ring.slot(head)] = id;
-        state.wqebbs[ring.slot(head)] = (byte) wqebbs;
+        state.ids[slot] = id;
+        state.wqebbs[slot] = (byte) wqebbs;
         lastDoorbell = wqe.getLong(offset, ByteOrder.LITTLE_ENDIAN);
         last = head;
         head = Wrapping.to16(head + wqebbs);
         unannounced++;
+        ring.write(last, wqe, offset, length);
     }
 
     /** Writes the head to the doorbell record. */
     public void storeRecord() {
-        record.store(inUse().recordValue.sendCounter(head), QpDoorbellRecord.SEND_COUNTER_OFFSET);
+        record.store(QpDoorbellRecord.SEND_COUNTER_OFFSET, QpDoorbellRecord.sendCounterWord(head));
     }
 
     /** Whether a WQE has been written since the last doorbell. */

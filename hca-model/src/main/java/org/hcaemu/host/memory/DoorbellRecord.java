@@ -4,7 +4,7 @@ import org.hcaemu.bus.Memory;
 import org.hcaemu.prm.Flyweight;
 import org.hcaemu.prm.Internal;
 
-/** The place of a queue's doorbell record. Its owner keeps the value in a flyweight, and stores it a word at a time. */
+/** The place of a queue's doorbell record, which is stored a dword at a time. */
 @Internal
 public final class DoorbellRecord implements AutoCloseable {
     private final DoorbellPages pages;
@@ -30,9 +30,9 @@ public final class DoorbellRecord implements AutoCloseable {
         return page.buffer.address() + offsetInPage();
     }
 
-    /** Stores the word at this offset of the flyweight to the same offset of the record. */
-    public void store(Flyweight<?> value, int wordOffset) {
-        if (!memory.write(deviceAddress + wordOffset, value.buffer(), value.offset() + wordOffset, Integer.BYTES)) {
+    /** Stores the dword at this offset of the record. */
+    public void store(int offset, int dword) {
+        if (!memory.writeDword(deviceAddress + offset, dword)) {
             throw HostBuffer.noRam(deviceAddress);
         }
     }

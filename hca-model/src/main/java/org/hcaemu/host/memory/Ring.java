@@ -14,6 +14,7 @@ public final class Ring {
     private final int start;
     private final int logSize;
     private final int logStride;
+    private final int mask;
 
     /** A ring of {@code 2^logSize} entries of {@code 2^logStride} bytes, which starts at an offset in the buffer. */
     public Ring(HostBuffer buffer, int start, int logSize, int logStride) {
@@ -23,6 +24,7 @@ public final class Ring {
         this.start = start;
         this.logSize = logSize;
         this.logStride = logStride;
+        mask = (1 << logSize) - 1;
     }
 
     /** The log of the smallest power of two that is at least {@code count}. */
@@ -40,7 +42,7 @@ public final class Ring {
     }
 
     public int size() {
-        return 1 << logSize;
+        return mask + 1;
     }
 
     public int logSize() {
@@ -56,7 +58,7 @@ public final class Ring {
     }
 
     public int slot(int index) {
-        return index & (size() - 1);
+        return index & mask;
     }
 
     /** The owner value of the pass through the ring that an index belongs to: 0 at first, flipped at each wrap. */
@@ -69,23 +71,48 @@ public final class Ring {
         return buffer.deviceAddress(start + ((long) slot(index) << logStride));
     }
 
+    /** Loads the big-endian dword at an offset in an entry. */
+    public int dword(int index, int offset) {
+        long address = address(index) + offset;
+        long value = memory.readDword(address);
+        if (value == Memory.UNMAPPED) {
+            throw HostBuffer.noRam(address);
+        }
+        return (int) value;
+    }
+
+    /** Fills a buffer, which is no larger than an entry, from the start of one. */
+    public void readEntry(int index, MutableDirectBuffer to) {
+        readPart(index, to, 0, to.capacity());
+    }
+
     /** Reads from the start of an entry, and on through the following ones if it is longer. */
     public void read(int index, MutableDirectBuffer to, int offset, int length) {
         for (int done = 0; done < length; done += stride()) {
-            long address = address(index + (done >>> logStride));
-            if (!memory.read(address, to, offset + done, Math.min(stride(), length - done))) {
-                throw HostBuffer.noRam(address);
-            }
+            readPart(index + (done >>> logStride), to, offset + done, Math.min(stride(), length - done));
+        }
+    }
+
+    private void readPart(int index, MutableDirectBuffer to, int offset, int length) {
+        long address = address(index);
+        if (!memory.read(address, to, offset, length)) {
+            throw HostBuffer.noRam(address);
         }
     }
 
     /** Writes from the start of an entry, and on through the following ones if it is longer. */
     public void write(int index, DirectBuffer from, int offset, int length) {
-        for (int done = 0; done < length; done += stride()) {
-            long address = address(index + (done >>> logStride));
-            if (!memory.write(address, from, offset + done, Math.min(stride(), length - done))) {
-                throw HostBuffer.noRam(address);
-            }
+        int done = 0;
+        for (; length - done > stride(); done += stride()) {
+            writePart(index + (done >>> logStride), from, offset + done, stride());
+        }
+        writePart(index + (done >>> logStride), from, offset + done, length - done);
+    }
+
+    private void writePart(int index, DirectBuffer from, int offset, int length) {
+        long address = address(index);
+        if (!memory.write(address, from, offset, length)) {
+            throw HostBuffer.noRam(address);
         }
     }
 

@@ -175,10 +175,9 @@ public final class QueuePair extends WorkQueues {
     public void toReset() {
         modify(new Qp2rstIn().allocate().opcode(Qp2rstIn.OPCODE).qpn(number()), QpState.RST);
         discardCompletions();
-        QpDoorbellRecord zero = new QpDoorbellRecord().allocate();
-        record.store(zero, QpDoorbellRecord.RECEIVE_COUNTER_OFFSET);
-        record.store(zero, QpDoorbellRecord.SEND_COUNTER_OFFSET);
-        restart(zero);
+        record.store(QpDoorbellRecord.RECEIVE_COUNTER_OFFSET, 0);
+        record.store(QpDoorbellRecord.SEND_COUNTER_OFFSET, 0);
+        restart(new QpDoorbellRecord().allocate());
     }
 
     /** Asks the device for the state, which is one of {@link QpState}. */

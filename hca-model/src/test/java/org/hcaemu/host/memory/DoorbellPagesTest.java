@@ -35,7 +35,7 @@ class DoorbellPagesTest {
     void aRecordThatIsUsedAgainIsZero() {
         pages.allocate();
         DoorbellRecord first = pages.allocate();
-        first.store(new QpDoorbellRecord().allocate().sendCounter(7), QpDoorbellRecord.SEND_COUNTER_OFFSET);
+        first.store(QpDoorbellRecord.SEND_COUNTER_OFFSET, 7);
         first.close();
         DoorbellRecord second = pages.allocate();
         assertThat(second.deviceAddress()).isEqualTo(first.deviceAddress());

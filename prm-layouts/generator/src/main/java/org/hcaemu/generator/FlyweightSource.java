@@ -103,45 +103,47 @@ final class FlyweightSource {
 
     private void number(Member member) {
         Field field = member.field();
-        int width = field.bitWidth();
-        int into = field.bitOffset() % Integer.SIZE;
-        boolean wide = into + width > Integer.SIZE;
-        int wordBits = wide ? Long.SIZE : Integer.SIZE;
-        int shift = wordBits - into - width;
-        long ones = -1L >>> (Long.SIZE - width);
-        String word = wordOf(field, wide);
-        String type = member.type().name().toLowerCase(Locale.ROOT);
-        boolean isLong = member.type() == Member.Type.LONG;
+        Bits bits = new Bits(member);
+        String word = wordOf(field, bits.inQword());
         String name = JavaText.methodName(field.name());
-
-        String read = "(%s) >>> %d & 0x%x%s)".formatted(word, shift, ones, wide || isLong ? "L" : "");
-        String narrowing = wide && !isLong ? "(int) " : "";
         comment(field);
-        line("    public %s %s(%s) {", type, name, field.count() == 1 ? "" : "int index");
-        line("        return %s;\n    }", member.type() == Member.Type.BOOLEAN ? read + " != 0" : narrowing + read);
+        line("    public %s %s(%s) {", bits.type(), name, field.count() == 1 ? "" : "int index");
+        line("        return %s;\n    }", bits.takenFrom(word + ")"));
 
         comment(field);
-        line("    public %s %s(%s%s value) {", self, name, field.count() == 1 ? "" : "int index, ", type);
-        if (member.type() != Member.Type.BOOLEAN && width < (isLong ? Long.SIZE : Integer.SIZE)) {
-            line("        if (value >>> %d != 0) {", width);
-            line("            throw tooWide(%s, value, %d);\n        }", literal(field.name()), width);
-        }
-        String value = converted(member.type(), wide);
-        if (width == wordBits) {
-            line("        %s, %s);", word, value);
+        line("    public %s %s(%s%s value) {", self, name, field.count() == 1 ? "" : "int index, ", bits.type());
+        checkWidth(field, bits);
+        if (bits.fillsWord()) {
+            line("        %s, %s);", word, bits.placed());
         } else {
-            line("        %s, %1$s) & ~0x%x%s | %s << %d);", word, ones << shift, wide ? "L" : "", value, shift);
+            line("        %s, %1$s) & ~%s | %s);", word, bits.mask(), bits.placed());
         }
         line("        return this;\n    }");
+        if (member.byWord()) {
+            wordAccessors(field, bits);
+        }
     }
 
-    /** The setter's argument, in the type of the word that takes it. */
-    private static String converted(Member.Type type, boolean qword) {
-        return switch (type) {
-            case BOOLEAN -> "(value ? 1 : 0)";
-            case LONG -> qword ? "value" : "(int) value";
-            default -> qword ? "(value & 0xffffffffL)" : "value";
-        };
+    /** For a field that the data path moves in a register, where wrapping a buffer would cost more than the work. */
+    private void wordAccessors(Field field, Bits bits) {
+        String name = JavaText.methodName(field.name());
+        line("    /** Takes {@code %s} from the word that holds it. */", field.name());
+        line("    @org.hcaemu.prm.Internal\n    public static %s %sIn(%s word) {", bits.type(), name, bits.wordType());
+        line("        return %s;\n    }", bits.takenFrom("word"));
+        line("    /** The word that holds this {@code %s} and nothing else. */", field.name());
+        line(
+                "    @org.hcaemu.prm.Internal\n    public static %s %sWord(%s value) {",
+                bits.wordType(), name, bits.type());
+        checkWidth(field, bits);
+        line("        return %s;\n    }", bits.placed());
+    }
+
+    private void checkWidth(Field field, Bits bits) {
+        if (bits.canOverflow()) {
+            String name = literal(structure.name() + "." + field.name());
+            line("        if (value >>> %d != 0) {", field.bitWidth());
+            line("            throw tooWide(%s, value, %d);\n        }", name, field.bitWidth());
+        }
     }
 
     private void bytes(Field field, int at) {

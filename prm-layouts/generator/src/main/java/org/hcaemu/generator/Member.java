@@ -7,8 +7,8 @@ import org.hcaemu.prm.Enumeration;
 import org.hcaemu.prm.Field;
 import org.hcaemu.prm.Structure;
 
-/** A field with the type of its accessors. */
-record Member(Field field, Type type) {
+/** A field with the type of its accessors, and whether it also has static ones for the word that holds it. */
+record Member(Field field, Type type, boolean byWord) {
     private static final Pattern NAME = Pattern.compile("([a-z0-9][a-zA-Z0-9_]*)(\\[(\\d*)])?");
     private static final Pattern BITS = Pattern.compile("(\\d+)(?::(\\d+))?");
     static final int FIXED_WORDS = 3;
@@ -21,7 +21,7 @@ record Member(Field field, Type type) {
         STRUCTURE
     }
 
-    /** Parses {@code OFFSET BITS|bytes|STRUCTURE NAME[COUNT] [enum NAME] [int|long] [or] [replaces]}. */
+    /** Parses {@code OFFSET BITS|bytes|STRUCTURE NAME[COUNT] [enum NAME] [int|long] [word] [or] [replaces]}. */
     static Member parse(Line line, Schema schema) {
         Matcher name = NAME.matcher(line.word(2));
         if (!name.matches()) {
@@ -41,7 +41,7 @@ record Member(Field field, Type type) {
                 : schema.layout(line.word(1), line).structure();
         int width = nested == null ? Byte.SIZE : nested.size() * Byte.SIZE;
         Field field = new Field(name.group(1), start, width, count, nested, null, line.description());
-        return new Member(field, nested == null ? Type.BYTES : Type.STRUCTURE);
+        return new Member(field, nested == null ? Type.BYTES : Type.STRUCTURE, false);
     }
 
     private static Member number(Line line, Schema schema, Matcher bits, String name, int count) {
@@ -59,11 +59,12 @@ record Member(Field field, Type type) {
         Enumeration enumeration = enumName == null ? null : schema.enumeration(enumName, line);
         int offset = line.integer(0) * Byte.SIZE + word - 1 - high;
         Field field = new Field(name, offset, width, count, null, enumeration, line.description());
+        boolean byWord = line.has("word", FIXED_WORDS);
         if (width > Integer.SIZE || line.has("long", FIXED_WORDS)) {
-            return new Member(field, Type.LONG);
+            return new Member(field, Type.LONG, byWord);
         }
         boolean flag = width == 1 && enumeration == null && !line.has("int", FIXED_WORDS);
-        return new Member(field, flag ? Type.BOOLEAN : Type.INT);
+        return new Member(field, flag ? Type.BOOLEAN : Type.INT, byWord);
     }
 
     /** A field lies inside its structure, has its own name, and shares bits only if marked {@code or}. */

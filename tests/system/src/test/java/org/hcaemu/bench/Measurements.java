@@ -22,14 +22,17 @@ final class Measurements {
 
     private final Map<String, List<RunResult>> results = new HashMap<>();
 
-    /** The median iteration's nanoseconds for one operation. A neighbour's burst of work does not move a median. */
+    /**
+     * The fastest iteration's nanoseconds for one operation. A busy neighbour only adds time, and adds more to code
+     * than to a copy, so ratios of medians move with the neighbour.
+     */
     double nanos(String benchmark) {
         return nanos(benchmark, 0);
     }
 
     /** The same for a benchmark with a parameter, by the place of its value. */
     double nanos(String benchmark, int value) {
-        return run(benchmark).get(value).getPrimaryResult().getStatistics().getPercentile(50);
+        return run(benchmark).get(value).getPrimaryResult().getStatistics().getMin();
     }
 
     /** The bytes allocated for one operation. */
@@ -43,6 +46,8 @@ final class Measurements {
 
     private List<RunResult> run(String benchmark) {
         return results.computeIfAbsent(benchmark, name -> {
+            // An iteration of whole runs must be long enough to take its share of garbage collection.
+            boolean whole = name.startsWith("Scale");
             System.err.print("measuring " + name + ": ");
             try {
                 List<RunResult> found = List.copyOf(new Runner(new OptionsBuilder()
@@ -51,10 +56,10 @@ final class Measurements {
                                 .timeUnit(TimeUnit.NANOSECONDS)
                                 .forks(1)
                                 .jvmArgsPrepend(HEAP)
-                                .warmupIterations(name.startsWith("Scale") || name.startsWith("Operation") ? 10 : 4)
+                                .warmupIterations(whole || name.startsWith("Operation") ? 10 : 4)
                                 .warmupTime(TimeValue.milliseconds(400))
-                                .measurementIterations(9)
-                                .measurementTime(TimeValue.milliseconds(300))
+                                .measurementIterations(whole ? 12 : 80)
+                                .measurementTime(TimeValue.milliseconds(whole ? 300 : 50))
                                 .addProfiler(GCProfiler.class)
                                 .shouldFailOnError(true)
                                 .verbosity(VerboseMode.SILENT)
@@ -63,7 +68,7 @@ final class Measurements {
                 found.forEach(result -> System.err.printf(
                         Locale.ROOT,
                         "%.1f ns ",
-                        result.getPrimaryResult().getStatistics().getPercentile(50)));
+                        result.getPrimaryResult().getStatistics().getMin()));
                 System.err.println();
                 return found;
             } catch (RunnerException e) {

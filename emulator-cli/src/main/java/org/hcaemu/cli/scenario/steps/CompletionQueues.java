@@ -5,7 +5,6 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.IntSupplier;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
-import org.hcaemu.bus.Wrapping;
 import org.hcaemu.cli.scenario.Declared;
 import org.hcaemu.cli.scenario.Family;
 import org.hcaemu.cli.scenario.Kind;
@@ -23,8 +22,6 @@ import org.hcaemu.host.verbs.CqOptions;
 import org.hcaemu.host.verbs.WorkCompletion;
 import org.hcaemu.prm.Flyweight;
 import org.hcaemu.prm.Structure;
-import org.hcaemu.prm.cq.CqArmCommand;
-import org.hcaemu.prm.cq.CqArmDoorbell;
 import org.hcaemu.prm.cq.CqContext;
 import org.hcaemu.prm.cq.CqDoorbellRecord;
 import org.hcaemu.prm.cq.Cqe;
@@ -99,21 +96,7 @@ public final class CompletionQueues implements Family {
             return () -> cq.get().completionRing().arm(solicited);
         }
         LongSupplier sequence = scope.value(keys, "sequence", 0, 3);
-        return () -> {
-            CompletionRing ring = cq.get().completionRing();
-            int number = (int) sequence.getAsLong();
-            int command = solicited ? CqArmCommand.SOLICITED : CqArmCommand.NEXT;
-            int ci = Wrapping.to24(ring.consumerCounter());
-            CqDoorbellRecord record = new CqDoorbellRecord().allocate();
-            ring.record().store(record.cmdSn(number).cmd(command).cqCi(ci), CqDoorbellRecord.CQ_CI_OFFSET);
-            ring.uar()
-                    .armCq(new CqArmDoorbell()
-                            .allocate()
-                            .cmdSn(number)
-                            .cmd(command)
-                            .cqCi(ci)
-                            .cqn(ring.number()));
-        };
+        return () -> cq.get().completionRing().arm(solicited, (int) sequence.getAsLong());
     }
 
     private static int micros(YamlNode period) {

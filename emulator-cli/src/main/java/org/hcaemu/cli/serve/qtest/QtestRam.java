@@ -30,6 +30,11 @@ final class QtestRam implements Memory {
     }
 
     @Override
+    public long readDword(long address) {
+        return contains(address, Integer.BYTES) ? pages.readDword(address) : UNMAPPED;
+    }
+
+    @Override
     public boolean view(long address, int length, DirectBuffer view) {
         return contains(address, length) && pages.view(address, length, view);
     }

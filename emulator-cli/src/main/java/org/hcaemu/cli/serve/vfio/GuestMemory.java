@@ -2,6 +2,7 @@ package org.hcaemu.cli.serve.vfio;
 
 import java.io.File;
 import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -31,6 +32,7 @@ final class GuestMemory implements Memory {
     // Sorted by address; the array is what the data path searches.
     private final List<Region> regions = new ArrayList<>();
     private final UnsafeBuffer window = new UnsafeBuffer();
+    private final UnsafeBuffer dword = new UnsafeBuffer(new byte[Integer.BYTES]);
     private final Consumer<String> complaints;
     private Region recent = NOWHERE;
 
@@ -121,6 +123,13 @@ final class GuestMemory implements Memory {
             copy(from, offset + done, window, 0, window.capacity());
         }
         return true;
+    }
+
+    @Override
+    public long readDword(long address) {
+        return read(address, dword, 0, Integer.BYTES)
+                ? Integer.toUnsignedLong(dword.getInt(0, ByteOrder.BIG_ENDIAN))
+                : UNMAPPED;
     }
 
     @Override

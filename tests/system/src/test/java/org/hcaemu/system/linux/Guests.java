@@ -111,8 +111,8 @@ public final class Guests implements AutoCloseable {
     }
 
     /**
-     * Fails unless three replies come within 20 seconds. A packet that does not fit the MTU fails too, rather than being
-     * fragmented.
+     * Fails unless three replies come within 20 seconds. A packet that does not fit the MTU is not fragmented,
+     * and so fails.
      */
     public void ping(int rank, String arguments) {
         run(rank, "ping -M do -c 3 -i 0.2 -w 20 " + arguments);

@@ -4,11 +4,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
 import org.hcaemu.bus.Steppable;
 import org.hcaemu.host.verbs.Gid;
 import org.hcaemu.host.verbs.GidEntry;
 import org.hcaemu.testbed.Host;
 import org.hcaemu.testbed.Testbed;
+import org.hcaemu.trace.FrameReceived;
+import org.hcaemu.trace.Topic;
 import org.junit.jupiter.api.Test;
 
 class TestbedTest {
@@ -28,6 +32,24 @@ class TestbedTest {
                             rig.a.cq().await().check().id(),
                             rig.a.cq().await().check().id()))
                     .containsExactlyInAnyOrder(0L, 7L);
+        }
+    }
+
+    @Test
+    void aBystanderSeesNoPacketOfOthersNotEvenTheFirst() {
+        try (VerbsRig rig = new VerbsRig()) {
+            rig.testbed.addHost("bystander");
+            Set<String> receivers = new TreeSet<>();
+            rig.testbed.trace().subscribe(Set.of(Topic.PACKET), (time, source, event) -> {
+                if (event instanceof FrameReceived) {
+                    receivers.add(source);
+                }
+            });
+            VerbsRig.Pair pair = rig.connect();
+            pair.b().receive().post();
+            pair.a().send().post();
+            rig.a.cq().await().check();
+            assertThat(receivers).hasSize(2).doesNotContain("bystander");
         }
     }
 
