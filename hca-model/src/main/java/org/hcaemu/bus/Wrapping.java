@@ -25,6 +25,11 @@ public final class Wrapping {
         return (short) (a - b);
     }
 
+    /** Whether PSN {@code a} comes before {@code b}, by the shorter way. */
+    public static boolean precedes24(int a, int b) {
+        return compare24(a, b) < 0;
+    }
+
     /** The shorter way from {@code b} to {@code a}: negative if {@code a} comes first. */
     public static int compare24(int a, int b) {
         return (a - b) << Byte.SIZE >> Byte.SIZE;

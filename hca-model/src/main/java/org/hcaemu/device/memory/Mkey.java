@@ -98,14 +98,14 @@ final class Mkey extends DeviceObject {
     }
 
     /** Makes room for translations up to this many bytes. False if context memory has run out. */
-    boolean growTranslations(long bytes, Inventory inventory) {
+    boolean growTranslations(int bytes, Inventory inventory) {
         long more = bytes - translations.capacity();
         if (more > 0) {
-            if (bytes > Integer.MAX_VALUE - OCTWORD || !inventory.charge(this, more * costPerByte())) {
+            if (!inventory.charge(this, more * costPerByte())) {
                 return false;
             }
-            translations.wrap(Arrays.copyOf(translations.byteArray(), (int) bytes));
-            mtts = (int) bytes / Mtt.SIZE;
+            translations.wrap(Arrays.copyOf(translations.byteArray(), bytes));
+            mtts = bytes / Mtt.SIZE;
         }
         if (klms != null) {
             klms.changed();

@@ -74,7 +74,7 @@ public final class Mkeys {
         }
         inventory.requireRoom(listBytes * key.costPerByte() + ObjectTable.OBJECT_BYTES);
         keys.add(command, key);
-        key.growTranslations(listBytes, inventory);
+        key.growTranslations((int) listBytes, inventory);
         key.translations.putBytes(0, in.buffer(), CreateMkeyIn.KLM_PAS_MTT_OFFSET, (int) listBytes);
         key.hold(key.protectionDomain);
         key.hold(umem);

@@ -57,7 +57,7 @@ public final class Placements {
     /** A ring in a UMEM. */
     public Placement inUmem(Command command, int umemId, long offset, long bytes) {
         Placement placement = region(command, umemId, offset, bytes);
-        if (bytes > 0 && placement.address() % RING_ALIGNMENT != 0) {
+        if (placement.address() % RING_ALIGNMENT != 0) {
             throw CommandFailure.badParameter("the ring at offset %d of its UMEM is not aligned to 64 bytes", offset);
         }
         return placement;

@@ -95,18 +95,28 @@ public final class ScatterList {
 
     /** Wraps {@code view} around bytes of the message: in place if they are contiguous, else in {@code spare}. */
     public KeyFault view(KeyUser user, long offset, int bytes, DirectBuffer view, MutableDirectBuffer spare) {
-        long skip = offset;
-        for (int i = 0; i < count && skip >= 0; skip -= pieces[i++].length) {
+        if (bytes > 0) {
+            int i = 0;
+            long skip = offset;
+            while (skip >= pieces[i].length) {
+                skip -= pieces[i++].length;
+            }
             Piece piece = pieces[i];
-            if (skip + bytes <= piece.length && piece.inline) {
-                view.wrap(wqe, (int) (piece.address + skip), bytes);
-                return KeyFault.NONE;
-            } else if (skip + bytes <= piece.length) {
-                return memory.view(user, KeyAccess.LOCAL_READ, piece.key, piece.address + skip, bytes, view, spare);
+            if (skip + bytes <= piece.length) {
+                return view(user, piece, skip, bytes, view, spare);
             }
         }
         view.wrap(spare, 0, bytes);
         return read(user, offset, spare, 0, bytes);
+    }
+
+    private KeyFault view(
+            KeyUser user, Piece piece, long skip, int bytes, DirectBuffer view, MutableDirectBuffer spare) {
+        if (piece.inline) {
+            view.wrap(wqe, (int) (piece.address + skip), bytes);
+            return KeyFault.NONE;
+        }
+        return memory.view(user, KeyAccess.LOCAL_READ, piece.key, piece.address + skip, bytes, view, spare);
     }
 
     /** Gathers bytes of the message, which must lie within its length. */

@@ -102,7 +102,8 @@ final class Translator {
         if (mkey.mode == MkeyAccessMode.KLMS) {
             KlmList list = mkey.klms();
             return list.find(offset)
-                    ? translate(user, list.key, list.address, least(length, list.remaining), local(access), depth + 1)
+                    ? translate(
+                            user, list.key, list.address, Math.min(length, list.remaining), local(access), depth + 1)
                     : KeyFault.NO_TRANSLATION;
         }
         long index = offset >>> mkey.pageShift;
@@ -112,11 +113,7 @@ final class Translator {
         long size = 1L << mkey.pageShift;
         long into = offset & (size - 1);
         ksm.wrap(mkey.translations, (int) index * Ksm.SIZE);
-        return translate(user, ksm.key(), ksm.va() + into, least(length, size - into), local(access), depth + 1);
-    }
-
-    private static long least(long a, long b) {
-        return Long.compareUnsigned(a, b) < 0 ? a : b;
+        return translate(user, ksm.key(), ksm.va() + into, Math.min(length, size - into), local(access), depth + 1);
     }
 
     private static KeyAccess local(KeyAccess access) {

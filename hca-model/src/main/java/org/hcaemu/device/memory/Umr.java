@@ -150,7 +150,7 @@ public final class Umr {
         int bytes = umr.xltOctowords() * Mkey.OCTWORD;
         long room = (key.context.translationsOctwordSize() + LIST_ALIGNMENT - 1) & -LIST_ALIGNMENT;
         if (at + bytes > Math.min(room * Mkey.OCTWORD, MAX_LIST_BYTES)
-                || !key.growTranslations(at + bytes, inventory)) {
+                || !key.growTranslations((int) at + bytes, inventory)) {
             return Result.TOO_MANY_TRANSLATIONS;
         }
         if (umr.inline()) {

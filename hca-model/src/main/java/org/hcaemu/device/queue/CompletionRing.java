@@ -132,7 +132,7 @@ public final class CompletionRing extends DeviceObject {
         if (engine.awkward().is(AwkwardMode.BURSTY_CQES)) {
             shared.held.hold(this, forceEvent);
         } else {
-            write(1, shared.cqe.solicited(), forceEvent);
+            write(1, forceEvent);
         }
     }
 
@@ -168,13 +168,13 @@ public final class CompletionRing extends DeviceObject {
 
     /** Writes the CQE that was begun as the first of a run, which takes this many entries with those written ahead. */
     public void completeRun(int entries) {
-        write(entries, shared.cqe.solicited(), false);
+        write(entries, false);
     }
 
     /** Writes what is in the shared entry. An error counts as solicited, whatever its bit says. */
-    void write(int entries, boolean solicited, boolean forceEvent) {
+    void write(int entries, boolean forceEvent) {
         if (publish(entries)) {
-            notification.onCompletions(entries, solicited || isError(), forceEvent);
+            notification.onCompletions(entries, shared.cqe.solicited() || isError(), forceEvent);
         }
     }
 
@@ -267,7 +267,6 @@ public final class CompletionRing extends DeviceObject {
     void stop() {
         keep(null);
         engine.scheduler().cancel(notification);
-        engine.scheduler().cancel(failUsers);
     }
 
     private void fail(int status) {

@@ -36,7 +36,7 @@ final class HeldCompletions extends Task {
         engine.scheduler().cancelAlarm(this);
         for (Held next = held.poll(); next != null; next = held.poll()) {
             shared.entry.putBytes(0, next.entry().toArray());
-            next.cq().write(1, shared.cqe.solicited(), next.forceEvent());
+            next.cq().write(1, next.forceEvent());
         }
     }
 

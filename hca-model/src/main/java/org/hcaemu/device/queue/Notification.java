@@ -89,11 +89,7 @@ final class Notification extends Task {
             long now = engine.clock().nanoTime();
             long start = context.cqPeriodMode() == CqPeriodMode.START_FROM_CQE ? now : lastEventTime;
             long due = start + TimeUnit.MICROSECONDS.toNanos(context.cqPeriod());
-            if (due <= now) {
-                fire();
-            } else {
-                engine.scheduler().setAlarm(this, due - now);
-            }
+            engine.scheduler().setAlarm(this, Math.max(due, now) - now);
         }
     }
 

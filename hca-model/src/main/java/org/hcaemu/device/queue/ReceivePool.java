@@ -58,7 +58,7 @@ public final class ReceivePool extends DeviceObject {
     /** Takes the next WQE, which there must be. The limit's event fires once, and must then be armed again. */
     public void take(ReceiveWqe wqe) {
         ring().take(wqe);
-        if (limit > 0 && ring().available() < limit) {
+        if (ring().available() < limit) {
             limit = 0;
             eqs.queueEvent(EventType.SRQ_RQ_LIMIT, EventQueueType.QP, number());
         }

@@ -140,7 +140,7 @@ final class Completer {
             InFlight.Entry oldest = inFlight.get(0);
             skipped = oldest.fetches;
             if (!skipped) {
-                unacknowledgedPsn = Wrapping.compare24(psn, oldest.endPsn()) < 0 ? psn : oldest.endPsn();
+                unacknowledgedPsn = Wrapping.precedes24(psn, oldest.endPsn()) ? psn : oldest.endPsn();
                 retireFinished();
             }
         }
@@ -162,7 +162,7 @@ final class Completer {
         rnrRetries = 0;
         recovering = false;
         awaitsReceiver = false;
-        if (Wrapping.compare24(requester.sendPsn, unacknowledgedPsn) < 0) {
+        if (Wrapping.precedes24(requester.sendPsn, unacknowledgedPsn)) {
             rewind();
         }
         restartTimer();

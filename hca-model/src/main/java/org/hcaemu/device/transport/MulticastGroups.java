@@ -15,7 +15,6 @@ import org.hcaemu.prm.qp.AttachToMcgIn;
 import org.hcaemu.prm.qp.DetachFromMcgIn;
 import org.hcaemu.prm.qp.ServiceType;
 import org.hcaemu.wire.Route;
-import org.jspecify.annotations.Nullable;
 
 /** Which UD QPs receive each multicast GID. */
 final class MulticastGroups {
@@ -25,30 +24,10 @@ final class MulticastGroups {
     private static final int MEMBER_BYTES = 128;
     private static final Qp[] NOBODY = {};
 
-    /** Mutable only so that a look-up needs no new one. */
-    private static final class Group {
-        long high;
-        long low;
-
-        Group set(long gidHigh, long gidLow) {
-            high = gidHigh;
-            low = gidLow;
-            return this;
-        }
-
-        @Override
-        public boolean equals(@Nullable Object other) {
-            return other instanceof Group that && high == that.high && low == that.low;
-        }
-
-        @Override
-        public int hashCode() {
-            return 31 * Long.hashCode(high) + Long.hashCode(low);
-        }
-    }
+    private record Group(long high, long low) {}
 
     private final Map<Group, Qp[]> members = new HashMap<>();
-    private final Group probe = new Group();
+
     private final ObjectTable<Qp> qps;
     private final Inventory inventory;
 
@@ -60,7 +39,7 @@ final class MulticastGroups {
     }
 
     Qp[] membersOf(Route route) {
-        return members.getOrDefault(probe.set(route.destinationGidHigh, route.destinationGidLow), NOBODY);
+        return members.getOrDefault(new Group(route.destinationGidHigh, route.destinationGidLow), NOBODY);
     }
 
     void leaveAll(Qp qp) {
@@ -74,7 +53,7 @@ final class MulticastGroups {
         AttachToMcgIn in = command.input(new AttachToMcgIn());
         Qp qp = qps.target(command, in.qpn());
         CommandFailure.refuseIf(qp.service != ServiceType.UD, "multicast on a QP that is not UD");
-        Group group = new Group().set(in.multicastGidQword(0), in.multicastGidQword(1));
+        Group group = new Group(in.multicastGidQword(0), in.multicastGidQword(1));
         Qp[] old = members.getOrDefault(group, NOBODY);
         if (Arrays.asList(old).contains(qp)) {
             return;
@@ -92,7 +71,7 @@ final class MulticastGroups {
     private void detach(Command command) {
         DetachFromMcgIn in = command.input(new DetachFromMcgIn());
         Qp qp = qps.target(command, in.qpn());
-        Group group = new Group().set(in.multicastGidQword(0), in.multicastGidQword(1));
+        Group group = new Group(in.multicastGidQword(0), in.multicastGidQword(1));
         Qp[] old = members.getOrDefault(group, NOBODY);
         Qp[] left = without(old, qp);
         if (left.length == old.length) {

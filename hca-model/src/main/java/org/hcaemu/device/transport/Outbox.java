@@ -153,7 +153,7 @@ final class Outbox {
         for (int i = 0; i < count; i++) {
             Response waiting = responses[i];
             if (waiting.endPsn == endPsn) {
-                if (Wrapping.compare24(psn, waiting.psn) >= 0) {
+                if (!Wrapping.precedes24(psn, waiting.psn)) {
                     return null;
                 }
                 waiting.psn = psn;
@@ -170,7 +170,7 @@ final class Outbox {
         }
         Response response = responses[count];
         int at = count++;
-        for (; duplicate && at > 0 && Wrapping.compare24(psn, responses[at - 1].psn) < 0; at--) {
+        for (; duplicate && at > 0 && Wrapping.precedes24(psn, responses[at - 1].psn); at--) {
             responses[at] = responses[at - 1];
         }
         responses[at] = response;

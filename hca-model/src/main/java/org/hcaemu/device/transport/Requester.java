@@ -251,7 +251,7 @@ final class Requester extends SendRing.Worker {
             }
             return WqeError.ofUmr(result);
         }
-        if (request.operation.fetches || request.length <= qp.mtu()) {
+        if (request.operation.fetches || qp.packets(request.length) == 1) {
             return null;
         }
         KeyFault fault = wqe.data.check(qp.keyUser(), KeyAccess.LOCAL_READ);

@@ -149,7 +149,7 @@ final class Responder extends Task {
 
     /** Handles a packet that is not the expected one. UC drops the broken message, and goes on from a new start. */
     private boolean resynchronise(Packet packet) {
-        boolean duplicate = qp.isReliable() && Wrapping.compare24(packet.psn, expectedPsn) < 0;
+        boolean duplicate = qp.isReliable() && Wrapping.precedes24(packet.psn, expectedPsn);
         if (!nakked || duplicate) {
             transport.refuse(packet, duplicate ? Reason.DUPLICATE : Reason.OUT_OF_SEQUENCE, packet.psn, expectedPsn);
             qp.counters.count(

@@ -6,8 +6,10 @@ import static org.hcaemu.kit.rig.Expect.same;
 import java.util.function.Consumer;
 import org.hcaemu.kit.rig.Flyweights;
 import org.hcaemu.kit.rig.RawWqe;
+import org.hcaemu.kit.rig.Rig;
 import org.hcaemu.kit.rig.WirePeer;
 import org.hcaemu.prm.Flyweight;
+import org.hcaemu.prm.command.CommandOut;
 import org.hcaemu.prm.command.CommandStatus;
 import org.hcaemu.prm.cq.ErrorCqe;
 import org.hcaemu.prm.qp.QpContext;
@@ -53,6 +55,12 @@ final class Chosen {
     static void syndromes(ErrorCqe cqe, int vendor, int hardware) {
         same("vendor_err_synd", vendor, cqe.vendorErrSynd());
         same("hw_error_syndrome", hardware, cqe.hwErrorSyndrome());
+    }
+
+    /** Rings for a command with no output of its own, and does not wait for it. */
+    static void submit(Rig rig, Flyweight<?> in) {
+        rig.firmware.prepare(0, rig.firmware.input(in), CommandOut.SIZE).write();
+        rig.firmware.ring(1);
     }
 
     static RawWqe empty() {

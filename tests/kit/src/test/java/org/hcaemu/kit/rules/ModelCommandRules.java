@@ -36,6 +36,7 @@ import org.hcaemu.prm.cq.QueryCqOut;
 import org.hcaemu.prm.eq.CreateEqIn;
 import org.hcaemu.prm.eq.CreateEqOut;
 import org.hcaemu.prm.eq.EqContext;
+import org.hcaemu.prm.eq.EventType;
 import org.hcaemu.prm.eq.QueryEqIn;
 import org.hcaemu.prm.eq.QueryEqOut;
 import org.hcaemu.prm.mkey.CreateMkeyIn;
@@ -412,5 +413,28 @@ final class ModelCommandRules {
         Chosen.shows(
                 rig.specialKeys(),
                 "dump_fill_mkey=0x700 resd_lkey=0x200 null_mkey=0x300 terminate_scatter_list_mkey=0x100");
+    }
+
+    @Holds(
+            number = 9,
+            once = true,
+            says = "QUERY_CQ lists the pages that its output has room for, a QP with no ring needs no UMEM for "
+                    + "its record, and CREATE_EQ has no event on the EQ that it creates.",
+            evidence = Chosen.EVIDENCE)
+    static void oddRequests(Rig rig, Choices any) {
+        RigCq cq = rig.cq(context -> context.logCqSize(10));
+        byte[] out =
+                rig.firmware.run(new QueryCqIn().allocate().cqn(cq.number), new byte[0], QueryCqOut.SIZE + Long.BYTES);
+        same(
+                "the first page",
+                cq.area.pages[0],
+                Flyweights.over(out, new QueryCqOut()).pas(0));
+
+        rig.qp(SrqRules.target(rig.newXrcd())
+                        .andThen(context -> context.dbrUmemValid(true).dbrUmemId(77)))
+                .destroy();
+
+        RigEq commands = new RigEq(rig, 1L << EventType.CMD, context -> {});
+        same("the count of events", 0, commands.read().size());
     }
 }

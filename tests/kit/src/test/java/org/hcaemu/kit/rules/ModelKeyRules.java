@@ -2,6 +2,7 @@ package org.hcaemu.kit.rules;
 
 import static org.hcaemu.kit.rig.Expect.same;
 
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -331,6 +332,84 @@ final class ModelKeyRules {
                         "free=1 qpn=0xffffff");
             }
         }
+    }
+
+    @Holds(
+            number = 7,
+            once = true,
+            says = "An access goes on from the middle of a KSM's entry to the next, and the null key reads as "
+                    + "zeros in the middle of an indirect key.",
+            evidence = Chosen.EVIDENCE)
+    static void shortEntries(Rig rig, Choices any) {
+        WirePeer peer = rig.peer();
+        RigRegion memory = rig.region();
+        List<Extent> entries = List.of(memory.at(100, 16), memory.at(0, 16));
+        Extent fixed = AccessRules.join(rig, entries, 0, MkeyAccessMode.KSM, 4);
+        peer.qp.sq.run(RawWqe.send(memory.at(0, 16).as(fixed.key(), 8)));
+        same(
+                "the payload",
+                Arrays.copyOfRange(Extent.gather(entries), 8, 24),
+                WirePeer.payload(peer.takeNew(1).get(0)));
+
+        Extent nothing = memory.at(0, 8).as(rig.specialKeys().nullMkey(), 0);
+        peer.qp.sq.run(
+                RawWqe.send(AccessRules.join(rig, List.of(memory.at(0, 8), nothing), 0, MkeyAccessMode.KLMS, 0)));
+        same(
+                "the payload",
+                Arrays.copyOf(memory.at(0, 8).bytes(), 16),
+                WirePeer.payload(peer.takeNew(1).get(0)));
+    }
+
+    @Holds(
+            number = 8,
+            once = true,
+            says = "A UMR with no translations needs no pointer to them, and a repeated block has no more "
+                    + "entries than its list holds.",
+            evidence = Chosen.EVIDENCE)
+    static void shortLists(Rig rig, Choices any) {
+        RigQp qp = rig.pair();
+        Extent from = rig.region().at(0, 4);
+        Extent to = rig.region().at(0, 16);
+        byte[] list = Flyweights.bytes(new RepeatBlock()
+                .allocate()
+                .repeatedMkey(rig.specialKeys().repeatedMkey())
+                .repeatCount(2)
+                .numEnt(9));
+        for (int i = 0; i < 3; i++) {
+            list = Flyweights.join(
+                    list,
+                    Flyweights.bytes(new RepeatEntry()
+                            .allocate()
+                            .memkey(from.key())
+                            .va(from.address())
+                            .byteCount(4)));
+        }
+        int key = UmrRules.freeKey(rig, MkeyAccessMode.KLMS);
+        MkeyContext context =
+                RigRegion.allRights(rig, new MkeyContext().allocate()).len(24);
+        qp.succeeds(
+                RawWqe.umr(key, UmrRules.RIGHTS | MkeyMaskBit.LEN | MkeyMaskBit.FREE, context, list, control -> {}));
+        qp.succeeds(RawWqe.umr(key, MkeyMaskBit.RW, context, NO_LIST, control -> control.inline(false)));
+        qp.succeeds(RawWqe.write(to.as(key, 0), to));
+        to.receives(Extent.gather(List.of(from, from, from, from)));
+    }
+
+    @Holds(
+            number = 9,
+            once = true,
+            says = "A key ends with the address space, whatever its length says.",
+            evidence = Chosen.EVIDENCE)
+    static void endOfAddresses(Rig rig, Choices any) {
+        RigRegion region = rig.region();
+        MkeyContext context =
+                RigRegion.allRights(rig, new MkeyContext().allocate()).accessMode1_0(MkeyAccessMode.PA);
+        Extent bytes = region.at(0, 8);
+        int all = RigRegion.createKey(rig, context.len(-1), NO_LIST);
+        rig.looped(Chosen.PLAIN).succeeds(RawWqe.write(bytes.as(all, region.physical(0)), bytes));
+        int top = RigRegion.createKey(rig, context.startAddr(-4096), NO_LIST);
+        rig.looped(Chosen.PLAIN).succeeds(RawWqe.write(bytes.as(top, -8), bytes.as(top, -8)));
+        rig.looped(Chosen.PLAIN)
+                .fails(RawWqe.write(bytes.as(top, region.physical(0)), bytes), CqeSyndrome.LOCAL_PROT_ERR);
     }
 
     private static int unbounded(Rig rig, int mode, byte[] list) {

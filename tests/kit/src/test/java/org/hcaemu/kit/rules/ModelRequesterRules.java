@@ -3,15 +3,20 @@ package org.hcaemu.kit.rules;
 import static org.hcaemu.kit.rig.Expect.same;
 import static org.hcaemu.kit.rig.Expect.that;
 
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import org.hcaemu.bus.Wrapping;
 import org.hcaemu.kit.rig.Choices;
 import org.hcaemu.kit.rig.Extent;
+import org.hcaemu.kit.rig.Flyweights;
 import org.hcaemu.kit.rig.RawWqe;
 import org.hcaemu.kit.rig.Rig;
 import org.hcaemu.kit.rig.RigQp;
+import org.hcaemu.kit.rig.RigRegion;
 import org.hcaemu.kit.rig.WirePeer;
+import org.hcaemu.prm.cq.CqeOpcode;
 import org.hcaemu.prm.cq.CqeSyndrome;
 import org.hcaemu.prm.qp.AtomicMode;
 import org.hcaemu.prm.qp.PathMtu;
@@ -265,6 +270,64 @@ final class ModelRequesterRules {
         WirePeer unreliable = rig.peer(context -> context.st(ServiceType.UC));
         unreliable.qp.sq.run(Chosen.empty());
         same("AckReq on UC", false, unreliable.takeNew(1).get(0).ackRequest);
+    }
+
+    @Holds(
+            number = 7,
+            once = true,
+            says = "A long message may start with inline bytes, and go on in pieces that end within packets.",
+            evidence = Chosen.EVIDENCE)
+    static void inlineThenGathered(Rig rig, Choices any) {
+        RigQp qp = rig.pair(context -> context.mtu(PathMtu.BYTES_256));
+        RigRegion from = rig.region();
+        byte[] head = any.bytes(4);
+        List<Extent> pieces = List.of(from.at(3000, 1500), from.at(0, 1500));
+        Extent to = rig.region().at(0, 3004);
+        qp.succeeds(new RawWqe(WqeOpcode.RDMA_WRITE).remote(to).inline(head).data(pieces));
+        to.receives(Flyweights.join(head, Extent.gather(pieces)));
+    }
+
+    @Holds(
+            number = 8,
+            once = true,
+            says = "A response of one packet is scattered as far as its keys allow, and one that cannot be "
+                    + "placed acknowledges nothing.",
+            evidence = Chosen.EVIDENCE)
+    static void unplacedResponse(Rig rig, Choices any) {
+        for (boolean changed : new boolean[] {false, true}) {
+            WirePeer peer = rig.peer();
+            RigRegion region = rig.region();
+            RawWqe read = RawWqe.read(region.at(0, 16), region.at(0, 8)).data(region.at(-8, 8));
+            peer.qp.sq.run(read);
+            int psn = peer.takeNew(1).get(0).psn;
+            byte[] response = any.bytes(16);
+            if (changed) {
+                rig.device.write(peer.qp.sq.address(0), new byte[RawWqe.BLOCK]);
+            } else {
+                region.at(0, 8).receives(Arrays.copyOf(response, 8));
+            }
+            peer.send(peer.response(psn, response));
+            peer.qp.next(CqeOpcode.REQ_ERR, 0);
+            same("last_acked_psn", Wrapping.to24(psn - 1), peer.qp.query().lastAckedPsn());
+        }
+    }
+
+    @Holds(
+            number = 9,
+            says = "RoCE v1 takes its traffic class from tclass and v2 from dscp, and a UDP source port of 0 "
+                    + "stands for one made of the QP's number.",
+            evidence = Chosen.EVIDENCE)
+    static void pathDefaults(Rig rig, Choices any) {
+        WirePeer peer = rig.peer(
+                context -> context.primaryAddressPath().tclass(0x40).dscp(8).udpSport(0));
+        peer.qp.sq.run(Chosen.empty());
+        Route route = peer.takeNew(1).get(0).route;
+        if (route.network == Route.Network.GRH) {
+            same("the traffic class", 0x42, route.trafficClass);
+        } else {
+            same("the traffic class", 0x22, route.trafficClass);
+            same("the UDP source port", 0xc000 | peer.qp.number, route.udpSourcePort);
+        }
     }
 
     private static void rejects(Rig rig, int service, RawWqe wqe, String explanation) {

@@ -1,6 +1,7 @@
 package org.hcaemu.kit.rules;
 
 import static org.hcaemu.kit.rig.Expect.same;
+import static org.hcaemu.kit.rig.Expect.within;
 
 import java.util.Arrays;
 import java.util.List;
@@ -9,6 +10,7 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.hcaemu.bus.HostMemory;
 import org.hcaemu.bus.Wrapping;
 import org.hcaemu.kit.rig.Choices;
 import org.hcaemu.kit.rig.Extent;
@@ -20,10 +22,12 @@ import org.hcaemu.kit.rig.RigSrq;
 import org.hcaemu.kit.rig.WirePeer;
 import org.hcaemu.prm.command.QueryNicVportContextIn;
 import org.hcaemu.prm.command.QueryNicVportContextOut;
+import org.hcaemu.prm.cq.CqeOpcode;
 import org.hcaemu.prm.eq.EventType;
 import org.hcaemu.prm.mkey.MkeyContext;
 import org.hcaemu.prm.qp.AtomicMode;
 import org.hcaemu.prm.qp.PathMtu;
+import org.hcaemu.prm.qp.Qp2errIn;
 import org.hcaemu.prm.qp.QpState;
 import org.hcaemu.prm.qp.ServiceType;
 import org.hcaemu.prm.wire.AethSyndrome;
@@ -280,6 +284,98 @@ final class ModelResponderRules {
         srq.destroy();
         Chosen.refuses(device, peer, message.get(1), PacketRefused.Reason.NO_SUCH_SRQ, srq.number, xrcd);
         cq.expectEmpty();
+    }
+
+    @Holds(
+            number = 6,
+            once = true,
+            says = "The result of an atomic of 4 bytes has no bits of the one before, and an atomic on memory "
+                    + "that cannot be written fails.",
+            evidence = Chosen.EVIDENCE)
+    static void atomicEdges(Rig rig, Choices any) {
+        WirePeer peer = rig.peer(context -> context.atomicMode(AtomicMode.UP_TO_8B));
+        RigRegion region = rig.region();
+        Extent ones = region.at(0, 8).holding(new byte[] {-1, -1, -1, -1, -1, -1, -1, -1});
+        peer.send(peer.request(BthOperation.FETCH_ADD, ones, new byte[0]));
+        Packet small = peer.request(BthOperation.FETCH_ADD, ones, new byte[2 * Integer.BYTES]);
+        small.opcode = BthTransport.VENDOR | BthOperation.FETCH_ADD;
+        peer.send(small);
+        same(
+                "the results",
+                List.of(-1L, 0xffff_ffffL),
+                peer.take().stream().map(packet -> packet.original).toList());
+
+        Observed.of(rig).readOnly.add(region.physical(0) / HostMemory.PAGE_SIZE);
+        Packet add = peer.request(BthOperation.FETCH_ADD, ones, new byte[0]);
+        add.swapOrAdd = 1;
+        peer.send(add);
+        peer.expectAnswer(AethSyndrome.NAK_REMOTE_ACCESS, add.psn);
+    }
+
+    @Holds(
+            number = 7,
+            once = true,
+            says = "A QP that a command moves to the error state sends no more of a response.",
+            evidence = Chosen.EVIDENCE)
+    static void commandEndsResponse(Rig rig, Choices any) {
+        WirePeer peer = rig.peer(context -> context.mtu(PathMtu.BYTES_256));
+        Extent bytes = new RigRegion(rig, 200 * 256).register(context -> {}).at(0, 200 * 256);
+        Observed.of(rig).atOnce(() -> {
+            peer.inject(peer.request(BthOperation.READ_REQUEST, bytes, new byte[0]));
+            Chosen.submit(rig, new Qp2errIn().allocate().qpn(peer.qp.number));
+        });
+        within("the packets of the response", 1, 199, peer.take().size());
+    }
+
+    @Holds(
+            number = 8,
+            once = true,
+            says = "An XRC request is invalid if its SRQ is of another domain, and fails the QP if that SRQ's CQ "
+                    + "has failed.",
+            evidence = Chosen.EVIDENCE)
+    static void xrcTargets(Rig rig, Choices any) {
+        int xrcd = rig.newXrcd();
+        RigCq cq = rig.cq(context -> context.logCqSize(0));
+        RigSrq srq = RigSrq.xrc(rig, xrcd, cq, context -> {});
+        WirePeer stranger = rig.peer(SrqRules.target(rig.newXrcd()));
+        Packet refused = stranger.request(BthOperation.SEND_ONLY, new byte[0]);
+        refused.xrcSrq = srq.number;
+        stranger.send(refused);
+        stranger.expectAnswer(AethSyndrome.NAK_INVALID_REQUEST, refused.psn);
+
+        WirePeer peer = rig.peer(SrqRules.target(xrcd));
+        for (int i = 0; i < 3; i++) {
+            peer.qp.expectState(QpState.RTS);
+            srq.rq.post(List.of());
+            Packet send = peer.request(BthOperation.SEND_ONLY, new byte[0]);
+            send.xrcSrq = srq.number;
+            peer.send(send);
+        }
+        peer.qp.expectState(QpState.ERR);
+        rig.events.expect(EventType.WQ_CATAS_ERROR, peer.qp.number);
+    }
+
+    @Holds(
+            number = 9,
+            once = true,
+            says = "A QP that forces loopback hears any QP of its own function, and nothing from the wire.",
+            evidence = Chosen.EVIDENCE)
+    static void forcedLoopback(Rig rig, Choices any) {
+        Observed device = Observed.listening(rig, Topic.FAULT);
+        RigQp forced = rig.qp(context -> context.primaryAddressPath().fl(true));
+        RigQp plain = rig.pair(rig.qp(Chosen.PLAIN), forced);
+        forced.rq.post(List.of());
+        plain.sq.run(Chosen.empty());
+        forced.receives(CqeOpcode.RESP_SEND, 0, 0);
+
+        WirePeer peer = rig.peer(context -> context.primaryAddressPath().fl(true));
+        Chosen.refuses(
+                device,
+                peer,
+                peer.request(BthOperation.WRITE_ONLY, new byte[0]),
+                PacketRefused.Reason.WRONG_PEER,
+                0,
+                0);
     }
 
     /** As in {@code r103x2}: a WRITE, an unacknowledged one, a SEND, an atomic, or a READ of so many packets. */

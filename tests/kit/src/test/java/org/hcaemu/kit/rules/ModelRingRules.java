@@ -6,6 +6,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
+import org.hcaemu.device.AwkwardMode;
 import org.hcaemu.kit.rig.Choices;
 import org.hcaemu.kit.rig.Extent;
 import org.hcaemu.kit.rig.Flyweights;
@@ -18,8 +19,10 @@ import org.hcaemu.kit.rig.RigEthernet;
 import org.hcaemu.kit.rig.RigQp;
 import org.hcaemu.kit.rig.RigRegion;
 import org.hcaemu.kit.rig.WirePeer;
+import org.hcaemu.prm.cq.CqArmDoorbell;
 import org.hcaemu.prm.cq.CqArmState;
 import org.hcaemu.prm.cq.CqPeriodMode;
+import org.hcaemu.prm.cq.CqStatus;
 import org.hcaemu.prm.cq.Cqe;
 import org.hcaemu.prm.cq.Cqe128;
 import org.hcaemu.prm.cq.CqeOpcode;
@@ -35,6 +38,7 @@ import org.hcaemu.prm.qp.ServiceType;
 import org.hcaemu.prm.wire.BthOperation;
 import org.hcaemu.prm.wqe.CompletionMode;
 import org.hcaemu.prm.wqe.EthernetSegment;
+import org.hcaemu.prm.wqe.UarPage;
 import org.hcaemu.prm.wqe.WqeOpcode;
 import org.hcaemu.trace.Bytes;
 import org.hcaemu.trace.EqUpdated;
@@ -329,6 +333,69 @@ final class ModelRingRules {
         List<byte[]> seen = rig.device.takeFrames();
         same("the count of frames", 2, seen.size());
         same("the second frame", frames.get(1).bytes(), seen.get(1));
+    }
+
+    @Holds(
+            number = 9,
+            once = true,
+            says = "A receive WQE that is full of pieces needs no terminator, and a flushed NOP has the opcode "
+                    + "of a requester.",
+            evidence = Chosen.EVIDENCE)
+    static void fullReceiveWqe(Rig rig, Choices any) {
+        WirePeer peer = rig.peer(context -> context.logRqStride(0));
+        Extent buffer = rig.region().at(0, 4);
+        peer.qp.rq.post(buffer);
+        peer.send(peer.request(BthOperation.SEND_ONLY, new byte[8]));
+        peer.qp.receiveFails(0, CqeSyndrome.LOCAL_LENGTH_ERR);
+        peer.qp.fails(RawWqe.nop(), CqeSyndrome.WR_FLUSH_ERR);
+    }
+
+    @Holds(
+            number = 10,
+            once = true,
+            says = "A CQE that overruns its CQ, or comes after that, raises no completion event.",
+            evidence = Chosen.EVIDENCE)
+    static void lostCqes(Rig rig, Choices any) {
+        RigQp qp = rig.looped(rig.cq(context -> context.logCqSize(0)), Chosen.PLAIN);
+        qp.sq.run(RawWqe.nop());
+        qp.cq.read();
+        CqArmDoorbell arm = new CqArmDoorbell().allocate().cqCi(1).cqn(qp.cq.number);
+        rig.doorbell(rig.uar, UarPage.CQ_ARM_OFFSET, Flyweights.bytes(arm));
+        CqRules.nops(qp, 2);
+        same("the CQ's status", CqStatus.CQ_OVERFLOW, qp.cq.query().status());
+        qp.cq.expectEvent(rig.completions, false);
+    }
+
+    @Holds(
+            number = 11,
+            once = true,
+            cold = true,
+            says = "A compressed run follows the CQEs that were held before it, and fails its CQ if its mini "
+                    + "CQEs cannot be written.",
+            evidence = Chosen.EVIDENCE)
+    static void compressedRuns(Rig cold, Choices any) {
+        Rig rig = Observed.awkward(any, AwkwardMode.BURSTY_CQES);
+        Observed device = Observed.of(rig);
+        RigEthernet ethernet = new RigEthernet(rig);
+        RigEthernet.Inlet inlet = ethernet.inlet(context -> context.logCqSize(7).cqeCompEn(true));
+        ethernet.catchAll(inlet.tir());
+        RigQp qp = rig.looped(inlet.cq(), Chosen.PLAIN);
+        Extent buffer = rig.region().at(0, 64);
+        byte[] frame = ethernet.frame(true, 1, 64);
+        buffer.receives(frame);
+        Runnable burst = () -> device.atOnce(() -> IntStream.range(0, 2).forEach(i -> {
+            inlet.rq().post(buffer);
+            rig.device.frameIn(frame);
+        }));
+        device.stepAfter(() -> qp.sq.run(RawWqe.nop()));
+        burst.run();
+        qp.completes(0);
+        Chosen.shows(inlet.cq().entry(1), "cqe_format=3 byte_cnt=2");
+
+        CqRules.nops(qp, 60);
+        device.unmap(inlet.cq().area.address(64 * Cqe.SIZE));
+        burst.run();
+        same("the CQ's status", CqStatus.CQ_WRITE_FAIL, inlet.cq().query().status());
     }
 
     private static void solicit(RigQp qp) {

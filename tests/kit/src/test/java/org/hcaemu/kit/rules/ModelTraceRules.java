@@ -1,10 +1,12 @@
 package org.hcaemu.kit.rules;
 
+import static org.hcaemu.kit.rig.Expect.refused;
 import static org.hcaemu.kit.rig.Expect.same;
 import static org.hcaemu.kit.rig.Expect.that;
 
 import java.util.Arrays;
 import java.util.List;
+import org.hcaemu.bus.HostMemory;
 import org.hcaemu.kit.rig.Choices;
 import org.hcaemu.kit.rig.Extent;
 import org.hcaemu.kit.rig.Flyweights;
@@ -20,15 +22,18 @@ import org.hcaemu.prm.cq.CqArmDoorbell;
 import org.hcaemu.prm.eq.EqDoorbell;
 import org.hcaemu.prm.qp.PathMtu;
 import org.hcaemu.prm.qp.QpState;
+import org.hcaemu.prm.wqe.DestroyXrcSrqIn;
 import org.hcaemu.prm.wqe.SendDoorbell;
 import org.hcaemu.prm.wqe.UarPage;
 import org.hcaemu.prm.wqe.WqeOpcode;
 import org.hcaemu.trace.BlueFlameWritten;
 import org.hcaemu.trace.Bytes;
+import org.hcaemu.trace.CommandExecuted;
 import org.hcaemu.trace.CqArmed;
 import org.hcaemu.trace.CqeWritten;
 import org.hcaemu.trace.DoorbellIgnored;
 import org.hcaemu.trace.DoorbellRung;
+import org.hcaemu.trace.Event;
 import org.hcaemu.trace.PayloadWritten;
 import org.hcaemu.trace.QpStateChanged;
 import org.hcaemu.trace.QueueCreated;
@@ -210,6 +215,56 @@ final class ModelTraceRules {
         rig.doorbell(other + 1, UarPage.CQ_ARM_OFFSET, new byte[8]);
         rig.doorbell(other + 1, UarPage.BLUEFLAME_OFFSET + SendDoorbell.SIZE, new byte[8]);
         device.expectNo(DoorbellIgnored.class);
+    }
+
+    @Holds(
+            number = 4,
+            once = true,
+            says = "A doorbell announces 256 WQEs at most, each with 64 pieces of payload at most, from the "
+                    + "state RTR on.",
+            evidence = Chosen.EVIDENCE)
+    static void announcements(Rig rig, Choices any) {
+        Observed device = Observed.listening(rig, Topic.PAYLOAD);
+        CqRules.nops(rig.looped(rig.cq(context -> context.logCqSize(9)), context -> context.logSqSize(9)), 257);
+        same("the count of announced WQEs", 256, device.take(WqeAnnounced.class).size());
+
+        RigQp qp = rig.qp(Chosen.PLAIN);
+        int length = 70 * HostMemory.PAGE_SIZE;
+        qp.aimAt(qp)
+                .toRtr()
+                .sq
+                .run(RawWqe.send(
+                        new RigRegion(rig, length, 0, 0).register(context -> {}).at(0, length)));
+        same(
+                "the count of pieces",
+                64,
+                device.takeOne(WqeAnnounced.class).payload().size());
+    }
+
+    @Holds(
+            number = 5,
+            once = true,
+            says = "A cause names the syndrome that failed a QP, and the kind of an SRQ that a command has "
+                    + "mistaken.",
+            evidence = Chosen.EVIDENCE)
+    static void causes(Rig rig, Choices any) {
+        Observed device = Observed.listening(rig, Topic.STATE, Topic.COMMAND);
+        RigQp qp = rig.looped(Chosen.PLAIN);
+        Extent outside = rig.region().at(-1, 4);
+        int rmp = RigSrq.rmp(rig, context -> {}).number;
+        device.take(Event.class);
+        qp.sq.run(RawWqe.send(outside));
+        same(
+                "the cause",
+                "send WQE 0 failed with LOCAL_PROT_ERR",
+                device.takeOne(QpStateChanged.class).cause());
+        refused(
+                "an RMP as an XRC SRQ",
+                () -> rig.firmware.run(new DestroyXrcSrqIn().allocate().xrcSrqn(rmp)));
+        same(
+                "the cause",
+                "SRQ 0x%x is an RMP".formatted(rmp),
+                device.takeOne(CommandExecuted.class).cause());
     }
 
     private static void ignores(Rig rig, int uar, int offset, Flyweight<?> doorbell, String explanation) {

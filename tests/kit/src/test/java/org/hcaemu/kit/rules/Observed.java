@@ -12,6 +12,7 @@ import org.agrona.collections.LongHashSet;
 import org.agrona.concurrent.NanoClock;
 import org.hcaemu.bus.HostMemory;
 import org.hcaemu.bus.Memory;
+import org.hcaemu.bus.Steppable;
 import org.hcaemu.device.AdapterConfig;
 import org.hcaemu.device.AwkwardMode;
 import org.hcaemu.kit.bus.ModelDevice;
@@ -26,6 +27,13 @@ final class Observed extends ModelDevice {
     private static final int MAX_ACCESSES = 200_000;
 
     final LongHashSet unmapped = new LongHashSet();
+    final LongHashSet readOnly = new LongHashSet();
+
+    /** The addresses that the adapter has copied from, and those that it has read in place. */
+    final List<Long> copies = new ArrayList<>();
+
+    final List<Long> views = new ArrayList<>();
+
     private final List<Event> events = new ArrayList<>();
     private Trace trace;
     private boolean paused;
@@ -81,6 +89,21 @@ final class Observed extends ModelDevice {
         unmapped.add(address / HostMemory.PAGE_SIZE);
     }
 
+    void forgetReads() {
+        copies.clear();
+        views.clear();
+    }
+
+    void expectNoTimer() {
+        same("the time of the next timer", Steppable.NEVER, adapter().nextDeadline());
+    }
+
+    /** Gives the adapter this, and then one step. Returns the work that it reports. */
+    int stepAfter(Runnable input) {
+        hold(input);
+        return step();
+    }
+
     /** Gives the adapter all of this before it takes a step. */
     void atOnce(Runnable input) {
         hold(input);
@@ -97,6 +120,8 @@ final class Observed extends ModelDevice {
     @Override
     public void reset() {
         unmapped.clear();
+        readOnly.clear();
+        forgetReads();
         events.clear();
         paused = false;
         super.reset();
@@ -121,16 +146,20 @@ final class Observed extends ModelDevice {
         return new Memory() {
             @Override
             public boolean read(long address, MutableDirectBuffer to, int offset, int length) {
+                copies.add(address);
                 return isMapped(address) && ram.read(address, to, offset, length);
             }
 
             @Override
             public boolean write(long address, DirectBuffer from, int offset, int length) {
-                return isMapped(address) && ram.write(address, from, offset, length);
+                return isMapped(address)
+                        && !readOnly.contains(address / HostMemory.PAGE_SIZE)
+                        && ram.write(address, from, offset, length);
             }
 
             @Override
             public boolean view(long address, int length, DirectBuffer view) {
+                views.add(address);
                 return isMapped(address) && ram.view(address, length, view);
             }
         };
