@@ -94,7 +94,7 @@ final class Mkey extends DeviceObject {
 
     /** Unsigned. On Java 17, {@link Long#compareUnsigned} takes several times as long. */
     static boolean atMost(long a, long b) {
-        return a + Long.MIN_VALUE <= b + Long.MIN_VALUE;
+        return (a ^ Long.MIN_VALUE) <= (b ^ Long.MIN_VALUE);
     }
 
     /** Makes room for translations up to this many bytes. False if context memory has run out. */

@@ -149,10 +149,9 @@ public final class CompletionQueues {
     private void query(Command command) {
         CompletionRing cq = table.target(command, command.input(new QueryCqIn()).cqn());
         PageList pages = cq.ring.pages();
-        int listed = Math.max(0, Math.min(pages.pageCount(), (command.outputLength() - QueryCqOut.SIZE) / Long.BYTES));
-        QueryCqOut out = command.output(new QueryCqOut(), listed * Long.BYTES);
+        QueryCqOut out = command.output(new QueryCqOut(), pages.pageCount() * Long.BYTES);
         out.cqContext().copy(cq.query());
-        for (int i = 0; i < listed; i++) {
+        for (int i = 0; i < pages.pageCount(); i++) {
             out.pas(i, pages.page(i));
         }
     }

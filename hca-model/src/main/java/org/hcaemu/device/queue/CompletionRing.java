@@ -138,6 +138,7 @@ public final class CompletionRing extends DeviceObject {
 
     /** Writes an error CQE: of a send WQE if {@code wqeOpcode} is not negative, else of a receive WQE. */
     public void completeInError(WqeError error, int wqeOpcode, int qpn, int wqeCounter, int userIndex) {
+        boolean receive = wqeOpcode < 0;
         shared.error
                 .clear()
                 .userIndex(userIndex)
@@ -145,11 +146,11 @@ public final class CompletionRing extends DeviceObject {
                 .hwSyndromeType(error.hardwareType())
                 .vendorErrSynd(error.vendor())
                 .syndrome(error.syndrome())
-                .sWqeOpcode(Math.max(wqeOpcode, 0))
+                .sWqeOpcode(receive ? 0 : wqeOpcode)
                 .qpn(qpn)
                 .wqeCounter(wqeCounter)
-                .opcode(wqeOpcode < 0 ? CqeOpcode.RESP_ERR : CqeOpcode.REQ_ERR)
-                .solicited(wqeOpcode >= 0 || error.vendor() != VendorSyndrome.SCATTER_PROTECTION);
+                .opcode(receive ? CqeOpcode.RESP_ERR : CqeOpcode.REQ_ERR)
+                .solicited(!receive || error.vendor() != VendorSyndrome.SCATTER_PROTECTION);
         complete(false);
     }
 

@@ -12,6 +12,7 @@ import org.hcaemu.kit.rig.Extent;
 import org.hcaemu.kit.rig.RawWqe;
 import org.hcaemu.kit.rig.Rig;
 import org.hcaemu.kit.rig.RigQp;
+import org.hcaemu.kit.rig.RigSendQueue;
 import org.hcaemu.kit.rig.RigSrq;
 import org.hcaemu.kit.rig.WirePeer;
 import org.hcaemu.prm.cq.CqeSyndrome;
@@ -127,6 +128,23 @@ final class ModelAwkwardRules {
                 rig.doorbell(rig.uar, UarPage.BLUEFLAME_OFFSET, RawWqe.nop().bytes(qp.sq.producer - 1, qp.number));
                 same("whether the copy has run", rig != cold && posted == 1, qp.cq.read() != null);
             }
+        }
+    }
+
+    @Holds(
+            number = 5,
+            once = true,
+            cold = true,
+            says = "Each trusted BlueFlame copy sends its own payload.",
+            evidence = Chosen.EVIDENCE)
+    static void blueFlamePayload(Rig cold, Choices any) {
+        Rig rig = Observed.awkward(any, AwkwardMode.TRUST_BLUEFLAME);
+        WirePeer peer = rig.peer();
+        for (int length = 1; length < 3; length++) {
+            byte[] bytes = any.bytes(length);
+            peer.qp.sq.post(Chosen.empty().inline(bytes));
+            peer.qp.sq.ring(RigSendQueue.Style.BLUEFLAME);
+            same("the payload", bytes, WirePeer.payload(peer.takeNew(1).get(0)));
         }
     }
 }

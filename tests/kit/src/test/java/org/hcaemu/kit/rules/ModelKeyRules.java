@@ -406,10 +406,25 @@ final class ModelKeyRules {
         Extent bytes = region.at(0, 8);
         int all = RigRegion.createKey(rig, context.len(-1), NO_LIST);
         rig.looped(Chosen.PLAIN).succeeds(RawWqe.write(bytes.as(all, region.physical(0)), bytes));
-        int top = RigRegion.createKey(rig, context.startAddr(-4096), NO_LIST);
+        int top = RigRegion.createKey(rig, context.startAddr(-4096).len(1L << 40), NO_LIST);
         rig.looped(Chosen.PLAIN).succeeds(RawWqe.write(bytes.as(top, -8), bytes.as(top, -8)));
         rig.looped(Chosen.PLAIN)
                 .fails(RawWqe.write(bytes.as(top, region.physical(0)), bytes), CqeSyndrome.LOCAL_PROT_ERR);
+    }
+
+    @Holds(
+            number = 10,
+            once = true,
+            says = "KSM keys count towards the depth of indirection.",
+            evidence = Chosen.EVIDENCE)
+    static void nestedKsms(Rig rig, Choices any) {
+        Observed device = Observed.listening(rig, Topic.FAULT);
+        Extent bytes = rig.region().at(0, 16);
+        for (int depth = 0; depth <= rig.general.maxIndirection(); depth++) {
+            bytes = AccessRules.join(rig, List.of(bytes), 0, MkeyAccessMode.KSM, 4);
+        }
+        rig.looped(Chosen.PLAIN).fails(RawWqe.send(bytes), CqeSyndrome.LOCAL_PROT_ERR);
+        same("the fault", KeyFault.TOO_DEEP, device.takeOne(KeyRefused.class).fault());
     }
 
     private static int unbounded(Rig rig, int mode, byte[] list) {

@@ -398,6 +398,23 @@ final class ModelRingRules {
         same("the CQ's status", CqStatus.CQ_WRITE_FAIL, inlet.cq().query().status());
     }
 
+    @Holds(
+            number = 12,
+            once = true,
+            says = "A send doorbell takes effect with its last byte, in whatever order the others came.",
+            evidence = Chosen.EVIDENCE)
+    static void doorbellInBytes(Rig rig, Choices any) {
+        RigQp qp = rig.looped(Chosen.PLAIN);
+        byte[] wqe = RawWqe.nop().bytes(0, qp.number);
+        qp.sq.post(wqe);
+        qp.sq.writeRecord();
+        for (int at : new int[] {6, 5, 4, 3, 2, 1, 0, 7}) {
+            qp.cq.expectEmpty();
+            rig.doorbell(rig.uar, UarPage.BLUEFLAME_OFFSET + at, new byte[] {wqe[at]});
+        }
+        qp.completes(0);
+    }
+
     private static void solicit(RigQp qp) {
         qp.rq.post(List.of());
         qp.sq.run(Chosen.empty().signalled(false).with(control -> control.se(true)));

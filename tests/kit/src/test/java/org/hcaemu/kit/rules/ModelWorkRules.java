@@ -1,7 +1,10 @@
 package org.hcaemu.kit.rules;
 
 import static org.hcaemu.kit.rig.Expect.same;
+import static org.hcaemu.kit.rig.Expect.within;
 
+import com.sun.management.ThreadMXBean;
+import java.lang.management.ManagementFactory;
 import java.util.Collections;
 import java.util.List;
 import java.util.Set;
@@ -16,6 +19,8 @@ import org.hcaemu.kit.rig.RigQp;
 import org.hcaemu.kit.rig.RigRegion;
 import org.hcaemu.kit.rig.WirePeer;
 import org.hcaemu.prm.cq.CqeSyndrome;
+import org.hcaemu.prm.mkey.MkeyAccessMode;
+import org.hcaemu.prm.mkey.MkeyContext;
 import org.hcaemu.prm.qp.DestroyQpIn;
 import org.hcaemu.prm.qp.PathMtu;
 import org.hcaemu.prm.wire.AethSyndrome;
@@ -137,5 +142,28 @@ final class ModelWorkRules {
         RigQp qp = bursty.looped(Chosen.PLAIN);
         Observed.of(bursty).stepAfter(() -> CqRules.nops(qp, 32));
         Observed.of(bursty).expectNoTimer();
+    }
+
+    @Holds(
+            number = 5,
+            once = true,
+            says = "A UMR that rewrites the end of a long list does not copy the list.",
+            evidence = Chosen.EVIDENCE)
+    static void rewrittenList(Rig rig, Choices any) {
+        int octwords = 1 << 16;
+        MkeyContext context = RigRegion.allRights(rig, new MkeyContext().allocate())
+                .accessMode1_0(MkeyAccessMode.MTT)
+                .umrEn(true)
+                .free(true)
+                .translationsOctwordSize(octwords);
+        int key = RigRegion.createKey(rig, context, new byte[0]);
+        RawWqe umr = RawWqe.umr(key, 0, context, new byte[RawWqe.BLOCK], control -> control.translationOffsetEn(true)
+                .xltOffset(octwords - 4));
+        RigQp qp = rig.looped(Chosen.PLAIN);
+        qp.succeeds(umr);
+        ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
+        long before = threads.getCurrentThreadAllocatedBytes();
+        qp.succeeds(umr);
+        within("the bytes allocated", 0, octwords * RawWqe.UNIT / 2, threads.getCurrentThreadAllocatedBytes() - before);
     }
 }
