@@ -99,9 +99,9 @@ final class Mkey extends DeviceObject {
 
     /** Makes room for translations up to this many bytes. False if context memory has run out. */
     boolean growTranslations(int bytes, Inventory inventory) {
-        long more = bytes - translations.capacity();
+        int more = bytes - translations.capacity();
         if (more > 0) {
-            if (!inventory.charge(this, more * costPerByte())) {
+            if (!inventory.charge(this, (long) more * costPerByte())) {
                 return false;
             }
             translations.wrap(Arrays.copyOf(translations.byteArray(), bytes));

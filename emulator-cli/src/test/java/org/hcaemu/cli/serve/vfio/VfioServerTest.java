@@ -6,10 +6,12 @@ import static org.hcaemu.cli.serve.vfio.VfioClient.CONFIG;
 import static org.hcaemu.cli.serve.vfio.VfioClient.message;
 import static org.hcaemu.cli.serve.vfio.VfioClient.pack;
 
+import java.io.File;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
@@ -19,7 +21,9 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
+import java.util.function.LongSupplier;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.hcaemu.bus.Interrupts;
 import org.hcaemu.bus.Memory;
@@ -297,6 +301,64 @@ class VfioServerTest {
         }
         assertThat(client.read32(CONFIG, 0)).isEqualTo(IDENTITY);
         assertThat(log).hasSizeLessThanOrEqualTo(20);
+    }
+
+    @Test
+    void requestsWithAnyDescriptorsAreAnsweredAndLeakNone() throws IOException {
+        int[] kinds = {
+            Libc.eventfd(0, Libc.NONBLOCK),
+            VfioClient.CALLS.open(ram.toString(), 2),
+            VfioClient.CALLS.open(folder.toString(), 0)
+        };
+        long[] sizes = {0, 1, PAGE, 2 * PAGE, 4 * PAGE, 5 * PAGE, HIGH, -PAGE, Long.MAX_VALUE, Long.MIN_VALUE};
+        Random random = new Random(1);
+        LongSupplier size = () -> sizes[random.nextInt(sizes.length)];
+        long held = descriptorsOfTheTest();
+        int accepted = 0;
+        for (int i = 0; i < 3000; i++) {
+            int[] descriptors = random.ints(random.nextInt(3), 0, kinds.length)
+                    .map(kind -> kinds[kind])
+                    .toArray();
+            VfioClient.Reply reply =
+                    switch (random.nextInt(4)) {
+                        case 0 ->
+                            client.call(
+                                    VfioClient.DMA_MAP,
+                                    pack(32, random.nextInt(4), size.getAsLong(), size.getAsLong(), size.getAsLong()),
+                                    descriptors);
+                        case 1 ->
+                            client.call(
+                                    VfioClient.DMA_UNMAP, pack(24, 0, size.getAsLong(), size.getAsLong()), descriptors);
+                        case 2 ->
+                            client.call(
+                                    VfioClient.SET_IRQS,
+                                    pack(20, 4 | 32, MSIX, random.nextInt(66), random.nextInt(3)),
+                                    descriptors);
+                        default ->
+                            client.call(
+                                    VfioClient.SET_IRQS, pack(20, 1 | 32, MSIX, random.nextInt(66), 1), descriptors);
+                    };
+            accepted += reply.errno() == 0 && descriptors.length > 0 ? 1 : 0;
+        }
+        reconnect();
+
+        assertThat(accepted).isGreaterThan(100);
+        assertThat(descriptorsOfTheTest()).isEqualTo(held);
+        IntStream.of(kinds).forEach(Libc::close);
+    }
+
+    /** The server is in this process, so its copies of the test's files and eventfds are counted too. */
+    private long descriptorsOfTheTest() throws IOException {
+        long count = 0;
+        for (File link : new File("/proc/self/fd").listFiles()) {
+            try {
+                String target = Files.readSymbolicLink(link.toPath()).toString();
+                count += target.startsWith(folder.toString()) || target.contains("eventfd") ? 1 : 0;
+            } catch (NoSuchFileException ignored) {
+                // It was that of the listing itself.
+            }
+        }
+        return count;
     }
 
     @Test

@@ -3,9 +3,11 @@ package org.hcaemu.kit.rules;
 import static org.hcaemu.kit.rig.Expect.same;
 
 import java.util.List;
+import java.util.Set;
 import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.hcaemu.device.AdapterConfig;
 import org.hcaemu.device.AwkwardMode;
 import org.hcaemu.kit.rig.Choices;
 import org.hcaemu.kit.rig.Extent;
@@ -146,5 +148,22 @@ final class ModelAwkwardRules {
             peer.qp.sq.ring(RigSendQueue.Style.BLUEFLAME);
             same("the payload", bytes, WirePeer.payload(peer.takeNew(1).get(0)));
         }
+    }
+
+    @Holds(
+            number = 6,
+            once = true,
+            cold = true,
+            says = "A QP that ends sends the ACK that it owes, and forgets a doorbell that it "
+                    + "has not yet acted on.",
+            evidence = Chosen.EVIDENCE)
+    static void ending(Rig cold, Choices any) {
+        Rig rig = Observed.rig(
+                any, AdapterConfig.defaults().withAwkward(Set.of(AwkwardMode.COALESCED_ACKS, AwkwardMode.LATE_FETCH)));
+        WirePeer peer = rig.peer();
+        peer.inject(peer.request(BthOperation.WRITE_ONLY, new byte[0]));
+        Observed.of(rig).hold(() -> peer.qp.sq.run(Chosen.empty()));
+        peer.qp.destroy();
+        peer.expectAnswer(AethSyndrome.ACK, peer.psn - 1);
     }
 }

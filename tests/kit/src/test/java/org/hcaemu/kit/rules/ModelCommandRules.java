@@ -437,4 +437,23 @@ final class ModelCommandRules {
         RigEq commands = new RigEq(rig, 1L << EventType.CMD, context -> {});
         same("the count of events", 0, commands.read().size());
     }
+
+    @Holds(
+            number = 10,
+            once = true,
+            says = "A transition keeps the Q_Key and the route unless its mask names them.",
+            evidence = Chosen.EVIDENCE)
+    static void unnamedFields(Rig rig, Choices any) {
+        WirePeer peer = rig.peer();
+        peer.qp.context.qKey(1).primaryAddressPath().hopLimit(9);
+        for (int mask : new int[] {0, QpOptionalParameter.PRIMARY_ADDR_PATH}) {
+            peer.qp.modify(new Rts2rtsQpIn(), mask).sq.run(Chosen.empty());
+            same("the hop limit", mask == 0 ? 64 : 9, peer.takeNew(1).get(0).route.hopLimit);
+        }
+        same("q_key", RigQp.QKEY, peer.qp.query().qKey());
+        RigCq cq = rig.cq();
+        cq.context.cEqnOrApuElement(rig.events.number);
+        cq.modify(CqModifyField.CQ_PERIOD);
+        same("the EQ", rig.completions.number, cq.query().cEqnOrApuElement());
+    }
 }

@@ -330,6 +330,31 @@ final class ModelRequesterRules {
         }
     }
 
+    @Holds(
+            number = 10,
+            once = true,
+            says = "A finished READ holds no fence, a response for an unsent PSN acknowledges "
+                    + "nothing, a retry restarts the timer, and a draining QP still retries.",
+            evidence = Chosen.EVIDENCE)
+    static void drainingRetries(Rig rig, Choices any) {
+        WirePeer peer = rig.peer(context -> context.primaryAddressPath().ackTimeout(14));
+        RigQp qp = peer.qp;
+        Extent bytes = rig.region().at(0, 8);
+        qp.sq.run(RawWqe.read(bytes, bytes));
+        peer.send(peer.response(peer.takeNew(1).get(0).psn, bytes.bytes()));
+        qp.completes(0);
+        qp.sq.run(Chosen.empty());
+        qp.sq.run(Chosen.empty().with(control -> control.fm(FenceMode.FENCE)));
+        int psn = peer.takeNew(2).get(0).psn;
+        peer.send(peer.response(peer.devicePsn, bytes.bytes()));
+        qp.cq.expectEmpty();
+        qp.toSqd();
+        rig.device.pass(50_000_000);
+        peer.send(peer.answer(AethSyndrome.NAK_PSN_SEQUENCE, psn));
+        rig.device.pass(50_000_000);
+        peer.take(psn, 2);
+    }
+
     private static void rejects(Rig rig, int service, RawWqe wqe, String explanation) {
         RigQp qp = rig.peer(context -> context.st(service)).qp;
         int syndrome = explanation.contains("the key") ? CqeSyndrome.MW_BIND_ERR : CqeSyndrome.LOCAL_QP_OP_ERR;

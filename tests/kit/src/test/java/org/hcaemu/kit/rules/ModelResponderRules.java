@@ -23,6 +23,7 @@ import org.hcaemu.kit.rig.WirePeer;
 import org.hcaemu.prm.command.QueryNicVportContextIn;
 import org.hcaemu.prm.command.QueryNicVportContextOut;
 import org.hcaemu.prm.cq.CqeOpcode;
+import org.hcaemu.prm.cq.CqeSyndrome;
 import org.hcaemu.prm.eq.EventType;
 import org.hcaemu.prm.mkey.MkeyContext;
 import org.hcaemu.prm.qp.AtomicMode;
@@ -33,6 +34,8 @@ import org.hcaemu.prm.qp.ServiceType;
 import org.hcaemu.prm.wire.AethSyndrome;
 import org.hcaemu.prm.wire.BthOperation;
 import org.hcaemu.prm.wire.BthTransport;
+import org.hcaemu.trace.KeyFault;
+import org.hcaemu.trace.KeyRefused;
 import org.hcaemu.trace.PacketRefused;
 import org.hcaemu.trace.Topic;
 import org.hcaemu.wire.Opcodes;
@@ -376,6 +379,24 @@ final class ModelResponderRules {
                 PacketRefused.Reason.WRONG_PEER,
                 0,
                 0);
+    }
+
+    @Holds(
+            number = 10,
+            once = true,
+            says = "A refused READ is traced, a UC message with no start is dropped for its PSN"
+                    + " alone, and a receive that is posted in error wakes its queue.",
+            evidence = Chosen.EVIDENCE)
+    static void tracedRefusals(Rig rig, Choices any) {
+        Observed device = Observed.listening(rig, Topic.FAULT);
+        WirePeer peer = rig.peer();
+        peer.send(peer.request(BthOperation.READ_REQUEST, rig.region().at(-1, 8), new byte[0]));
+        same("the fault", KeyFault.BOUNDS, device.takeOne(KeyRefused.class).fault());
+        WirePeer unreliable = rig.peer(context -> context.st(ServiceType.UC));
+        Packet last = unreliable.packet(BthOperation.SEND_LAST, unreliable.psn + 1, new byte[4]);
+        Chosen.refuses(device, unreliable, last, PacketRefused.Reason.OUT_OF_SEQUENCE, last.psn, unreliable.psn);
+        peer.qp.rq.post(List.of());
+        peer.qp.receiveFails(0, CqeSyndrome.WR_FLUSH_ERR);
     }
 
     /** As in {@code r103x2}: a WRITE, an unacknowledged one, a SEND, an atomic, or a READ of so many packets. */

@@ -4,6 +4,7 @@ import static org.hcaemu.kit.rig.Expect.same;
 
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
 import org.hcaemu.device.AwkwardMode;
@@ -31,6 +32,8 @@ import org.hcaemu.prm.cq.CqeSyndrome;
 import org.hcaemu.prm.cq.MiniCqe;
 import org.hcaemu.prm.eq.EventType;
 import org.hcaemu.prm.ethernet.InlineMode;
+import org.hcaemu.prm.qp.AtomicMode;
+import org.hcaemu.prm.qp.QpContext;
 import org.hcaemu.prm.qp.QpState;
 import org.hcaemu.prm.qp.RequesterScatter;
 import org.hcaemu.prm.qp.ResponderScatter;
@@ -38,6 +41,7 @@ import org.hcaemu.prm.qp.ServiceType;
 import org.hcaemu.prm.wire.BthOperation;
 import org.hcaemu.prm.wqe.CompletionMode;
 import org.hcaemu.prm.wqe.EthernetSegment;
+import org.hcaemu.prm.wqe.MaskedAtomicSize;
 import org.hcaemu.prm.wqe.UarPage;
 import org.hcaemu.prm.wqe.WqeOpcode;
 import org.hcaemu.trace.Bytes;
@@ -413,6 +417,36 @@ final class ModelRingRules {
             rig.doorbell(rig.uar, UarPage.BLUEFLAME_OFFSET + at, new byte[] {wqe[at]});
         }
         qp.completes(0);
+    }
+
+    @Holds(
+            number = 13,
+            once = true,
+            says = "A 64-byte CQE holds 32 bytes at most, a padded one forgets the message "
+                    + "before it, and a result of 4 bytes is big-endian.",
+            evidence = Chosen.EVIDENCE)
+    static void smallData(Rig rig, Choices any) {
+        RigRegion region = rig.region();
+        Extent both = region.at(0, 40);
+        Consumer<QpContext> scatters = context -> context.csReq(RequesterScatter.UP_TO_64B);
+        same(
+                "cqe_format",
+                0,
+                rig.looped(scatters).succeeds(RawWqe.read(both, both)).cqeFormat());
+        RigQp padded = rig.looped(rig.cq(context -> context.cqeSz(CqeSize.BYTES_128_PADDED)), scatters);
+        padded.succeeds(RawWqe.read(both, both));
+        same(
+                "the first half",
+                new byte[Cqe.SIZE],
+                Flyweights.bytes(padded.succeeds(RawWqe.nop()).buffer(), 0, Cqe.SIZE));
+        Extent operand = region.at(0, 4).holding(new byte[] {1, 2, 3, 4});
+        rig.looped(context -> context.atomicMode(AtomicMode.UP_TO_8B))
+                .succeeds(new RawWqe(WqeOpcode.ATOMIC_MASKED_FA)
+                        .with(control -> control.opmod(MaskedAtomicSize.BYTES_4))
+                        .remote(operand)
+                        .add(new byte[RawWqe.UNIT])
+                        .data(region.at(8, 4)));
+        region.at(8, 4).receives(new byte[] {4, 3, 2, 1});
     }
 
     private static void solicit(RigQp qp) {

@@ -21,8 +21,7 @@ class ModelRulesTest {
                 ModelResponderRules.class,
                 ModelTraceRules.class,
                 ModelAwkwardRules.class,
-                ModelWorkRules.class,
-                ModelCornerRules.class);
+                ModelWorkRules.class);
     }
 
     @ParameterizedTest

@@ -181,45 +181,23 @@ enum FuzzTarget {
 
         @Override
         List<byte[]> seeds() {
-            int section = 0x0a0d0d0a;
-            return List.of(
-                    dwords(0xa1b2c3d4, 0x4_0002, 0, 0, 0xffff, 1, 1, 2, 16, 16, -1, -1, 0, 0x608),
-                    dwords(
-                            section,
-                            28,
-                            0x1a2b3c4d,
-                            1,
-                            -1,
-                            -1,
-                            28,
-                            1,
-                            32,
-                            1,
-                            0xffff,
-                            0x1_0009,
-                            9,
-                            0,
-                            32,
-                            6,
-                            48,
-                            0,
-                            0,
-                            1,
-                            16,
-                            16,
-                            -1,
-                            -1,
-                            0,
-                            0x608,
-                            48,
-                            3,
-                            32,
-                            16,
-                            -1,
-                            -1,
-                            0,
-                            0x608,
-                            32));
+            byte[] frame = dwords(-1, -1, 0, 0x608);
+            Stream<byte[]> classic =
+                    Stream.of(dwords(0xa1b2c3d4, 0x4_0002, 0, 0, 0xffff, 1), dwords(1, 2, 16, 16), frame);
+            Stream<byte[]> blocks = Stream.of(
+                    block(0x0a0d0d0a, dwords(0x1a2b3c4d, 1, -1, -1)),
+                    block(1, dwords(1, 0xffff, 0x1_0009, 9, 0)),
+                    block(6, Flyweights.join(dwords(0, 0, 1, 16, 16), frame)),
+                    block(3, Flyweights.join(dwords(16), frame)));
+            return Stream.of(classic, blocks)
+                    .map(parts -> parts.reduce(new byte[0], Flyweights::join))
+                    .toList();
+        }
+
+        /** A pcapng block has its length on both sides of its body. */
+        private byte[] block(int type, byte[] body) {
+            int length = body.length + 3 * Integer.BYTES;
+            return Flyweights.join(Flyweights.join(dwords(type, length), body), dwords(length));
         }
     };
 
