@@ -1,5 +1,7 @@
 package org.hcaemu.host;
 
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
 import org.hcaemu.prm.Internal;
 
 /** Checks of the numbers that callers give. */
@@ -13,5 +15,13 @@ public final class Limits {
             throw new IllegalArgumentException(name + " must be from " + least + " to " + most + ", not " + value);
         }
         return value;
+    }
+
+    /** The nanoseconds of a time that may not be negative. One that is too long for them is for ever. */
+    public static long nanosOf(Duration time) {
+        if (time.isNegative()) {
+            throw new IllegalArgumentException("a time to wait can't be negative: " + time);
+        }
+        return TimeUnit.NANOSECONDS.convert(time);
     }
 }

@@ -30,6 +30,7 @@ public final class Host {
     private final Machine machine;
     private final Link link;
     private @Nullable RdmaDevice device;
+    private boolean stopped;
 
     Host(String name, int number, long seed, HostOptions options, HostScheduler scheduler, Fabric fabric, Trace trace) {
         this.name = name;
@@ -61,6 +62,9 @@ public final class Host {
      */
     public RdmaDevice device() {
         if (device == null) {
+            if (stopped) {
+                throw new IllegalStateException("the testbed is closed");
+            }
             device = RdmaDevice.open(machine, driverOptions, trace);
             machine.serve(device.driver().interrupts());
             GidTable gids = device.gids();
@@ -95,6 +99,7 @@ public final class Host {
     }
 
     void stop() {
+        stopped = true;
         if (device != null) {
             device.close();
         }

@@ -27,6 +27,9 @@ public final class HostOptions {
 
     /** The most room that the pages which are written may take. */
     public HostOptions memoryLimit(long bytes) {
+        if (bytes <= 0) {
+            throw new IllegalArgumentException("a host needs some RAM, not " + bytes + " bytes");
+        }
         memoryLimit = bytes;
         return this;
     }

@@ -5,8 +5,10 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.hcaemu.bus.Bus;
+import org.hcaemu.bus.Steppable;
 import org.hcaemu.bus.VirtualClock;
 import org.hcaemu.fabric.Fabric;
+import org.hcaemu.host.Limits;
 import org.hcaemu.prm.Internal;
 import org.hcaemu.trace.Trace;
 import org.hcaemu.trace.misuse.MisuseChecker;
@@ -21,6 +23,7 @@ public final class Testbed implements AutoCloseable {
     private final HostScheduler scheduler;
     private final Map<String, Host> hosts = new LinkedHashMap<>();
     private @Nullable MisuseChecker checker;
+    private boolean closed;
 
     /** An empty testbed with seed 0. */
     public Testbed() {
@@ -41,6 +44,9 @@ public final class Testbed implements AutoCloseable {
 
     /** Adds a host. Its adapter is powered and on the switch; its driver starts when {@link Host#device} is called. */
     public Host addHost(String name, HostOptions options) {
+        if (closed) {
+            throw new IllegalStateException("the testbed is closed");
+        }
         if (hosts.containsKey(name)) {
             throw new IllegalArgumentException("there is already a host named " + name);
         }
@@ -93,7 +99,8 @@ public final class Testbed implements AutoCloseable {
 
     /** Lets this much virtual time pass, and does all the work that falls due in it. */
     public void runFor(Duration time) {
-        runUntil(clock.nanoTime() + time.toNanos());
+        long now = clock.nanoTime();
+        runUntil(now + Math.min(Limits.nanosOf(time), Steppable.NEVER - now));
     }
 
     /** Takes one step, as {@link Bus#advance} does. */
@@ -109,6 +116,7 @@ public final class Testbed implements AutoCloseable {
     /** Closes the device of each host whose driver was started. */
     @Override
     public void close() {
+        closed = true;
         hosts.values().forEach(Host::stop);
     }
 

@@ -58,9 +58,9 @@ public final class KeyedConnection implements AutoCloseable {
 
     /** Connects both ends, with the default options. */
     public void connect(KeyedConnection other) {
-        ConnectionOptions options = new ConnectionOptions();
-        connect(other.address(options), options);
-        other.connect(address(options), options);
+        qp.connect(other.qp);
+        peer = other.tag.directory();
+        other.peer = tag.directory();
     }
 
     /**
@@ -72,7 +72,7 @@ public final class KeyedConnection implements AutoCloseable {
         if (peer == null) {
             throw new IllegalStateException("the connection is not connected");
         }
-        MemoryHandle handle = peer.scalable() ? null : MemoryHandle.ofKey(key);
+        MemoryHandle handle = peer.scalable() ? null : handleOf(key);
         long slot = handle == null ? key + peer.keyOffset() : handle.descriptorIndex();
         if (key < 0 || slot < 0 || slot >= KeyLimits.MAX_KEYS) {
             throw new UnknownKeyException(key);
@@ -95,9 +95,9 @@ public final class KeyedConnection implements AutoCloseable {
 
     /** Writes to an offset in memory whose key has been resolved. */
     public void write(RemoteRegion to, long offset, BufferSlice from) {
-        Objects.checkFromIndexSize(offset, from.length(), to.length());
+        int length = checkedLength(to, offset, from);
         try (Registration source = tag.registrations().registerReadOnly(from)) {
-            finish(qp.write(to, offset).from(source.region(), source.offset(), Math.toIntExact(from.length())));
+            finish(qp.write(to, offset).from(source.region(), source.offset(), length));
         }
     }
 
@@ -108,9 +108,9 @@ public final class KeyedConnection implements AutoCloseable {
 
     /** Reads from an offset in memory whose key has been resolved. */
     public void read(RemoteRegion from, long offset, BufferSlice into) {
-        Objects.checkFromIndexSize(offset, into.length(), from.length());
+        int length = checkedLength(from, offset, into);
         try (Registration sink = tag.registrations().register(into)) {
-            finish(qp.read(from, offset).into(sink.region(), sink.offset(), Math.toIntExact(into.length())));
+            finish(qp.read(from, offset).into(sink.region(), sink.offset(), length));
         }
     }
 
@@ -120,6 +120,24 @@ public final class KeyedConnection implements AutoCloseable {
         qp.close();
         cq.close();
         scratch.close();
+    }
+
+    private static MemoryHandle handleOf(long key) {
+        try {
+            return MemoryHandle.ofKey(key);
+        } catch (IllegalArgumentException malformed) {
+            throw new UnknownKeyException(key);
+        }
+    }
+
+    /** The adapter would fail the connection over a longer transfer. */
+    private int checkedLength(RemoteRegion remote, long offset, BufferSlice local) {
+        Objects.checkFromIndexSize(offset, local.length(), remote.length());
+        long most = 1L << tag.domain().device().driver().capabilities().logMaxMsg();
+        if (local.length() > most) {
+            throw new IllegalArgumentException("a transfer has at most " + most + " bytes, not " + local.length());
+        }
+        return Math.toIntExact(local.length());
     }
 
     /** A slot that has been used again holds another page or other flags than an old key says. */

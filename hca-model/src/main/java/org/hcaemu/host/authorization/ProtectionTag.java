@@ -100,6 +100,7 @@ public final class ProtectionTag implements AutoCloseable {
 
     /** Creates one end of a connection under this tag. */
     public KeyedConnection createConnection() {
+        registrations.requireOpen();
         return new KeyedConnection(this);
     }
 

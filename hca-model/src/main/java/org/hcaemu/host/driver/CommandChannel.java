@@ -40,6 +40,7 @@ public final class CommandChannel {
     private long sent;
     private boolean byEvent;
     private boolean checkSignatures;
+    private boolean closed;
 
     public CommandChannel(Bus bus, AddressSpace space, InterruptLines interrupts) {
         this.space = space;
@@ -100,6 +101,9 @@ public final class CommandChannel {
 
     /** Sends all of {@code in} and fills all of {@code out}, whatever the command's status. */
     public void executeRaw(DirectBuffer in, MutableDirectBuffer out) {
+        if (closed) {
+            throw new IllegalStateException("the device is closed");
+        }
         int number = Integer.numberOfTrailingZeros(~busy);
         if (number >= queue.size()) {
             throw new ExhaustedException(
@@ -146,6 +150,7 @@ public final class CommandChannel {
     }
 
     public void close() {
+        closed = true;
         firstSlot.close();
         queue.buffer().close();
     }

@@ -29,6 +29,9 @@ public final class RawReceiveQueue extends RawQueue {
 
     RawReceiveQueue(Nic nic, RawReceiveOptions options) {
         super(nic, NicObject.Kind.RQ);
+        if (options.counterSet != null) {
+            options.counterSet.requireUsableOn(nic.device);
+        }
         RawReceivePool pool = options.pool;
         shared = pool != null;
         int rmpn = pool == null ? 0 : pool.numberIn(nic);

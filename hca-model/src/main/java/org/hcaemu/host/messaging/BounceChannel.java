@@ -52,9 +52,12 @@ final class BounceChannel {
     }
 
     void connect(QpEndpoint peer, ConnectionOptions options) {
-        qp.toInit(options);
-        for (int buffer = 0; buffer < count; buffer++) {
-            post(buffer);
+        // An attempt that was refused may have got this far.
+        if (posted == 0) {
+            qp.toInit(options);
+        }
+        while (posted < count) {
+            post(posted);
         }
         qp.connect(peer, options);
     }

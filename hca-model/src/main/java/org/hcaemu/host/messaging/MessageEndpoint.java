@@ -46,6 +46,7 @@ public final class MessageEndpoint implements AutoCloseable {
 
     /** An endpoint in the PD of these registrations, which also serve its large messages. */
     public MessageEndpoint(Registrations registrations, MessageOptions options) {
+        registrations.requireOpen();
         SharedReceiveContext shared = options.shared;
         if (shared != null
                 && (shared.registrations != registrations || shared.inlineThreshold != options.inlineThreshold)) {
@@ -78,15 +79,17 @@ public final class MessageEndpoint implements AutoCloseable {
 
     /** Connects both ends. */
     public void connect(MessageEndpoint peer, ConnectionOptions options) {
+        peer.requireUnconnected();
+        MessageAddress own = address(options);
         connect(peer.address(options), options);
-        peer.connect(address(options), options);
+        if (peer != this) {
+            peer.connect(own, options);
+        }
     }
 
     /** Posts the bounce buffers, and connects this end. */
     public void connect(MessageAddress peer, ConnectionOptions options) {
-        if (connected) {
-            throw new IllegalStateException("the endpoint is connected already");
-        }
+        requireUnconnected();
         if (peer.credit() != credit
                 || peer.replyBuffers() != replyBuffers
                 || peer.inlineThreshold() != inlineThreshold) {
@@ -305,6 +308,13 @@ public final class MessageEndpoint implements AutoCloseable {
             done += (int) slice.length();
         }
         return bytes;
+    }
+
+    private void requireUnconnected() {
+        requireOpen();
+        if (connected) {
+            throw new IllegalStateException("the endpoint is connected already");
+        }
     }
 
     private void requireOpen() {

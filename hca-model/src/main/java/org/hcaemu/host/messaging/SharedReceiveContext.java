@@ -26,6 +26,7 @@ public final class SharedReceiveContext implements AutoCloseable {
 
     /** A context for endpoints of these registrations that have the inline threshold of these options. */
     public SharedReceiveContext(Registrations registrations, MessageOptions options) {
+        registrations.requireOpen();
         this.registrations = registrations;
         inlineThreshold = options.inlineThreshold;
         registrations.dependents().add(closer);

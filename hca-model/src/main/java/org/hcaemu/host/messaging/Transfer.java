@@ -1,6 +1,7 @@
 package org.hcaemu.host.messaging;
 
 import java.time.Duration;
+import org.hcaemu.host.Limits;
 import org.hcaemu.host.driver.InterruptLines;
 import org.hcaemu.host.registration.Registrations;
 import org.hcaemu.host.verbs.RdmaDevice;
@@ -53,7 +54,7 @@ public final class Transfer {
      * @throws WaitTimeoutException if this much virtual time passes first
      */
     public Status await(Duration timeout) {
-        interrupts.await(() -> status != Status.PENDING, timeout.toNanos(), "end of the transfer");
+        interrupts.await(() -> status != Status.PENDING, Limits.nanosOf(timeout), "end of the transfer");
         return status;
     }
 

@@ -35,6 +35,7 @@ public final class Registrations implements AutoCloseable {
     private boolean open = true;
 
     public Registrations(ProtectionDomain domain, CachePolicy policy) {
+        domain.requireUsableOn(domain.device());
         this.domain = domain;
         Driver driver = domain.device().driver();
         space = driver.space();
@@ -75,6 +76,13 @@ public final class Registrations implements AutoCloseable {
     }
 
     @Internal
+    public void requireOpen() {
+        if (!open) {
+            throw new IllegalStateException("the registrations of " + domain + " are closed");
+        }
+    }
+
+    @Internal
     public Closers dependents() {
         return dependents;
     }
@@ -99,9 +107,7 @@ public final class Registrations implements AutoCloseable {
     }
 
     private Registration register(BufferSlice memory, boolean onlyRead) {
-        if (!open) {
-            throw new IllegalStateException("the registrations of " + domain + " are closed");
-        }
+        requireOpen();
         memory.buffer().requireIn(space);
         memory.buffer().requireRange(memory.offset(), memory.length());
         if (memory.length() == 0) {

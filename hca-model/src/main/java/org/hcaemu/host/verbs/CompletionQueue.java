@@ -78,6 +78,7 @@ public final class CompletionQueue extends CompletionSource {
 
     /** Takes a completion event, if one has arrived. It does not wait. */
     public boolean pollEvent() {
+        requireOpen();
         scope.driver.interrupts().doWork();
         if (events == 0) {
             return false;

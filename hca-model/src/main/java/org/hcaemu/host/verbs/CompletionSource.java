@@ -6,6 +6,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
 import org.agrona.collections.IntHashSet;
+import org.hcaemu.host.Limits;
 import org.hcaemu.host.WaitTimeoutException;
 import org.hcaemu.host.driver.CompletionRing;
 import org.hcaemu.host.driver.InterruptLines;
@@ -80,7 +81,7 @@ public abstract class CompletionSource extends VerbsObject {
      * @throws WaitTimeoutException if this much virtual time passes first
      */
     public final WorkCompletion await(Duration timeout) {
-        return await(timeout.toNanos());
+        return await(Limits.nanosOf(timeout));
     }
 
     /** The numbers of the QPs whose send queues complete here, in order. */

@@ -3,11 +3,13 @@ package org.hcaemu.host.verbs;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
+import org.hcaemu.host.Limits;
 import org.hcaemu.host.driver.Driver;
 import org.hcaemu.host.driver.ReceiveRing;
 import org.hcaemu.host.memory.HostBuffer;
 import org.hcaemu.host.memory.Ring;
 import org.hcaemu.prm.Flyweight;
+import org.hcaemu.prm.capability.GeneralCapabilities;
 import org.hcaemu.prm.qp.AtomicMode;
 import org.hcaemu.prm.qp.AttachToMcgIn;
 import org.hcaemu.prm.qp.DestroyQpIn;
@@ -65,6 +67,7 @@ public final class QueuePair extends WorkQueues {
 
     /** What a peer needs to know of this QP, if it connects with these options. */
     public QpEndpoint endpoint(ConnectionOptions options) {
+        requireOpen();
         Gid gid = gids().get(options.sourceIndex(gids())).gid();
         return new QpEndpoint(number(), options.sendPsn, gid, scope.driver.mac(), options.qkey);
     }
@@ -76,9 +79,15 @@ public final class QueuePair extends WorkQueues {
 
     /** Connects this QP and another to each other, with the same options at both ends. */
     public void connect(QueuePair peer, ConnectionOptions options) {
+        requireUnconnected();
+        peer.requireUnconnected();
+        if (type().serviceType != peer.type().serviceType) {
+            throw new IllegalArgumentException("a QP of type " + type() + " can't connect to one of " + peer.type());
+        }
+        QpEndpoint own = endpoint(options);
         connect(peer.endpoint(options), options);
         if (peer != this) {
-            peer.connect(endpoint(options), options);
+            peer.connect(own, options);
         }
     }
 
@@ -248,6 +257,14 @@ public final class QueuePair extends WorkQueues {
         return Stream.<VerbsObject>of(domain, srq, xrcDomain, counters).filter(Objects::nonNull);
     }
 
+    private void requireUnconnected() {
+        requireOpen();
+        if (knownState != QpState.RST && knownState != QpState.INIT) {
+            throw new IllegalStateException(
+                    this + " is in state " + QpState.enumeration().nameOf(knownState) + ": reset it first");
+        }
+    }
+
     private GidTable gids() {
         return domain.device().gids();
     }
@@ -274,6 +291,9 @@ public final class QueuePair extends WorkQueues {
                 .logMsgMax(scope.driver.capabilities().logMaxMsg())
                 .rwe(options.access.contains(Access.REMOTE_WRITE));
         if (type().isReliable()) {
+            GeneralCapabilities most = scope.driver.capabilities();
+            Limits.within("maxRdAtomic", options.maxRdAtomic, 1, 1 << most.logMaxRaReqQp());
+            Limits.within("maxDestRdAtomic", options.maxDestRdAtomic, 1, 1 << most.logMaxRaResQp());
             context.rre(options.access.contains(Access.REMOTE_READ))
                     .rae(options.access.contains(Access.REMOTE_ATOMIC))
                     .atomicMode(context.rae() ? AtomicMode.UP_TO_8B : AtomicMode.NONE)

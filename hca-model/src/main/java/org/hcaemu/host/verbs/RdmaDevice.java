@@ -119,6 +119,7 @@ public final class RdmaDevice implements AutoCloseable {
 
     /** Waits for an asynchronous event, for at most {@link #DEFAULT_TIMEOUT}. */
     public AsyncEvent awaitAsyncEvent() {
+        scope.requireOpen();
         driver.interrupts().await(() -> !asyncEvents.isEmpty(), DEFAULT_TIMEOUT.toNanos(), "asynchronous event");
         return asyncEvents.remove();
     }

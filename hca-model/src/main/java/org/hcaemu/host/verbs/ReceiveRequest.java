@@ -26,6 +26,7 @@ public final class ReceiveRequest {
 
     /** Adds a piece of a region to where the message goes. */
     public ReceiveRequest into(Region region, long offset, int length) {
+        region.requireOnDeviceOf(queue);
         return piece(region.address() + offset, length, region.lkey());
     }
 
@@ -69,6 +70,7 @@ public final class ReceiveRequest {
 
     /** Writes the WQE alone. The next {@link #post} announces it. */
     public void enqueue() {
+        queue.requireOpen();
         requireStarted();
         if (ring.room() <= 0 && !unchecked) {
             throw new ExhaustedException(

@@ -1,5 +1,6 @@
 package org.hcaemu.host.verbs;
 
+import java.util.Objects;
 import org.agrona.BitUtil;
 import org.agrona.DirectBuffer;
 import org.agrona.MutableDirectBuffer;
@@ -65,12 +66,13 @@ public final class SendRequest {
 
     /** Adds a piece of a region to what is sent. */
     public SendRequest from(Region region, long offset, int length) {
+        region.requireOnDeviceOf(qp);
         return piece(region.address() + offset, length, region.lkey());
     }
 
     /** Adds a piece of a region to where an RDMA READ or an atomic puts its result. */
     public SendRequest into(Region region, long offset, int length) {
-        return piece(region.address() + offset, length, region.lkey());
+        return from(region, offset, length);
     }
 
     /** Adds a piece by its address and key. An empty one is left out, as to the device 0 bytes means 2 GiB. */
@@ -93,6 +95,7 @@ public final class SendRequest {
 
     /** As {@link #inline(byte[])}, from a part of a buffer. */
     public SendRequest inline(DirectBuffer bytes, int index, int length) {
+        Objects.checkFromIndexSize(index, length, bytes.capacity());
         wqe.putBytes(inlineRoom(length), bytes, index, length);
         return this;
     }

@@ -81,6 +81,19 @@ public abstract class VerbsObject implements AutoCloseable {
         }
     }
 
+    /** Devices deal the same keys and numbers, so another's would quietly name an object of this one. */
+    final void requireOnDeviceOf(VerbsObject user) {
+        if (scope.driver != user.scope.driver) {
+            throw new IllegalArgumentException(this + " belongs to another device than " + user);
+        }
+    }
+
+    /** Checks that a library which works on this device may use the object. */
+    @Internal
+    public final void requireUsableOn(RdmaDevice device) {
+        requireUsableIn(device.scope());
+    }
+
     final boolean isUsed() {
         return users > 0;
     }

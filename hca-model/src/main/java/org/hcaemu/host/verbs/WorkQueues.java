@@ -122,18 +122,20 @@ public abstract class WorkQueues extends VerbsObject {
      */
     public final SendRequest register(
             FastRegion region, HostBuffer buffer, long offset, long length, Set<Access> access) {
-        region.requireOpen();
+        requireUsable(region);
         return UmrRequests.register(request(), region, scope.registrable(buffer.slice(offset, length)), access);
     }
 
     /** Starts the bind of a window to part of a region, at the region's addresses. It has its new key at once. */
     public final SendRequest bind(MemoryWindow window, Region region, long offset, long length, Set<Access> access) {
-        window.requireOpen();
+        requireUsable(window);
+        region.requireOnDeviceOf(this);
         return UmrRequests.bind(request(), number, window, new IndirectRegion.Part(region, offset, length), access);
     }
 
     /** Starts the local invalidation of a fast region, or the unbinding of a window. */
     public final SendRequest invalidate(Region region) {
+        region.requireOnDeviceOf(this);
         return UmrRequests.invalidate(request(), region);
     }
 
@@ -230,6 +232,11 @@ public abstract class WorkQueues extends VerbsObject {
         receiveCq.leave(number, false);
         scope.qps.remove(number);
         record.close();
+    }
+
+    private void requireUsable(Region region) {
+        region.requireOpen();
+        region.requireOnDeviceOf(this);
     }
 
     private SendRequest atomic(int opcode, RemoteRegion in, long offset) {
