@@ -2,6 +2,8 @@ package org.hcaemu.host;
 
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.List;
+import org.agrona.CloseHelper;
 import org.hcaemu.prm.Internal;
 
 /** What must be closed before its owner is. */
@@ -17,10 +19,11 @@ public final class Closers {
         actions.remove(action);
     }
 
-    /** Runs each action once, the latest first. */
+    /** Runs each action once, the latest first, even if one throws. */
     public void run() {
-        while (!actions.isEmpty()) {
-            actions.pop().run();
-        }
+        List<AutoCloseable> all =
+                actions.stream().<AutoCloseable>map(action -> action::run).toList();
+        actions.clear();
+        CloseHelper.closeAll(all);
     }
 }

@@ -4,6 +4,7 @@ import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.agrona.CloseHelper;
 import org.hcaemu.bus.Bus;
 import org.hcaemu.bus.Steppable;
 import org.hcaemu.bus.VirtualClock;
@@ -113,11 +114,12 @@ public final class Testbed implements AutoCloseable {
         return fabric;
     }
 
-    /** Closes the device of each host whose driver was started. */
+    /** Closes the device of each host whose driver was started, even if closing another throws. */
     @Override
     public void close() {
         closed = true;
-        hosts.values().forEach(Host::stop);
+        CloseHelper.closeAll(
+                hosts.values().stream().<AutoCloseable>map(host -> host::stop).toList());
     }
 
     private void runUntil(long deadline) {

@@ -3,6 +3,8 @@ package org.hcaemu.host.authorization;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.TreeMap;
+import org.agrona.CloseHelper;
+import org.hcaemu.host.Rollback;
 import org.hcaemu.host.registration.CachePolicy;
 import org.hcaemu.host.verbs.RdmaDevice;
 
@@ -68,20 +70,15 @@ public final class AuthorizationKeys implements AutoCloseable {
     /** Closes every tag. */
     @Override
     public void close() {
-        tags.values().forEach(ProtectionTag::close);
-        tags.clear();
+        CloseHelper.closeAll(tags.values());
     }
 
     private ProtectionTag open(int protectionKey, TagKeys keys, boolean scalable) {
-        try {
-            ProtectionTag.Share share =
-                    new ProtectionTag.Share(scalable, scalable ? rank * userKeys : 0, scalable ? userKeys : 0);
-            ProtectionTag tag = new ProtectionTag(device, protectionKey, keys, share, policy);
-            tags.put(protectionKey, tag);
-            return tag;
-        } catch (RuntimeException e) {
-            keys.close();
-            throw e;
-        }
+        ProtectionTag.Share share =
+                new ProtectionTag.Share(scalable, scalable ? rank * userKeys : 0, scalable ? userKeys : 0);
+        ProtectionTag tag = Rollback.allOrNothing(
+                rollback -> new ProtectionTag(device, protectionKey, keys, share, policy, rollback));
+        tags.put(protectionKey, tag);
+        return tag;
     }
 }

@@ -3,6 +3,7 @@ package org.hcaemu.host.authorization;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.Set;
+import org.hcaemu.host.Rollback;
 import org.hcaemu.host.memory.AddressSpace;
 import org.hcaemu.host.memory.BufferSlice;
 import org.hcaemu.host.registration.MemoryHandle;
@@ -38,10 +39,10 @@ public final class KeyedConnection implements AutoCloseable {
     private final Runnable closer = this::close;
     private @Nullable KeyDirectory peer;
 
-    KeyedConnection(ProtectionTag tag) {
+    KeyedConnection(ProtectionTag tag, Rollback rollback) {
         this.tag = tag;
-        scratch = tag.domain().allocateRegion(KeyDescriptor.SIZE, Set.of(Access.LOCAL_WRITE));
-        cq = tag.domain().device().createCq(2);
+        scratch = rollback.add(tag.domain().allocateRegion(KeyDescriptor.SIZE, Set.of(Access.LOCAL_WRITE)));
+        cq = rollback.add(tag.domain().device().createCq(2));
         qp = tag.domain().createQp(new QpOptions(QpType.RC, cq).sendDepth(2).receiveDepth(0));
         tag.registrations().dependents().add(closer);
     }

@@ -96,12 +96,18 @@ final class MappedKeyFile {
     /** Runs an action while no other process or thread looks at the contents. */
     <T> T locked(Action<T> action) {
         synchronized (MappedKeyFile.class) {
+            // A channel closes itself under an interrupted thread, and that would drop all locks of the process.
+            boolean interrupted = Thread.interrupted();
             try (FileLock lock = channel.lock(0, 1, false)) {
                 // Touching a mapped page past the file's end would crash the JVM's access.
                 checkSize();
                 return action.run();
             } catch (IOException e) {
                 throw new KeyFileException(path, e);
+            } finally {
+                if (interrupted) {
+                    Thread.currentThread().interrupt();
+                }
             }
         }
     }

@@ -1,8 +1,11 @@
 package org.hcaemu.host.authorization;
 
 import java.util.Set;
+import org.agrona.CloseHelper;
 import org.hcaemu.host.ExhaustedException;
+import org.hcaemu.host.HostException;
 import org.hcaemu.host.Limits;
+import org.hcaemu.host.Rollback;
 import org.hcaemu.host.memory.AddressSpace;
 import org.hcaemu.host.registration.CachePolicy;
 import org.hcaemu.host.registration.MemoryHandle;
@@ -32,13 +35,15 @@ public final class ProtectionTag implements AutoCloseable {
     private final Trace trace;
     private final Runnable closer = this::close;
 
-    ProtectionTag(RdmaDevice device, int protectionKey, TagKeys keys, Share share, CachePolicy policy) {
+    ProtectionTag(
+            RdmaDevice device, int protectionKey, TagKeys keys, Share share, CachePolicy policy, Rollback rollback) {
         this.protectionKey = protectionKey;
-        this.keys = keys;
+        this.keys = rollback.add(keys);
         this.share = share;
         trace = device.driver().trace();
-        domain = device.allocatePd();
-        table = domain.allocateRegion((long) KeyLimits.MAX_KEYS * KeyDescriptor.SIZE, Set.of(Access.REMOTE_READ));
+        domain = rollback.add(device.allocatePd());
+        table = rollback.add(
+                domain.allocateRegion((long) KeyLimits.MAX_KEYS * KeyDescriptor.SIZE, Set.of(Access.REMOTE_READ)));
         registrations = new Registrations(domain, policy);
         device.dependents().add(closer);
         report(true);
@@ -101,7 +106,7 @@ public final class ProtectionTag implements AutoCloseable {
     /** Creates one end of a connection under this tag. */
     public KeyedConnection createConnection() {
         registrations.requireOpen();
-        return new KeyedConnection(this);
+        return Rollback.allOrNothing(rollback -> new KeyedConnection(this, rollback));
     }
 
     /**
@@ -113,12 +118,7 @@ public final class ProtectionTag implements AutoCloseable {
             return;
         }
         domain.device().dependents().remove(closer);
-        try (keys) {
-            registrations.close();
-            table.close();
-        }
-        report(false);
-        domain.closeWhenUnused();
+        CloseHelper.closeAll(registrations, table, keys, () -> report(false), domain::closeWhenUnused);
     }
 
     @Override
@@ -149,7 +149,12 @@ public final class ProtectionTag implements AutoCloseable {
                 | (isScalable() ? 0 : PortableKeyFlag.BASIC_REGISTRATION);
         KeyDescriptor descriptor = new KeyDescriptor().allocate().valid(true).flags(flags);
         descriptor.rkey(region.rkey()).address(region.address()).length(region.length());
-        table.buffer().put((long) slot * KeyDescriptor.SIZE, descriptor.buffer(), 0, KeyDescriptor.SIZE);
+        try {
+            table.buffer().put((long) slot * KeyDescriptor.SIZE, descriptor.buffer(), 0, KeyDescriptor.SIZE);
+        } catch (HostException noRam) {
+            keys.release(slot);
+            throw noRam;
+        }
         long key = isScalable()
                 ? slot - share.firstKey()
                 : new MemoryHandle(region.address() & -AddressSpace.PAGE_SIZE, slot, flags).key();

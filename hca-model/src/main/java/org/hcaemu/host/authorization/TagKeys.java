@@ -58,7 +58,7 @@ public final class TagKeys implements AutoCloseable {
         return guarded(() -> {
             for (int key = limits.user(); key < limits.user() + limits.provider(); key++) {
                 if (!isSet(key)) {
-                    return flip(key);
+                    return mark(key, true);
                 }
             }
             throw new ExhaustedException(
@@ -75,7 +75,7 @@ public final class TagKeys implements AutoCloseable {
             if (isSet(key)) {
                 throw new IllegalStateException(describe(key) + " is taken");
             }
-            return flip(key);
+            return mark(key, true);
         });
     }
 
@@ -85,7 +85,7 @@ public final class TagKeys implements AutoCloseable {
         if (!held.get(key)) {
             throw new IllegalStateException(describe(key) + (taken ? " is another's" : " is free"));
         }
-        guarded(() -> flip(key));
+        guarded(() -> mark(key, false));
     }
 
     /** Whether anyone holds a key. */
@@ -122,9 +122,11 @@ public final class TagKeys implements AutoCloseable {
     }
 
     /** One store, so that a process that dies leaves the bitmap whole. */
-    private int flip(int key) {
-        bitmap.taken(key / Long.SIZE, bitmap.taken(key / Long.SIZE) ^ (1L << (key % Long.SIZE)));
-        held.flip(key);
+    private int mark(int key, boolean taken) {
+        long word = bitmap.taken(key / Long.SIZE);
+        long bit = 1L << (key % Long.SIZE);
+        bitmap.taken(key / Long.SIZE, taken ? word | bit : word & ~bit);
+        held.set(key, taken);
         return key;
     }
 

@@ -114,21 +114,25 @@ public final class CommandChannel {
         CommandSlot slot = number == 0 ? firstSlot : new CommandSlot(space, queue, number);
         int bit = 1 << number;
         token = token % LAST_TOKEN + 1;
-        slot.post(in, out.capacity(), token);
+        try {
+            slot.post(in, out.capacity(), token);
+        } catch (HostException noRam) {
+            release(slot);
+            throw noRam;
+        }
         busy |= bit;
         announced &= ~bit;
         sent++;
         registers.copy().commandDoorbellVector(bit);
         registers.store(InitSegment.COMMAND_DOORBELL_VECTOR_OFFSET);
         // After a timeout the slot stays busy, as the device may yet write to it.
-        interrupts.await(() -> (!byEvent || (announced & bit) != 0) && slot.isDone(), TIMEOUT, "answer to a command");
+        interrupts.awaitShielded(
+                () -> (!byEvent || (announced & bit) != 0) && slot.isDone(), TIMEOUT, "answer to a command");
         busy &= ~bit;
         try {
             slot.collect(out, checkSignatures);
         } finally {
-            if (slot != firstSlot) {
-                slot.close();
-            }
+            release(slot);
         }
     }
 
@@ -153,6 +157,14 @@ public final class CommandChannel {
         closed = true;
         firstSlot.close();
         queue.buffer().close();
+    }
+
+    private void release(CommandSlot slot) {
+        if (slot == firstSlot) {
+            slot.dropLongChains();
+        } else {
+            slot.close();
+        }
     }
 
     private void awaitFirmware(Bus bus) {

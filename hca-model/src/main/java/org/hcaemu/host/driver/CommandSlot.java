@@ -66,7 +66,6 @@ final class CommandSlot implements AutoCloseable {
         out.putBytes(0, entry.buffer(), CommandEntry.COMMAND_OUTPUT_INLINE_DATA_OFFSET, Math.min(INLINE, length));
         boolean signed = output.collect(out, INLINE, length - INLINE)
                 && Signatures.xor(entry.buffer(), 0, CommandEntry.SIZE) == Signatures.VALID;
-        dropLongChains();
         if (entry.status() != DeliveryStatus.OK) {
             throw new HostException("a command was not delivered: "
                     + DeliveryStatus.enumeration().nameOf(entry.status()));
@@ -83,7 +82,7 @@ final class CommandSlot implements AutoCloseable {
         keptOutput.close();
     }
 
-    private void dropLongChains() {
+    void dropLongChains() {
         if (input != keptInput) {
             input.close();
             input = keptInput;

@@ -131,5 +131,7 @@ public final class Driver implements AutoCloseable {
         firmware.tearDown();
         queueMemory.clear();
         commands.close();
+        // No later wait could throw what a handler has thrown during a command.
+        interrupts.doWork();
     }
 }

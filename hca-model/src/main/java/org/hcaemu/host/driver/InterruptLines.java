@@ -1,6 +1,7 @@
 package org.hcaemu.host.driver;
 
 import java.util.function.BooleanSupplier;
+import org.agrona.LangUtil;
 import org.hcaemu.bus.Bus;
 import org.hcaemu.bus.Interrupts;
 import org.hcaemu.bus.Steppable;
@@ -11,9 +12,16 @@ import org.jspecify.annotations.Nullable;
  * Notes MSI-X messages as they come, runs their handlers once the device has returned, and does the driver's waiting.
  */
 public final class InterruptLines implements Interrupts {
+    /** More failures in one wait are taken for those of a broken bus, on which it would never end. */
+    private static final int MOST_FAILURES = 64;
+
     private final Bus bus;
     private final @Nullable Runnable[] handlers = new Runnable[Long.SIZE];
     private long pending;
+    private int shieldedWaits;
+
+    /** What a handler threw during a shielded wait. */
+    private @Nullable Throwable failure;
 
     /** Takes over the interrupts of this bus. */
     public InterruptLines(Bus bus) {
@@ -30,6 +38,9 @@ public final class InterruptLines implements Interrupts {
 
     /** Runs the handlers of the pending vectors, and returns how many there were. */
     public int doWork() {
+        if (failure != null && shieldedWaits == 0) {
+            throwFailure(failure);
+        }
         int work = 0;
         for (; pending != 0; work++) {
             int vector = Long.numberOfTrailingZeros(pending);
@@ -67,7 +78,48 @@ public final class InterruptLines implements Interrupts {
         }
     }
 
+    /**
+     * As {@link #await}, for work that must not be left half done, such as a command. What a handler throws meanwhile
+     * is kept, and thrown by the next wait of another kind.
+     */
+    public void awaitShielded(BooleanSupplier condition, long timeout, String awaited) {
+        long deadline = deadline(timeout);
+        int failures = 0;
+        shieldedWaits++;
+        try {
+            for (boolean more = true; !condition.getAsBoolean(); ) {
+                if (!more) {
+                    throw new WaitTimeoutException(awaited, timeout);
+                }
+                try {
+                    more = advance(deadline);
+                } catch (RuntimeException | AssertionError e) {
+                    if (++failures > MOST_FAILURES) {
+                        throw e;
+                    }
+                    keep(e);
+                }
+            }
+        } finally {
+            shieldedWaits--;
+        }
+    }
+
     void handle(int vector, @Nullable Runnable handler) {
         handlers[vector] = handler;
+    }
+
+    @SuppressWarnings("ReferenceEquality") // a throwable can't suppress itself
+    private void keep(Throwable thrown) {
+        if (failure == null) {
+            failure = thrown;
+        } else if (failure != thrown) {
+            failure.addSuppressed(thrown);
+        }
+    }
+
+    private void throwFailure(Throwable kept) {
+        failure = null;
+        LangUtil.rethrowUnchecked(kept);
     }
 }

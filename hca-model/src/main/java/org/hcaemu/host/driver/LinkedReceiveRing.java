@@ -35,11 +35,14 @@ public final class LinkedReceiveRing extends ReceiveRing {
     }
 
     @Override
-    int claim(MutableDirectBuffer wqe) {
-        int slot = first;
-        first = next[slot];
-        link.wrap(wqe, 0).nextWqeIndex(first);
-        return slot;
+    int prepare(MutableDirectBuffer wqe) {
+        link.wrap(wqe, 0).nextWqeIndex(next[first]);
+        return first;
+    }
+
+    @Override
+    void written() {
+        first = next[first];
     }
 
     @Override

@@ -58,8 +58,9 @@ public class ReceiveRing {
 
     /** Copies a WQE of one stride to the ring, whether or not there is room. */
     public final void write(MutableDirectBuffer wqe, long id) {
-        int index = claim(wqe);
+        int index = prepare(wqe);
         ring.write(index, wqe, 0, ring.stride());
+        written();
         ids()[ring.slot(index)] = id;
         posted = Wrapping.to16(posted + 1);
     }
@@ -82,9 +83,12 @@ public class ReceiveRing {
     }
 
     /** Returns the index of the next WQE, and fills in what precedes its data segments. */
-    int claim(MutableDirectBuffer wqe) {
+    int prepare(MutableDirectBuffer wqe) {
         return posted;
     }
+
+    /** The WQE that was prepared is in the ring, which it need not be if RAM has run out. */
+    void written() {}
 
     /** Frees a WQE, and returns the new count of those completed. */
     int release(int wqeCounter) {

@@ -83,6 +83,7 @@ public final class SendRing {
 
     /** Copies a WQE to the head, as it is and whether or not there is room. */
     public void write(DirectBuffer wqe, int offset, int length, long id) {
+        ring.write(head, wqe, offset, length);
         InUse state = inUse();
         int slot = ring.slot(head);
         int wqebbs = wqebbsFor(length);
@@ -92,7 +93,6 @@ public final class SendRing {
         last = head;
         head = Wrapping.to16(head + wqebbs);
         unannounced++;
-        ring.write(last, wqe, offset, length);
     }
 
     /** Writes the head to the doorbell record. */

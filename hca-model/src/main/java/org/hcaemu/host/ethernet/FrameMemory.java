@@ -1,6 +1,7 @@
 package org.hcaemu.host.ethernet;
 
 import java.util.Set;
+import org.hcaemu.host.Rollback;
 import org.hcaemu.host.memory.HostBuffer;
 import org.hcaemu.host.verbs.Access;
 import org.hcaemu.host.verbs.MemoryRegion;
@@ -15,9 +16,9 @@ final class FrameMemory {
     private final int key;
 
     /** Under the reserved lkey the pages are of 2 MiB, and no piece may cross from one to the next. */
-    FrameMemory(Nic nic, long length, boolean reservedLkey) {
-        buffer = reservedLkey ? nic.driver().space().allocateHuge(length) : nic.device.allocate(length);
-        region = reservedLkey ? null : nic.pd.register(buffer, Set.of(Access.LOCAL_WRITE));
+    FrameMemory(Nic nic, long length, boolean reservedLkey, Rollback rollback) {
+        buffer = rollback.add(reservedLkey ? nic.driver().space().allocateHuge(length) : nic.device.allocate(length));
+        region = reservedLkey ? null : rollback.add(nic.pd.register(buffer, Set.of(Access.LOCAL_WRITE)));
         key = region == null ? nic.driver().reservedLkey() : region.lkey();
     }
 

@@ -5,6 +5,7 @@ import java.util.LinkedHashSet;
 import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.LongStream;
+import org.hcaemu.host.Rollback;
 import org.hcaemu.host.WaitTimeoutException;
 import org.hcaemu.host.driver.Driver;
 import org.hcaemu.host.driver.InterruptLines;
@@ -67,7 +68,7 @@ public final class Nic implements AutoCloseable {
 
     /** Creates an SQ with a TIS and a CQ, and makes it ready. */
     public RawSendQueue createSendQueue(RawSendOptions options) {
-        return new RawSendQueue(this, options);
+        return Rollback.allOrNothing(rollback -> new RawSendQueue(this, options, rollback));
     }
 
     public RawReceiveQueue createReceiveQueue() {
@@ -76,12 +77,12 @@ public final class Nic implements AutoCloseable {
 
     /** Creates an RQ with a CQ, posts its buffers, and makes it ready. */
     public RawReceiveQueue createReceiveQueue(RawReceiveOptions options) {
-        return new RawReceiveQueue(this, options);
+        return Rollback.allOrNothing(rollback -> new RawReceiveQueue(this, options, rollback));
     }
 
     /** Creates an RMP with this many buffers, for {@link RawReceiveOptions#pool}. */
     public RawReceivePool createReceivePool(int buffers, int bufferSize) {
-        return new RawReceivePool(this, buffers, bufferSize);
+        return Rollback.allOrNothing(rollback -> new RawReceivePool(this, buffers, bufferSize, rollback));
     }
 
     /** A TIR that delivers to one RQ. */

@@ -25,6 +25,7 @@ public abstract class NicObject implements AutoCloseable {
     final Kind kind;
     private int number;
     private boolean open;
+    private boolean closing;
 
     NicObject(Nic nic, Kind kind) {
         nic.requireOpen();
@@ -44,8 +45,14 @@ public abstract class NicObject implements AutoCloseable {
      */
     @Override
     public final void close() {
-        if (open) {
-            destroy();
+        // A handler that runs during the command may close the object too.
+        if (open && !closing) {
+            closing = true;
+            try {
+                destroy();
+            } finally {
+                closing = false;
+            }
             open = false;
             nic.objects.remove(this);
         }

@@ -1,5 +1,6 @@
 package org.hcaemu.host.ethernet;
 
+import org.hcaemu.host.Rollback;
 import org.hcaemu.host.memory.DoorbellRecord;
 import org.hcaemu.host.memory.HostBuffer;
 import org.hcaemu.host.memory.QueueMemory;
@@ -54,9 +55,9 @@ public abstract class RawQueue extends NicObject {
                 .logWqStride(ring.logStride());
     }
 
-    static Ring newRing(Nic nic, int entries, int logStride) {
+    static Ring newRing(Nic nic, int entries, int logStride, Rollback rollback) {
         int logSize = Ring.logOf(entries);
         HostBuffer buffer = nic.driver().queueMemory().allocate(QueueMemory.NO_POOL, 1L << (logSize + logStride));
-        return new Ring(buffer, 0, logSize, logStride);
+        return new Ring(rollback.add(buffer), 0, logSize, logStride);
     }
 }

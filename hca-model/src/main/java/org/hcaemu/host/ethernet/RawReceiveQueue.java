@@ -1,5 +1,6 @@
 package org.hcaemu.host.ethernet;
 
+import org.hcaemu.host.Rollback;
 import org.hcaemu.host.driver.PageLists;
 import org.hcaemu.host.driver.ReceiveRing;
 import org.hcaemu.host.verbs.CompletionQueue;
@@ -27,7 +28,7 @@ public final class RawReceiveQueue extends RawQueue {
     private final ReceiveBuffers buffers;
     private final boolean shared;
 
-    RawReceiveQueue(Nic nic, RawReceiveOptions options) {
+    RawReceiveQueue(Nic nic, RawReceiveOptions options, Rollback rollback) {
         super(nic, NicObject.Kind.RQ);
         if (options.counterSet != null) {
             options.counterSet.requireUsableOn(nic.device);
@@ -35,11 +36,12 @@ public final class RawReceiveQueue extends RawQueue {
         RawReceivePool pool = options.pool;
         shared = pool != null;
         int rmpn = pool == null ? 0 : pool.numberIn(nic);
-        buffers = pool == null ? new ReceiveBuffers(nic, options) : pool.buffers;
+        buffers = pool == null ? new ReceiveBuffers(nic, options, rollback) : pool.buffers;
         int format = options.miniCqeFormat;
         int entries = (int) Math.min(LARGEST_CQ, (long) buffers.count * buffers.strides());
         cq = nic.device.createCq(new CqOptions(entries)
                 .edit(context -> context.cqeCompEn(format >= 0).miniCqeResFormat(Math.max(format, 0))));
+        rollback.add(cq);
         completions = new CqeExpander(cq.completionRing(), format, buffers.isStriding());
         CreateRqIn in =
                 PageLists.withPages(new CreateRqIn(), buffers.ring().ring().buffer());
@@ -57,6 +59,7 @@ public final class RawReceiveQueue extends RawQueue {
             buffers.describe(context.wq(), nic);
         }
         opened(nic.run(in, new CreateRqOut()).rqn());
+        rollback.handTo(this);
         buffers.fill();
         move(EthernetQueueState.RST, EthernetQueueState.RDY);
     }

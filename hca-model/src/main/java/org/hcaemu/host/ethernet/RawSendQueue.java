@@ -6,6 +6,7 @@ import org.agrona.BitUtil;
 import org.agrona.ExpandableArrayBuffer;
 import org.hcaemu.host.DoorbellStyle;
 import org.hcaemu.host.Limits;
+import org.hcaemu.host.Rollback;
 import org.hcaemu.host.driver.CompletionRing;
 import org.hcaemu.host.driver.Driver;
 import org.hcaemu.host.driver.PageLists;
@@ -47,18 +48,19 @@ public final class RawSendQueue extends RawQueue {
     private long bytesWritten;
     private long bytesFreed;
 
-    RawSendQueue(Nic nic, RawSendOptions options) {
+    RawSendQueue(Nic nic, RawSendOptions options, Rollback rollback) {
         super(nic, NicObject.Kind.SQ);
         doorbell = options.doorbell;
         CreateTisIn createTis = new CreateTisIn().allocate().opcode(CreateTisIn.OPCODE);
         createTis.ctx().transportDomain(nic.domainNumber(options.domain));
-        cq = nic.device.createCq(options.cq == null ? new CqOptions(options.depth) : options.cq);
+        cq = rollback.add(nic.device.createCq(options.cq == null ? new CqOptions(options.depth) : options.cq));
         tis = nic.run(createTis, new CreateTisOut()).tisn();
-        memory = new FrameMemory(nic, BUFFER_BYTES, options.reservedLkey);
+        rollback.add(this::destroyTis);
+        memory = new FrameMemory(nic, BUFFER_BYTES, options.reservedLkey, rollback);
         Driver driver = nic.driver();
         ring = new SendRing(
-                newRing(nic, options.depth, SendRing.LOG_WQEBB),
-                driver.doorbellPages().allocate(),
+                newRing(nic, options.depth, SendRing.LOG_WQEBB, rollback),
+                rollback.add(driver.doorbellPages().allocate()),
                 driver.uar());
         CreateSqIn in =
                 PageLists.withPages(new CreateSqIn(), ring.ring().buffer()).opcode(CreateSqIn.OPCODE);
@@ -73,6 +75,7 @@ public final class RawSendQueue extends RawQueue {
                 .wqType(WqType.CYCLIC)
                 .uarPage(driver.uar().number());
         opened(nic.run(in, new CreateSqOut()).sqn());
+        rollback.handTo(this);
         move(EthernetQueueState.RST, EthernetQueueState.RDY);
     }
 
@@ -211,10 +214,14 @@ public final class RawSendQueue extends RawQueue {
     @Override
     void destroy() {
         nic.run(new DestroySqIn().allocate().opcode(DestroySqIn.OPCODE).sqn(number()));
-        nic.run(new DestroyTisIn().allocate().opcode(DestroyTisIn.OPCODE).tisn(tis));
+        destroyTis();
         cq.close();
         memory.close();
         ring.record().close();
         ring.ring().buffer().close();
+    }
+
+    private void destroyTis() {
+        nic.run(new DestroyTisIn().allocate().opcode(DestroyTisIn.OPCODE).tisn(tis));
     }
 }

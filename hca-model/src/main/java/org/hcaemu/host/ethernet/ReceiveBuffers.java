@@ -5,6 +5,7 @@ import java.util.Deque;
 import java.util.stream.IntStream;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.hcaemu.host.Limits;
+import org.hcaemu.host.Rollback;
 import org.hcaemu.host.driver.LinkedReceiveRing;
 import org.hcaemu.host.driver.ReceiveRing;
 import org.hcaemu.host.memory.DoorbellRecord;
@@ -41,7 +42,7 @@ final class ReceiveBuffers {
 
     private ReceiveRing ring;
 
-    ReceiveBuffers(Nic nic, RawReceiveOptions options) {
+    ReceiveBuffers(Nic nic, RawReceiveOptions options, Rollback rollback) {
         count = options.buffers;
         size = options.bufferSize;
         strideSize = options.strideSize;
@@ -55,10 +56,10 @@ final class ReceiveBuffers {
         linked = options.linked;
         refills = options.refill;
         listOffset = linked || isStriding() ? NextSegment.SIZE : 0;
-        memory = new FrameMemory(nic, start(count), options.reservedLkey);
-        Ring entries =
-                RawQueue.newRing(nic, linked ? count + 1 : count, Ring.logOf(listOffset + pieces * DataSegment.SIZE));
-        ring = emptyRing(entries, nic.driver().doorbellPages().allocate(), linked);
+        memory = new FrameMemory(nic, start(count), options.reservedLkey, rollback);
+        Ring entries = RawQueue.newRing(
+                nic, linked ? count + 1 : count, Ring.logOf(listOffset + pieces * DataSegment.SIZE), rollback);
+        ring = emptyRing(entries, rollback.add(nic.driver().doorbellPages().allocate()), linked);
         IntStream.range(0, count).forEach(free::add);
     }
 

@@ -5,6 +5,7 @@ import java.util.Deque;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.agrona.concurrent.UnsafeBuffer;
+import org.hcaemu.host.Rollback;
 import org.hcaemu.host.registration.Registration;
 import org.hcaemu.host.verbs.Access;
 import org.hcaemu.host.verbs.CompletionQueue;
@@ -41,13 +42,15 @@ final class BounceChannel {
     private int sending;
     private int nextSendBuffer;
 
-    BounceChannel(ProtectionDomain domain, int count, int inlineThreshold, int maxReads) {
-        this.count = count;
+    BounceChannel(ProtectionDomain domain, MessageOptions options, Rollback rollback) {
+        count = options.credit() + options.replyBuffers();
+        int maxReads = options.replyBuffers() * MessageEndpoint.MAX_PIECES;
         trace = domain.device().driver().trace();
-        scratch = new UnsafeBuffer(new byte[MessageHeader.SIZE + inlineThreshold]);
-        receiveBuffers = domain.allocateRegion(offsetOf(count), Set.of(Access.LOCAL_WRITE));
-        sendBuffers = domain.allocateRegion(offsetOf(count), Set.of());
-        cq = domain.device().createCq(2 * count + maxReads);
+        scratch = new UnsafeBuffer(new byte[MessageHeader.SIZE + options.inlineThreshold]);
+        receiveBuffers = rollback.add(domain.allocateRegion(offsetOf(count), Set.of(Access.LOCAL_WRITE)));
+        sendBuffers = rollback.add(domain.allocateRegion(offsetOf(count), Set.of()));
+        cq = rollback.add(domain.device().createCq(2 * count + maxReads));
+        cq.arm();
         qp = domain.createQp(new QpOptions(QpType.RC, cq).receiveDepth(count).sendDepth(count + maxReads));
     }
 

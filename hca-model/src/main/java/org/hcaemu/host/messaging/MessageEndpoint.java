@@ -9,6 +9,7 @@ import org.agrona.concurrent.UnsafeBuffer;
 import org.hcaemu.host.ExhaustedException;
 import org.hcaemu.host.HostException;
 import org.hcaemu.host.Limits;
+import org.hcaemu.host.Rollback;
 import org.hcaemu.host.driver.InterruptLines;
 import org.hcaemu.host.memory.BufferSlice;
 import org.hcaemu.host.registration.Registration;
@@ -54,17 +55,15 @@ public final class MessageEndpoint implements AutoCloseable {
                     "an endpoint and its shared context need the same registrations and threshold");
         }
         this.registrations = registrations;
-        credit = options.prepost * options.buffers;
-        replyBuffers = options.flowControl * options.buffers;
+        credit = options.credit();
+        replyBuffers = options.replyBuffers();
         inlineThreshold = options.inlineThreshold;
         backlog = options.backlog;
-        channel = new BounceChannel(
-                registrations.domain(), credit + replyBuffers, inlineThreshold, replyBuffers * MAX_PIECES);
+        channel = Rollback.allOrNothing(rollback -> new BounceChannel(registrations.domain(), options, rollback));
         header = new MessageHeader().wrap(channel.scratch, 0);
         outbox = new Outbox(channel, credit, replyBuffers, spent);
         inbox = new Inbox(this, channel, outbox, shared, spent);
         channel.cq.onEvent(this::handleEvent);
-        channel.cq.arm();
         registrations.dependents().add(closer);
     }
 
@@ -188,7 +187,8 @@ public final class MessageEndpoint implements AutoCloseable {
         if (connected) {
             channel.qp.toError();
             InterruptLines interrupts = registrations.domain().device().driver().interrupts();
-            interrupts.await(this::pollUntilDrained, RdmaDevice.DEFAULT_TIMEOUT.toNanos(), "flush of " + channel.qp);
+            interrupts.awaitShielded(
+                    this::pollUntilDrained, RdmaDevice.DEFAULT_TIMEOUT.toNanos(), "flush of " + channel.qp);
         }
         settle();
         channel.report(EndpointChanged.State.CLOSED, buffers);

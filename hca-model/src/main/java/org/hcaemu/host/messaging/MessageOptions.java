@@ -57,4 +57,12 @@ public final class MessageOptions {
         shared = context;
         return this;
     }
+
+    int credit() {
+        return prepost * buffers;
+    }
+
+    int replyBuffers() {
+        return flowControl * buffers;
+    }
 }

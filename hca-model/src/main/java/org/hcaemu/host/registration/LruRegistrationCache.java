@@ -104,6 +104,7 @@ final class LruRegistrationCache implements RegistrationCache {
 
     private void deregister(Entry entry) {
         byRegion.remove(entry.region);
-        entry.region.close();
+        // The user may have made an indirect region of it.
+        entry.region.closeWhenUnused();
     }
 }

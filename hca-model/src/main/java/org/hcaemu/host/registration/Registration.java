@@ -71,9 +71,12 @@ public final class Registration implements AutoCloseable {
             return;
         }
         open = false;
-        if (dependents != null) {
-            dependents.run();
+        try {
+            if (dependents != null) {
+                dependents.run();
+            }
+        } finally {
+            owner.release(this);
         }
-        owner.release(this);
     }
 }

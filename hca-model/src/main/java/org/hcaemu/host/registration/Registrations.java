@@ -4,6 +4,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
+import org.agrona.CloseHelper;
 import org.hcaemu.host.Closers;
 import org.hcaemu.host.HostException;
 import org.hcaemu.host.driver.Driver;
@@ -93,12 +94,10 @@ public final class Registrations implements AutoCloseable {
         if (!open) {
             return;
         }
-        dependents.run();
         open = false;
-        List.copyOf(inUse).forEach(Registration::close);
-        flush();
         space.removeFreeListener(onFree);
         domain.device().dependents().remove(closer);
+        CloseHelper.closeAll(dependents::run, () -> CloseHelper.closeAll(List.copyOf(inUse)), this::flush);
     }
 
     void release(Registration registration) {

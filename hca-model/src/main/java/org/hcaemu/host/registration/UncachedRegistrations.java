@@ -25,7 +25,7 @@ final class UncachedRegistrations implements RegistrationCache {
     @Override
     public void release(MemoryRegion region) {
         CacheChanged.report(trace, CacheChanged.Action.EVICTED, region);
-        region.close();
+        region.closeWhenUnused();
     }
 
     @Override

@@ -1,11 +1,13 @@
 package org.hcaemu.host.verbs;
 
-import org.hcaemu.host.CommandException;
+import org.hcaemu.bus.Wrapping;
 import org.hcaemu.host.Limits;
+import org.hcaemu.host.Rollback;
 import org.hcaemu.host.driver.CompletionRing;
 import org.hcaemu.host.driver.Driver;
 import org.hcaemu.host.driver.PageLists;
 import org.hcaemu.host.memory.DoorbellRecord;
+import org.hcaemu.host.memory.HostBuffer;
 import org.hcaemu.host.memory.Ring;
 import org.hcaemu.prm.cq.CqContext;
 import org.hcaemu.prm.cq.CqModifyField;
@@ -25,43 +27,39 @@ import org.jspecify.annotations.Nullable;
 /** A CQ, with its events, moderation and resizing. */
 public final class CompletionQueue extends CompletionSource {
     private final int pool;
+    private final boolean overwrites;
     private @Nullable Runnable handler;
     private int events;
 
-    private CompletionQueue(VerbsScope scope, CompletionRing ring, int pool) {
+    private CompletionQueue(VerbsScope scope, CompletionRing ring, CqOptions options) {
         super(scope, ring);
-        this.pool = pool;
+        pool = options.pool;
+        overwrites = options.ignoreOverrun && !options.collapsed;
         scope.driver.events().onCompletion(number(), this::handleEvent);
         opened();
     }
 
-    static CompletionQueue create(VerbsScope scope, CqOptions options) {
+    static CompletionQueue create(VerbsScope scope, CqOptions options, Rollback rollback) {
         Driver driver = scope.driver;
-        Ring ring = newRing(driver, options.pool, options.entries, options.entrySize);
-        DoorbellRecord record = driver.doorbellPages().allocate();
-        try {
-            CreateCqIn in = PageLists.withPages(new CreateCqIn(), ring.buffer()).opcode(CreateCqIn.OPCODE);
-            CqContext context = describe(ring, in.cqContext())
-                    .cc(options.collapsed)
-                    .oi(options.ignoreOverrun || options.collapsed)
-                    .cqMaxCount(options.moderationCount)
-                    .cqPeriod(options.moderationMicros)
-                    .cqPeriodMode(
-                            driver.capabilities().cqPeriodStartFromCqe()
-                                    ? CqPeriodMode.START_FROM_CQE
-                                    : CqPeriodMode.START_FROM_EQE)
-                    .uarPage(driver.uar().number())
-                    .cEqnOrApuElement(driver.events().completionEq().number())
-                    .dbrAddr(record.deviceAddress());
-            options.edit.accept(context);
-            int number = driver.commands().execute(in, new CreateCqOut()).cqn();
-            return new CompletionQueue(
-                    scope, new CompletionRing(number, ring, record, driver.uar(), context.cc()), options.pool);
-        } catch (RuntimeException e) {
-            record.close();
-            ring.buffer().close();
-            throw e;
-        }
+        Ring ring = newRing(driver, options.pool, options.entries, options.entrySize, rollback);
+        DoorbellRecord record = rollback.add(driver.doorbellPages().allocate());
+        CreateCqIn in = PageLists.withPages(new CreateCqIn(), ring.buffer()).opcode(CreateCqIn.OPCODE);
+        CqContext context = describe(ring, in.cqContext())
+                .cc(options.collapsed)
+                .oi(options.ignoreOverrun || options.collapsed)
+                .cqMaxCount(options.moderationCount)
+                .cqPeriod(options.moderationMicros)
+                .cqPeriodMode(
+                        driver.capabilities().cqPeriodStartFromCqe()
+                                ? CqPeriodMode.START_FROM_CQE
+                                : CqPeriodMode.START_FROM_EQE)
+                .uarPage(driver.uar().number())
+                .cEqnOrApuElement(driver.events().completionEq().number())
+                .dbrAddr(record.deviceAddress());
+        options.edit.accept(context);
+        int number = driver.commands().execute(in, new CreateCqOut()).cqn();
+        return new CompletionQueue(
+                scope, new CompletionRing(number, ring, record, driver.uar(), context.cc()), options);
     }
 
     /** Asks for one event at the next completion, or at once if one waits unpolled. */
@@ -94,7 +92,7 @@ public final class CompletionQueue extends CompletionSource {
 
     /**
      * Calls a handler for each completion event, in place of keeping the event for {@link #pollEvent}. It runs while
-     * any host waits. It may post, poll, arm and send commands, but not wait for a completion event itself.
+     * any host waits. It may post, poll, arm and send commands, but not wait for a completion event itself. What it throws comes out of the call that waits; if that is a command, out of the next wait.
      */
     public void onEvent(Runnable eventHandler) {
         handler = eventHandler;
@@ -111,18 +109,19 @@ public final class CompletionQueue extends CompletionSource {
     public void resize(int entries) {
         requireOpen();
         Ring old = ring.ring();
-        Ring resized = newRing(scope.driver, pool, entries, old.stride());
-        try {
+        // The device would take the new ring, but the CQE that says where the old one ends could not be found.
+        if (overwrites && Wrapping.to24(query().producerCounter() - ring.consumerCounter()) >= old.size()) {
+            throw new IllegalStateException(this + " is full or has been overrun, so it can't be resized");
+        }
+        ring.moveTo(Rollback.allOrNothing(rollback -> {
+            Ring resized = newRing(scope.driver, pool, entries, old.stride(), rollback);
             ModifyCqIn in = modify(
                     PageLists.withPages(new ModifyCqIn(), resized.buffer()).opMod(ModifyCqOpMod.RESIZE_CQ),
                     CqResizeField.LOG_CQ_SIZE | CqResizeField.PAGE_OFFSET | CqResizeField.LOG_PAGE_SIZE);
             describe(resized, in.cqContext());
             commands().execute(in);
-        } catch (CommandException e) {
-            resized.buffer().close();
-            throw e;
-        }
-        ring.moveTo(resized);
+            return resized;
+        }));
         old.buffer().close();
     }
 
@@ -167,11 +166,11 @@ public final class CompletionQueue extends CompletionSource {
         return in.opcode(ModifyCqIn.OPCODE).cqn(number()).modifyFieldSelectResizeFieldSelect(fields);
     }
 
-    private static Ring newRing(Driver driver, int pool, int entries, int entrySize) {
+    private static Ring newRing(Driver driver, int pool, int entries, int entrySize, Rollback rollback) {
         int logSize = Ring.logOf(Limits.within(
                 "a CQ's size", entries, 1, 1 << driver.capabilities().logMaxCqSz()));
-        Ring ring = new Ring(
-                driver.queueMemory().allocate(pool, (long) entrySize << logSize), 0, logSize, Ring.logOf(entrySize));
+        HostBuffer buffer = rollback.add(driver.queueMemory().allocate(pool, (long) entrySize << logSize));
+        Ring ring = new Ring(buffer, 0, logSize, Ring.logOf(entrySize));
         CompletionRing.invalidate(ring);
         return ring;
     }

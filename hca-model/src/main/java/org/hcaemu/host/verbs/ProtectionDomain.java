@@ -4,6 +4,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.hcaemu.host.Limits;
+import org.hcaemu.host.Rollback;
 import org.hcaemu.host.memory.HostBuffer;
 import org.hcaemu.prm.Internal;
 import org.hcaemu.prm.command.AllocPdIn;
@@ -40,13 +41,8 @@ public final class ProtectionDomain extends VerbsObject {
 
     /** Allocates a buffer and registers it. Closing the region frees the buffer. */
     public MemoryRegion allocateRegion(long length, Set<Access> access) {
-        HostBuffer buffer = device.allocate(length);
-        try {
-            return new MemoryRegion(this, buffer.whole(), true, access, key -> {});
-        } catch (RuntimeException e) {
-            buffer.close();
-            throw e;
-        }
+        return Rollback.allOrNothing(rollback ->
+                new MemoryRegion(this, rollback.add(device.allocate(length)).whole(), true, access, key -> {}));
     }
 
     public MemoryRegion register(HostBuffer buffer, Set<Access> access) {
@@ -86,17 +82,18 @@ public final class ProtectionDomain extends VerbsObject {
     /** Creates a QP in the reset state. The options are checked before any command. */
     public QueuePair createQp(QpOptions options) {
         requireOpen();
-        return QpFactory.create(this, options);
+        return Rollback.allOrNothing(rollback -> QpFactory.create(this, options, rollback));
     }
 
     /** Creates an SRQ for at least {@code depth} receives of up to {@code maxSge} pieces. */
     public SharedReceiveQueue createSrq(int depth, int maxSge) {
-        return new SharedReceiveQueue(this, depth, maxSge, null);
+        return Rollback.allOrNothing(rollback -> new SharedReceiveQueue(this, depth, maxSge, null, rollback));
     }
 
     /** Creates an SRQ that the peers of an XRC domain address by its number. Its receives complete on {@code cq}. */
     public SharedReceiveQueue createXrcSrq(XrcDomain xrcDomain, CompletionQueue cq, int depth, int maxSge) {
-        return new SharedReceiveQueue(this, depth, maxSge, new SharedReceiveQueue.Xrc(xrcDomain, cq));
+        SharedReceiveQueue.Xrc xrc = new SharedReceiveQueue.Xrc(xrcDomain, cq);
+        return Rollback.allOrNothing(rollback -> new SharedReceiveQueue(this, depth, maxSge, xrc, rollback));
     }
 
     @Override

@@ -3,6 +3,7 @@ package org.hcaemu.host.verbs;
 import java.util.Objects;
 import java.util.stream.Stream;
 import org.hcaemu.host.Limits;
+import org.hcaemu.host.Rollback;
 import org.hcaemu.host.driver.Driver;
 import org.hcaemu.host.driver.PageLists;
 import org.hcaemu.host.driver.SendRing;
@@ -28,7 +29,7 @@ final class QpFactory {
 
     private QpFactory() {}
 
-    static QueuePair create(ProtectionDomain domain, QpOptions options) {
+    static QueuePair create(ProtectionDomain domain, QpOptions options, Rollback rollback) {
         Driver driver = domain.scope.driver;
         check(domain.scope, options);
         boolean sends = options.type != QpType.XRC_RECEIVE;
@@ -39,25 +40,18 @@ final class QpFactory {
         int logRqSize = Math.max(Ring.logOf(options.receiveDepth), SendRing.LOG_WQEBB - logRqStride);
         int logSqSize = Ring.logOf(options.sendDepth);
         int sqStart = receives ? 1 << (logRqSize + logRqStride) : 0;
-        HostBuffer buffer =
-                driver.queueMemory().allocate(options.pool, sqStart + (sends ? (long) SendRing.WQEBB << logSqSize : 1));
-        DoorbellRecord record = driver.doorbellPages().allocate();
-        try {
-            Ring sq = sends ? new Ring(buffer, sqStart, logSqSize, SendRing.LOG_WQEBB) : null;
-            Ring rq = receives ? new Ring(buffer, 0, logRqSize, logRqStride) : null;
-            CreateQpIn in = sends ? PageLists.withPages(new CreateQpIn(), buffer) : new CreateQpIn().allocate();
-            QpContext context = in.opcode(CreateQpIn.OPCODE).qpc();
-            describe(context, domain, options);
-            describeRings(context.dbrAddr(record.deviceAddress()), sq, rq, options);
-            options.edit.accept(context);
-            int number = driver.commands().execute(in, new CreateQpOut()).qpn();
-            return new QueuePair(
-                    domain, options, buffer, new QpRings(number, options.type, sq, rq, record, driver.uar()));
-        } catch (RuntimeException e) {
-            record.close();
-            buffer.close();
-            throw e;
-        }
+        HostBuffer buffer = rollback.add(driver.queueMemory()
+                .allocate(options.pool, sqStart + (sends ? (long) SendRing.WQEBB << logSqSize : 1)));
+        DoorbellRecord record = rollback.add(driver.doorbellPages().allocate());
+        Ring sq = sends ? new Ring(buffer, sqStart, logSqSize, SendRing.LOG_WQEBB) : null;
+        Ring rq = receives ? new Ring(buffer, 0, logRqSize, logRqStride) : null;
+        CreateQpIn in = sends ? PageLists.withPages(new CreateQpIn(), buffer) : new CreateQpIn().allocate();
+        QpContext context = in.opcode(CreateQpIn.OPCODE).qpc();
+        describe(context, domain, options);
+        describeRings(context.dbrAddr(record.deviceAddress()), sq, rq, options);
+        options.edit.accept(context);
+        int number = driver.commands().execute(in, new CreateQpOut()).qpn();
+        return new QueuePair(domain, options, buffer, new QpRings(number, options.type, sq, rq, record, driver.uar()));
     }
 
     /** What every command that carries the context repeats. */

@@ -3,9 +3,11 @@ package org.hcaemu.host.verbs;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import org.agrona.CloseHelper;
 import org.hcaemu.bus.Bus;
 import org.hcaemu.host.Closers;
 import org.hcaemu.host.DriverOptions;
+import org.hcaemu.host.Rollback;
 import org.hcaemu.host.driver.Driver;
 import org.hcaemu.host.memory.HostBuffer;
 import org.hcaemu.host.memory.QueueMemory;
@@ -93,7 +95,7 @@ public final class RdmaDevice implements AutoCloseable {
 
     public CompletionQueue createCq(CqOptions options) {
         scope.requireOpen();
-        return CompletionQueue.create(scope, options);
+        return Rollback.allOrNothing(rollback -> CompletionQueue.create(scope, options, rollback));
     }
 
     /** The way to a UD QP or a multicast group, from the default GID. */
@@ -142,16 +144,18 @@ public final class RdmaDevice implements AutoCloseable {
 
     @Override
     public void close() {
-        if (scope.isClosed()) {
-            return;
+        if (!scope.isClosed()) {
+            CloseHelper.closeAll(dependents::run, this::tearDown);
         }
-        dependents.run();
-        scope.close();
-        gids.close();
-        driver.close();
     }
 
     VerbsScope scope() {
         return scope;
+    }
+
+    private void tearDown() {
+        scope.close();
+        gids.close();
+        driver.close();
     }
 }

@@ -1,8 +1,8 @@
 package org.hcaemu.host.verbs;
 
 import java.util.List;
-import org.hcaemu.host.CommandException;
 import org.hcaemu.host.Limits;
+import org.hcaemu.host.Rollback;
 import org.hcaemu.host.driver.Driver;
 import org.hcaemu.host.driver.LinkedReceiveRing;
 import org.hcaemu.host.driver.PageLists;
@@ -43,20 +43,16 @@ public final class SharedReceiveQueue extends VerbsObject {
     private final ReceiveRequest request;
     private final int number;
 
-    SharedReceiveQueue(ProtectionDomain domain, int depth, int maxSge, @Nullable Xrc xrc) {
+    SharedReceiveQueue(ProtectionDomain domain, int depth, int maxSge, @Nullable Xrc xrc, Rollback rollback) {
         super(domain.scope);
         this.domain = domain;
         this.xrc = xrc;
         used(domain, xrc).forEach(object -> object.requireUsableIn(scope));
         Ring ring = newRing(scope.driver, depth, Math.max(1, maxSge));
-        DoorbellRecord record = scope.driver.doorbellPages().allocate();
-        try {
-            number = xrc == null ? createRmp(domain, ring, record) : createXrc(domain, xrc, ring, record);
-        } catch (CommandException e) {
-            record.close();
-            ring.buffer().close();
-            throw e;
-        }
+        rollback.add(ring.buffer());
+        DoorbellRecord record = rollback.add(scope.driver.doorbellPages().allocate());
+        number = xrc == null ? createRmp(domain, ring, record) : createXrc(domain, xrc, ring, record);
+
         receives = new LinkedReceiveRing(ring, record);
         request = new ReceiveRequest(this, receives);
         if (xrc != null) {

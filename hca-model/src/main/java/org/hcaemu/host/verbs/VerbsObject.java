@@ -18,6 +18,7 @@ public abstract class VerbsObject implements AutoCloseable {
     private int users;
     private boolean open;
     private boolean doomed;
+    private boolean closing;
 
     VerbsObject(VerbsScope scope) {
         scope.requireOpen();
@@ -31,13 +32,19 @@ public abstract class VerbsObject implements AutoCloseable {
      */
     @Override
     public final void close() {
-        if (!open) {
+        // A handler that runs during the command may close the object too.
+        if (!open || closing) {
             return;
         }
         if (users > 0) {
             throw new IllegalStateException(this + " is still used by " + describeUsers(users));
         }
-        destroy();
+        closing = true;
+        try {
+            destroy();
+        } finally {
+            closing = false;
+        }
         open = false;
         scope.remove(this);
     }

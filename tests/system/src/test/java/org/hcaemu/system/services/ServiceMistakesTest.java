@@ -3,10 +3,18 @@ package org.hcaemu.system.services;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.hcaemu.host.authorization.AuthorizationKeys;
+import org.hcaemu.host.authorization.AuthorizationOptions;
+import org.hcaemu.host.authorization.KeyFileException;
+import org.hcaemu.host.authorization.KeyLimits;
 import org.hcaemu.host.authorization.KeyedConnection;
 import org.hcaemu.host.authorization.ProtectionTag;
+import org.hcaemu.host.authorization.TagKeys;
 import org.hcaemu.host.authorization.UnknownKeyException;
 import org.hcaemu.host.memory.HostBuffer;
 import org.hcaemu.host.messaging.MessageEndpoint;
@@ -14,12 +22,16 @@ import org.hcaemu.host.messaging.MessageOptions;
 import org.hcaemu.host.messaging.SharedReceiveContext;
 import org.hcaemu.host.messaging.Transfer;
 import org.hcaemu.host.registration.CachePolicy;
+import org.hcaemu.host.registration.Registration;
 import org.hcaemu.host.registration.Registrations;
+import org.hcaemu.host.verbs.Access;
 import org.hcaemu.host.verbs.ConnectionOptions;
+import org.hcaemu.host.verbs.IndirectRegion;
 import org.hcaemu.host.verbs.ProtectionDomain;
 import org.hcaemu.system.verbs.VerbsRig;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** What users of the services get wrong is refused by name, and the services go on working. */
 class ServiceMistakesTest {
@@ -82,6 +94,44 @@ class ServiceMistakesTest {
                 .isInstanceOf(IllegalArgumentException.class)
                 .hasMessageContaining("at most 1073741824 bytes");
         connection.write(key, 0, rig.a.memory().whole());
+    }
+
+    @Test
+    void aCachedRegionOutlastsAnIndirectRegionThatIsMadeOfIt() {
+        HostBuffer memory = rig.a.device().allocate(64);
+        Registration registration = a.registrations().register(memory.whole());
+        IndirectRegion.Part part = new IndirectRegion.Part(registration.region(), 0, 8);
+        IndirectRegion indirect = a.domain().createIndirectRegion(List.of(part), Access.ALL);
+        registration.close();
+        memory.close();
+        assertThat(part.region().isOpen()).isTrue();
+        indirect.close();
+        assertThat(part.region().isOpen()).isFalse();
+    }
+
+    @Test
+    void aKeyFileThatIsDamagedWhileOpenIsReportedAndEverythingStillCloses(@TempDir Path folder) throws IOException {
+        AuthorizationKeys keys = new AuthorizationKeys(rig.a.device(), new AuthorizationOptions().keyFolder(folder));
+        for (int key = 2; key < 4; key++) {
+            ProtectionTag tag = keys.scalableTag(key);
+            tag.publish(tag.registrations().register(rig.a.memory().whole()));
+            tag.publish(tag.registrations().register(rig.a.memory().whole()));
+        }
+        Files.write(keys.keyFile(), new byte[5]);
+        assertThatThrownBy(rig.testbed::close)
+                .isInstanceOf(KeyFileException.class)
+                .hasMessageContaining("truncated");
+        assertThat(keys.keyFile()).hasBinaryContent(new byte[5]);
+    }
+
+    @Test
+    void anInterruptedThreadKeepsItsKeyFile(@TempDir Path folder) {
+        try (TagKeys keys = TagKeys.shared(folder.resolve("keys"), 1, KeyLimits.DEFAULT)) {
+            Thread.currentThread().interrupt();
+            int key = keys.takeProviderKey();
+            assertThat(Thread.interrupted()).isTrue();
+            keys.release(key);
+        }
     }
 
     private static MessageEndpoint endpointOf(ProtectionTag tag) {

@@ -9,6 +9,7 @@ import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.hcaemu.host.verbs.Access;
 import org.hcaemu.host.verbs.CompletionQueue;
 import org.hcaemu.host.verbs.ConnectionOptions;
+import org.hcaemu.host.verbs.CqOptions;
 import org.hcaemu.host.verbs.FastRegion;
 import org.hcaemu.host.verbs.Gid;
 import org.hcaemu.host.verbs.GidEntry;
@@ -109,6 +110,48 @@ class VerbsMistakesTest {
         pair.a().nop().post();
         rig.testbed.runFor(longest);
         assertThat(rig.a.cq().poll()).isNotNull();
+    }
+
+    @Test
+    void whatAHandlerThrowsDuringACommandComesOutOfTheNextWait() {
+        CompletionQueue cq = rig.a.cq();
+        cq.onEvent(() -> {
+            cq.poll();
+            throw new AssertionError("mine");
+        });
+        for (int i = 0; i < 40; i++) {
+            cq.arm();
+            pair.a().nop().post();
+            rig.a.device().allocatePd().close();
+            assertThatThrownBy(rig.testbed::runUntilIdle).hasMessage("mine");
+        }
+        cq.arm();
+        pair.a().nop().post();
+        rig.a.device().allocatePd();
+        assertThatThrownBy(rig.testbed::close).hasMessage("mine");
+    }
+
+    @Test
+    void aHandlerMayCloseWhatIsBeingClosed() {
+        rig.a.cq().onEvent(pair.a()::close);
+        rig.a.cq().arm();
+        pair.a().nop().post();
+        pair.a().close();
+        assertThat(rig.a.cq().sendingQps()).isEmpty();
+    }
+
+    @Test
+    void anOverrunCqIsNotResized() {
+        CompletionQueue cq = rig.a.device().createCq(new CqOptions(4).ignoreOverrun(true));
+        QueuePair qp = rig.a.pd().createQp(cq);
+        qp.connect(qp);
+        cq.resize(2);
+        for (int i = 0; i < 3; i++) {
+            qp.nop().post();
+        }
+        rig.testbed.runUntilIdle();
+        assertBadState(() -> cq.resize(64), "overrun");
+        assertThat(cq.query().logCqSize()).isEqualTo(1);
     }
 
     private static void assertBadArgument(ThrowingCallable call, String cause) {
