@@ -11,6 +11,7 @@ public final class ExhaustedException extends HostException {
         RECEIVE_QUEUE,
         COMMAND_SLOTS,
         GID_TABLE,
+        FLOW_GROUP,
         POOL,
         KEYS,
         TAGS,

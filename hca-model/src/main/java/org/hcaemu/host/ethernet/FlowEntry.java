@@ -15,7 +15,7 @@ public final class FlowEntry extends NicObject {
     private static final int MODIFY = 1;
     private static final int ALL_CHANGES = (2 << FlowEntryChange.FLOW_COUNTERS) - 1;
 
-    private final FlowGroup group;
+    final FlowGroup group;
     private boolean closesGroup;
 
     FlowEntry(FlowGroup group, int index, FlowMatch match, FlowActions actions) {

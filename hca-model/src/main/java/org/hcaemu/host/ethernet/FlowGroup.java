@@ -1,6 +1,7 @@
 package org.hcaemu.host.ethernet;
 
 import java.util.BitSet;
+import org.hcaemu.host.ExhaustedException;
 import org.hcaemu.prm.steering.CreateFlowGroupIn;
 import org.hcaemu.prm.steering.CreateFlowGroupOut;
 import org.hcaemu.prm.steering.DestroyFlowGroupIn;
@@ -32,7 +33,11 @@ public final class FlowGroup extends NicObject {
         opened(nic.run(in, new CreateFlowGroupOut()).groupId());
     }
 
-    /** Adds an entry at the group's first free place. */
+    /**
+     * Adds an entry at the group's first free place.
+     *
+     * @throws ExhaustedException if there is none
+     */
     public FlowEntry add(FlowMatch match, FlowActions actions) {
         requireOpen();
         if (!match.mask.buffer().equals(mask.buffer())) {
@@ -40,7 +45,8 @@ public final class FlowGroup extends NicObject {
         }
         int place = taken.nextClearBit(0);
         if (place == size) {
-            throw new IllegalStateException(this + " is full: it has " + size + " entries");
+            throw new ExhaustedException(
+                    ExhaustedException.Resource.FLOW_GROUP, size, this + " is full: it has " + size + " entries");
         }
         FlowEntry entry = new FlowEntry(this, start + place, match, actions);
         taken.set(place);

@@ -17,6 +17,7 @@ public final class FlowTable extends NicObject {
     final int type;
     private final int level;
     private int used;
+    private boolean ownsEntries;
 
     FlowTable(Nic nic, int type, int level) {
         super(nic, NicObject.Kind.FLOW_TABLE);
@@ -64,6 +65,12 @@ public final class FlowTable extends NicObject {
         }
     }
 
+    /** Nobody else holds its entries and groups, so they go with it. */
+    FlowTable owningItsEntries() {
+        ownsEntries = true;
+        return this;
+    }
+
     @Override
     int closingOrder() {
         return level;
@@ -71,6 +78,10 @@ public final class FlowTable extends NicObject {
 
     @Override
     void destroy() {
+        if (ownsEntries) {
+            nic.closeAll(object -> (object instanceof FlowEntry entry ? entry.group : object) instanceof FlowGroup group
+                    && group.table == this);
+        }
         nic.run(new DestroyFlowTableIn()
                 .allocate()
                 .opcode(DestroyFlowTableIn.OPCODE)

@@ -3,6 +3,7 @@ package org.hcaemu.host.ethernet;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.LongStream;
 import org.hcaemu.host.Rollback;
@@ -108,10 +109,19 @@ public final class Nic implements AutoCloseable {
         return new FlowCounter(this);
     }
 
-    /** Makes a new root table that filters by destination address as a network stack does, and forwards to a TIR. */
+    /**
+     * Makes a new root table that filters by destination address as a network stack does, and forwards to a TIR. Closing the table closes its entries.
+     */
     public FlowTable receive(Tir tir, Filter filter, long... multicastGroups) {
-        FlowActions forward = FlowActions.forwardTo(tir);
-        FlowTable table = createReceiveTable(0);
+        return Rollback.allOrNothing(rollback -> {
+            FlowTable table = rollback.add(createReceiveTable(0).owningItsEntries());
+            addFilter(table, FlowActions.forwardTo(tir), filter, multicastGroups);
+            port().promiscuous(filter == Filter.PROMISCUOUS, filter != Filter.NORMAL);
+            return table.makeRoot();
+        });
+    }
+
+    private void addFilter(FlowTable table, FlowActions forward, Filter filter, long[] multicastGroups) {
         if (filter == Filter.PROMISCUOUS) {
             table.add(FlowMatch.any(), forward);
         } else {
@@ -124,22 +134,26 @@ public final class Nic implements AutoCloseable {
         if (filter == Filter.ALL_MULTICAST) {
             table.add(FlowMatch.any().field("dmac", GROUP_BIT, GROUP_BIT), forward);
         }
-        port().promiscuous(filter == Filter.PROMISCUOUS, filter != Filter.NORMAL);
-        return table.makeRoot();
     }
 
     @Override
     public void close() {
         if (!closed) {
-            objects.stream()
-                    .sorted(Comparator.<NicObject, NicObject.Kind>comparing(object -> object.kind)
-                            .thenComparingInt(NicObject::closingOrder))
-                    .toList()
-                    .forEach(NicObject::close);
+            closeAll(object -> true);
             pd.close();
             device.dependents().remove(closer);
             closed = true;
         }
+    }
+
+    /** Closes these objects, users before what they use. */
+    void closeAll(Predicate<NicObject> which) {
+        objects.stream()
+                .filter(which)
+                .sorted(Comparator.<NicObject, NicObject.Kind>comparing(object -> object.kind)
+                        .thenComparingInt(NicObject::closingOrder))
+                .toList()
+                .forEach(NicObject::close);
     }
 
     void requireOpen() {

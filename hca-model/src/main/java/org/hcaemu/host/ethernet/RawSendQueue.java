@@ -5,6 +5,7 @@ import java.util.List;
 import org.agrona.BitUtil;
 import org.agrona.ExpandableArrayBuffer;
 import org.hcaemu.host.DoorbellStyle;
+import org.hcaemu.host.ExhaustedException;
 import org.hcaemu.host.Limits;
 import org.hcaemu.host.Rollback;
 import org.hcaemu.host.driver.CompletionRing;
@@ -37,6 +38,10 @@ import org.jspecify.annotations.Nullable;
 /** An SQ with its TIS. It copies frames to a circular buffer of 1 MiB, where they stay until their WQE is polled. */
 public final class RawSendQueue extends RawQueue {
     private static final int BUFFER_BYTES = 1 << 20;
+
+    /** So much fits an empty buffer, wherever the last WQE ended. */
+    private static final int MOST_BYTES = BUFFER_BYTES / 2;
+
     private static final int MOST_SEGMENTS = 63;
     private static final int INLINE_HEADER = ControlSegment.SIZE + EthernetSegment.INLINE_HEADER_OFFSET;
 
@@ -79,9 +84,12 @@ public final class RawSendQueue extends RawQueue {
         move(EthernetQueueState.RST, EthernetQueueState.RDY);
     }
 
-    /** Sends a frame as it is, and waits for its completion, which must be good. */
+    /** Sends a frame as it is, and takes its completion and those of the WQEs before it, which must all be good. */
     public void send(byte[] frame) {
-        frame(frame).post().await().check();
+        frame(frame).post();
+        while (ring.tail() != ring.head()) {
+            await().check();
+        }
     }
 
     /** Starts a WQE for one frame, without its FCS. */
@@ -134,6 +142,10 @@ public final class RawSendQueue extends RawQueue {
 
     void write(FrameRequest request) {
         requireOpen();
+        long bytes = request.frames.stream().mapToLong(frame -> frame.length).sum();
+        if (bytes > MOST_BYTES) {
+            throw new IllegalArgumentException("a WQE carries at most " + MOST_BYTES + " bytes, not " + bytes);
+        }
         ExpandableArrayBuffer wqe = new ExpandableArrayBuffer();
         EthernetSegment segment =
                 new EthernetSegment().wrap(wqe, ControlSegment.SIZE).copy(request.segment);
@@ -160,7 +172,7 @@ public final class RawSendQueue extends RawQueue {
             }
         }
         int segments = Limits.within("a WQE's size in units of 16 bytes", size / SendRing.SEGMENT, 1, MOST_SEGMENTS);
-        requireRoom(ring.room() >= SendRing.wqebbsFor(size));
+        requireRoom(ring.room() >= SendRing.wqebbsFor(size), ring.ring().size(), "WQEBBs");
         int plain = segment.mss() == 0 ? WqeOpcode.SEND : WqeOpcode.LSO;
         new ControlSegment()
                 .wrap(wqe, 0)
@@ -177,18 +189,22 @@ public final class RawSendQueue extends RawQueue {
 
     /** Copies data to the buffer in one piece, at or after a position that never wraps, and returns its end. */
     private long store(byte[] data, long position, DataSegment segment) {
-        Limits.within("a frame's length", data.length, 1, BUFFER_BYTES / 2);
+
         long start =
                 position % BUFFER_BYTES + data.length > BUFFER_BYTES ? BitUtil.align(position, BUFFER_BYTES) : position;
-        requireRoom(start + data.length - bytesFreed <= BUFFER_BYTES);
+        requireRoom(start + data.length - bytesFreed <= BUFFER_BYTES, BUFFER_BYTES, "bytes of buffer");
         memory.buffer.put(start % BUFFER_BYTES, data);
         memory.describe(segment, start % BUFFER_BYTES, data.length);
         return start + data.length;
     }
 
-    private void requireRoom(boolean room) {
+    private void requireRoom(boolean room, int limit, String unit) {
         if (!room) {
-            throw new IllegalStateException(this + " is full: take its completions first");
+            throw new ExhaustedException(
+                    ExhaustedException.Resource.SEND_QUEUE,
+                    limit,
+                    "too few of the %d %s of %s are free; taking its completions frees them"
+                            .formatted(limit, unit, this));
         }
     }
 

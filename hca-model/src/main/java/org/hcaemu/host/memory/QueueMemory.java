@@ -21,8 +21,7 @@ public final class QueueMemory {
     /** In place of a pool's number: the buffer gets 4 KiB pages of its own. */
     public static final int NO_POOL = -1;
 
-    /** The size of the largest pool. */
-    public static final long MAX_POOL_SIZE = 1L << 36;
+    private static final long MAX_POOL_SIZE = 1L << 36;
 
     private static final class Pool {
         final HostBuffer memory;

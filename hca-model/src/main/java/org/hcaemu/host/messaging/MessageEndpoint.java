@@ -17,6 +17,7 @@ import org.hcaemu.host.registration.Registrations;
 import org.hcaemu.host.verbs.ConnectionOptions;
 import org.hcaemu.host.verbs.RdmaDevice;
 import org.hcaemu.host.verbs.WorkCompletion;
+import org.hcaemu.prm.Internal;
 import org.hcaemu.prm.service.MessageHeader;
 import org.hcaemu.prm.service.MessageKind;
 
@@ -157,6 +158,7 @@ public final class MessageEndpoint implements AutoCloseable {
     }
 
     /** The bounce buffers that are posted. */
+    @Internal
     public int postedBuffers() {
         return channel.posted();
     }

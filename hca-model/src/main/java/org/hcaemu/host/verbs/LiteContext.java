@@ -8,6 +8,7 @@ import org.hcaemu.host.memory.AddressSpace;
 import org.hcaemu.host.memory.DoorbellPages;
 import org.hcaemu.host.memory.DoorbellRecord;
 import org.hcaemu.host.memory.Ring;
+import org.hcaemu.prm.Internal;
 import org.hcaemu.prm.cq.Cqe;
 import org.hcaemu.prm.cq.Cqe128;
 import org.hcaemu.prm.qp.QpState;
@@ -104,6 +105,7 @@ public final class LiteContext extends VerbsObject {
     }
 
     /** The pages of doorbell records that are mapped now. */
+    @Internal
     public int mappedDoorbellPages() {
         return doorbellPages.mappedPages();
     }
