@@ -38,8 +38,8 @@ public final class InterruptLines implements Interrupts {
 
     /** Runs the handlers of the pending vectors, and returns how many there were. */
     public int doWork() {
-        if (failure != null && shieldedWaits == 0) {
-            throwFailure(failure);
+        if (shieldedWaits == 0) {
+            throwFailure();
         }
         int work = 0;
         for (; pending != 0; work++) {
@@ -89,6 +89,8 @@ public final class InterruptLines implements Interrupts {
         try {
             for (boolean more = true; !condition.getAsBoolean(); ) {
                 if (!more) {
+                    // What was thrown is then the likelier cause.
+                    throwFailure();
                     throw new WaitTimeoutException(awaited, timeout);
                 }
                 try {
@@ -118,8 +120,11 @@ public final class InterruptLines implements Interrupts {
         }
     }
 
-    private void throwFailure(Throwable kept) {
-        failure = null;
-        LangUtil.rethrowUnchecked(kept);
+    private void throwFailure() {
+        Throwable kept = failure;
+        if (kept != null) {
+            failure = null;
+            LangUtil.rethrowUnchecked(kept);
+        }
     }
 }

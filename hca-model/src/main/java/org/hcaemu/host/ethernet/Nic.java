@@ -110,7 +110,8 @@ public final class Nic implements AutoCloseable {
     }
 
     /**
-     * Makes a new root table that filters by destination address as a network stack does, and forwards to a TIR. Closing the table closes its entries.
+     * Makes a new root table that filters by destination address as a network stack does, and forwards to a TIR.
+     * Closing the table closes its entries.
      */
     public FlowTable receive(Tir tir, Filter filter, long... multicastGroups) {
         return Rollback.allOrNothing(rollback -> {

@@ -189,7 +189,6 @@ public final class RawSendQueue extends RawQueue {
 
     /** Copies data to the buffer in one piece, at or after a position that never wraps, and returns its end. */
     private long store(byte[] data, long position, DataSegment segment) {
-
         long start =
                 position % BUFFER_BYTES + data.length > BUFFER_BYTES ? BitUtil.align(position, BUFFER_BYTES) : position;
         requireRoom(start + data.length - bytesFreed <= BUFFER_BYTES, BUFFER_BYTES, "bytes of buffer");

@@ -92,7 +92,8 @@ public final class CompletionQueue extends CompletionSource {
 
     /**
      * Calls a handler for each completion event, in place of keeping the event for {@link #pollEvent}. It runs while
-     * any host waits. It may post, poll, arm and send commands, but not wait for a completion event itself. What it throws comes out of the call that waits; if that is a command, out of the next wait.
+     * any host waits. It may post, poll, arm and send commands, but not wait for a completion event itself. What it
+     * throws comes out of the call that waits; if that waits for a command, out of a later one.
      */
     public void onEvent(Runnable eventHandler) {
         handler = eventHandler;
