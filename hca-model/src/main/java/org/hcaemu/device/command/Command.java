@@ -1,8 +1,10 @@
 package org.hcaemu.device.command;
 
+import java.nio.ByteOrder;
 import java.util.Arrays;
 import org.agrona.DirectBuffer;
 import org.agrona.concurrent.UnsafeBuffer;
+import org.hcaemu.bus.PageList;
 import org.hcaemu.prm.Flyweight;
 import org.hcaemu.prm.command.CommandEntry;
 import org.hcaemu.prm.command.CommandIn;
@@ -92,6 +94,16 @@ public final class Command {
         }
         extend(output, structure.size() + listBytes);
         return structure.wrap(output, 0);
+    }
+
+    /** As {@link #output(Flyweight)}, followed by the addresses of as many of these pages as the driver has room for. */
+    public <T extends Flyweight<T>> T output(T structure, PageList pages) {
+        int listed = Math.max(0, Math.min(pages.pageCount(), (outputLength - structure.size()) / Long.BYTES));
+        output(structure, listed * Long.BYTES);
+        for (int i = 0; i < listed; i++) {
+            output.putLong(structure.size() + i * Long.BYTES, pages.page(i), ByteOrder.BIG_ENDIAN);
+        }
+        return structure;
     }
 
     /** Replaces the output by a failure's status and syndrome. */

@@ -1,7 +1,6 @@
 package org.hcaemu.device.queue;
 
 import org.agrona.concurrent.UnsafeBuffer;
-import org.hcaemu.bus.PageList;
 import org.hcaemu.bus.RingMap;
 import org.hcaemu.device.command.Command;
 import org.hcaemu.device.command.CommandFailure;
@@ -148,12 +147,7 @@ public final class CompletionQueues {
 
     private void query(Command command) {
         CompletionRing cq = table.target(command, command.input(new QueryCqIn()).cqn());
-        PageList pages = cq.ring.pages();
-        QueryCqOut out = command.output(new QueryCqOut(), pages.pageCount() * Long.BYTES);
-        out.cqContext().copy(cq.query());
-        for (int i = 0; i < pages.pageCount(); i++) {
-            out.pas(i, pages.page(i));
-        }
+        command.output(new QueryCqOut(), cq.ring.pages()).cqContext().copy(cq.query());
     }
 
     private void modify(Command command) {

@@ -2,7 +2,6 @@ package org.hcaemu.device.queue;
 
 import java.util.Arrays;
 import org.hcaemu.bus.Interrupts;
-import org.hcaemu.bus.PageList;
 import org.hcaemu.bus.RingMap;
 import org.hcaemu.device.command.Command;
 import org.hcaemu.device.command.CommandFailure;
@@ -145,12 +144,8 @@ public final class EventQueues {
 
     private void query(Command command) {
         EventQueue eq = table.target(command, command.input(new QueryEqIn()).eqNumber());
-        PageList pages = eq.ring.pages();
-        QueryEqOut out = command.output(new QueryEqOut(), pages.pageCount() * Long.BYTES);
+        QueryEqOut out = command.output(new QueryEqOut(), eq.ring.pages());
         out.eventBitmask(eq.mask[0]).eqContextEntry().copy(eq.query());
-        for (int i = 0; i < pages.pageCount(); i++) {
-            out.pas(i, pages.page(i));
-        }
     }
 
     private void generate(Command command) {

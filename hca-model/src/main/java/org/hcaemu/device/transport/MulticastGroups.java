@@ -1,8 +1,11 @@
 package org.hcaemu.device.transport;
 
+import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
+import org.agrona.DirectBuffer;
+import org.agrona.concurrent.UnsafeBuffer;
 import org.hcaemu.bus.Wrapping;
 import org.hcaemu.device.command.Command;
 import org.hcaemu.device.command.CommandFailure;
@@ -24,9 +27,13 @@ final class MulticastGroups {
     private static final int MEMBER_BYTES = 128;
     private static final Qp[] NOBODY = {};
 
-    private record Group(long high, long low) {}
+    private static final int GID_BYTES = 16;
 
-    private final Map<Group, Qp[]> members = new HashMap<>();
+    /** By GID: buffers are equal if their bytes are. */
+    private final Map<DirectBuffer, Qp[]> members = new HashMap<>();
+
+    /** The key of a packet's look-up, which must allocate nothing. */
+    private final UnsafeBuffer probe = new UnsafeBuffer(new byte[GID_BYTES]);
 
     private final ObjectTable<Qp> qps;
     private final Inventory inventory;
@@ -39,7 +46,9 @@ final class MulticastGroups {
     }
 
     Qp[] membersOf(Route route) {
-        return members.getOrDefault(new Group(route.destinationGidHigh, route.destinationGidLow), NOBODY);
+        probe.putLong(0, route.destinationGidHigh, ByteOrder.BIG_ENDIAN);
+        probe.putLong(Long.BYTES, route.destinationGidLow, ByteOrder.BIG_ENDIAN);
+        return members.getOrDefault(probe, NOBODY);
     }
 
     void leaveAll(Qp qp) {
@@ -53,7 +62,7 @@ final class MulticastGroups {
         AttachToMcgIn in = command.input(new AttachToMcgIn());
         Qp qp = qps.target(command, in.qpn());
         CommandFailure.refuseIf(qp.service != ServiceType.UD, "multicast on a QP that is not UD");
-        Group group = new Group(in.multicastGidQword(0), in.multicastGidQword(1));
+        DirectBuffer group = new UnsafeBuffer(in.getMulticastGid(new byte[GID_BYTES]));
         Qp[] old = members.getOrDefault(group, NOBODY);
         if (Arrays.asList(old).contains(qp)) {
             return;
@@ -71,7 +80,7 @@ final class MulticastGroups {
     private void detach(Command command) {
         DetachFromMcgIn in = command.input(new DetachFromMcgIn());
         Qp qp = qps.target(command, in.qpn());
-        Group group = new Group(in.multicastGidQword(0), in.multicastGidQword(1));
+        DirectBuffer group = new UnsafeBuffer(in.getMulticastGid(new byte[GID_BYTES]));
         Qp[] old = members.getOrDefault(group, NOBODY);
         Qp[] left = without(old, qp);
         if (left.length == old.length) {

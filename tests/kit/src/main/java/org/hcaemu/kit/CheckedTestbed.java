@@ -1,12 +1,8 @@
 package org.hcaemu.kit;
 
-import java.util.EnumSet;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
 import java.util.stream.Collectors;
 import org.hcaemu.testbed.Testbed;
-import org.hcaemu.trace.Topic;
 import org.hcaemu.trace.misuse.Finding;
 import org.hcaemu.trace.misuse.MisuseChecker;
 
@@ -16,15 +12,13 @@ import org.hcaemu.trace.misuse.MisuseChecker;
  */
 public final class CheckedTestbed implements AutoCloseable {
     private final Testbed testbed;
-    private final Set<String> watched = new HashSet<>();
+
     private final MisuseChecker checker;
 
     /** The seed decides the links' faults and the adapters' awkward modes. */
     public CheckedTestbed(long seed) {
         testbed = new Testbed(seed);
-        // An adapter's first event is a command, and this listener hears it before the checker does.
-        testbed.trace().subscribe(EnumSet.of(Topic.COMMAND), (time, source, event) -> watch(source));
-        checker = new MisuseChecker(testbed.trace());
+        checker = testbed.checkMisuse();
         testbed.addHost("alice");
         testbed.addHost("bob");
     }
@@ -35,26 +29,21 @@ public final class CheckedTestbed implements AutoCloseable {
     }
 
     /**
-     * Closes the testbed.
+     * Lets the adapters do the work that has been posted, and closes the testbed.
      *
      * @throws AssertionError with each finding, if a misuse rule was broken
      */
     @Override
     public void close() {
-        checker.reportPending();
-        List<Finding> findings = List.copyOf(checker.findings());
         try (testbed) {
+            testbed.runUntilIdle();
+            checker.reportPending();
+            List<Finding> findings = checker.findings();
             if (!findings.isEmpty()) {
                 throw new AssertionError(findings.stream()
                         .map(finding -> finding.host() + ": " + finding.details())
                         .collect(Collectors.joining("\n  ", "an adapter was misused:\n  ", "")));
             }
-        }
-    }
-
-    private void watch(String host) {
-        if (watched.add(host)) {
-            checker.watch(host, testbed.host(host).memory());
         }
     }
 }

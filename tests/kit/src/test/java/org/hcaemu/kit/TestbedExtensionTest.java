@@ -10,6 +10,7 @@ import org.hcaemu.host.verbs.CompletionStatus;
 import org.hcaemu.host.verbs.MemoryRegion;
 import org.hcaemu.host.verbs.ProtectionDomain;
 import org.hcaemu.host.verbs.QueuePair;
+import org.hcaemu.host.verbs.RdmaDevice;
 import org.hcaemu.testbed.Host;
 import org.hcaemu.testbed.Testbed;
 import org.junit.jupiter.api.BeforeEach;
@@ -38,6 +39,17 @@ class TestbedExtensionTest {
         assertThatThrownBy(checked::close)
                 .isInstanceOf(AssertionError.class)
                 .hasMessageContaining("carol: mkey-violation");
+    }
+
+    @Test
+    void aFindingFailsTheTestEvenIfItNeverWaitedForTheWork() {
+        CheckedTestbed checked = new CheckedTestbed(0);
+        RdmaDevice device = checked.testbed().host("alice").device();
+        QueuePair qp = device.allocatePd().createQp(device.createCq(4));
+        qp.connect(qp);
+        qp.send().piece(0, 4, 0x123456).post();
+
+        assertThatThrownBy(checked::close).hasMessageContaining("alice: mkey-violation");
     }
 
     @Test

@@ -19,6 +19,12 @@ import org.hcaemu.kit.rig.RigQp;
 import org.hcaemu.kit.rig.RigRegion;
 import org.hcaemu.kit.rig.WirePeer;
 import org.hcaemu.prm.cq.CqeSyndrome;
+import org.hcaemu.prm.cq.CreateCqIn;
+import org.hcaemu.prm.cq.CreateCqOut;
+import org.hcaemu.prm.cq.QueryCqIn;
+import org.hcaemu.prm.cq.QueryCqOut;
+import org.hcaemu.prm.mkey.CreateUmemIn;
+import org.hcaemu.prm.mkey.CreateUmemOut;
 import org.hcaemu.prm.mkey.MkeyAccessMode;
 import org.hcaemu.prm.mkey.MkeyContext;
 import org.hcaemu.prm.qp.DestroyQpIn;
@@ -161,9 +167,39 @@ final class ModelWorkRules {
                 .xltOffset(octwords - 4));
         RigQp qp = rig.looped(Chosen.PLAIN);
         qp.succeeds(umr);
+        within("the bytes allocated", 0, octwords * RawWqe.UNIT / 2, allocatedBy(() -> qp.succeeds(umr)));
+    }
+
+    @Holds(
+            number = 6,
+            once = true,
+            says = "QUERY_CQ does no work for the pages that its output has no room for.",
+            evidence = Chosen.EVIDENCE)
+    static void shortQuery(Rig rig, Choices any) {
+        int pages = 1 << 15;
+        CreateUmemIn umem = new CreateUmemIn().allocate();
+        umem.umem().numOfMtt(pages);
+        CreateCqIn in = new CreateCqIn()
+                .allocate()
+                .cqUmemValid(true)
+                .cqUmemId(rig.firmware
+                        .run(umem, new byte[pages * Long.BYTES], new CreateUmemOut())
+                        .umemId());
+        in.cqContext().uarPage(rig.uar).cEqnOrApuElement(rig.completions.number);
+        QueryCqIn query = new QueryCqIn()
+                .allocate()
+                .cqn(rig.firmware.run(in, new CreateCqOut()).cqn());
+        within(
+                "the bytes allocated",
+                0,
+                pages * Long.BYTES / 2,
+                allocatedBy(() -> rig.firmware.run(query, new QueryCqOut())));
+    }
+
+    private static long allocatedBy(Runnable work) {
         ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
         long before = threads.getCurrentThreadAllocatedBytes();
-        qp.succeeds(umr);
-        within("the bytes allocated", 0, octwords * RawWqe.UNIT / 2, threads.getCurrentThreadAllocatedBytes() - before);
+        work.run();
+        return threads.getCurrentThreadAllocatedBytes() - before;
     }
 }
