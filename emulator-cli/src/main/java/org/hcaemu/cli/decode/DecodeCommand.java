@@ -95,12 +95,13 @@ public final class DecodeCommand implements Callable<Integer> {
         Decoder decoder = null;
         for (String name : names) {
             boolean standard = name.equals("-");
-            decoder = new Decoder(standard ? "standard input" : name, recogniser, output);
+            String shown = standard ? "standard input" : name;
+            decoder = new Decoder(shown, recogniser, output);
             try (InputStream in = standard ? System.in : open(new File(name))) {
                 decoder.read(in);
             } catch (IOException e) {
                 output.complain(
-                        String.valueOf(BadInput.of("cannot read " + name, e).getMessage()));
+                        String.valueOf(BadInput.of("cannot read " + shown, e).getMessage()));
             }
         }
         return Objects.requireNonNull(decoder);

@@ -10,6 +10,7 @@ import java.util.HexFormat;
 import java.util.zip.GZIPInputStream;
 import org.hcaemu.cli.net.CaptureReader;
 import org.hcaemu.cli.net.CapturedFrame;
+import org.hcaemu.prm.cq.Cqe;
 import org.hcaemu.trace.Bytes;
 import org.jspecify.annotations.Nullable;
 
@@ -42,14 +43,16 @@ final class Decoder implements Findings {
             in = new BufferedInputStream(new GZIPInputStream(in), 1 << 16);
             head = peek(in);
         }
-        if (CaptureReader.isCapture(head)) {
+        if (isArchive(head) && !recogniser.isTold()) {
+            output.complain(name + ": it is compressed, and not by gzip; unpack it first");
+        } else if (CaptureReader.isCapture(head)) {
             readCapture(CaptureReader.open(in, name));
-        } else if (startsWith(head, 0xff, 0xfe) ? isUtf16(head, 1) : startsWith(head, 0xfe, 0xff) && isUtf16(head, 0)) {
+        } else if (isUtf16(head)) {
             readText(new InputStreamReader(in, StandardCharsets.UTF_16));
-        } else if (isBinary(head)) {
+        } else if (isBinary(new String(head, StandardCharsets.UTF_8))) {
             readBinary(in);
         } else {
-            readText(new InputStreamReader(in, StandardCharsets.ISO_8859_1));
+            readText(new InputStreamReader(in, StandardCharsets.UTF_8));
         }
     }
 
@@ -73,19 +76,30 @@ final class Decoder implements Findings {
         return true;
     }
 
-    private static boolean isUtf16(byte[] head, int high) {
-        return head.length >= 4 && head[2 + high] == 0 && head[3 - high] != 0;
+    /** Whether it is packed by xz, zstd, bzip2 or zip. */
+    private static boolean isArchive(byte[] head) {
+        return startsWith(head, 0xfd, '7', 'z', 'X', 'Z')
+                || startsWith(head, 0x28, 0xb5, 0x2f, 0xfd)
+                || startsWith(head, 'B', 'Z', 'h')
+                || startsWith(head, 'P', 'K', 3, 4);
+    }
+
+    private static boolean isUtf16(byte[] head) {
+        return (startsWith(head, 0xff, 0xfe) || startsWith(head, 0xfe, 0xff))
+                && !isBinary(new String(head, StandardCharsets.UTF_16));
     }
 
     /** Logs have a stray NUL after a crash, and any language's letters; structures have many control characters. */
-    private static boolean isBinary(byte[] head) {
-        int odd = 0;
-        String text = new String(head, StandardCharsets.UTF_8);
+    private static boolean isBinary(String text) {
+        int controls = 0;
+        int undecoded = 0;
         for (int i = 0; i < text.length(); i++) {
             char c = text.charAt(i);
-            odd += c == '\ufffd' || (c < ' ' && "\t\n\r\f\033".indexOf(c) < 0) ? 1 : 0;
+            controls += c < ' ' && "\t\n\r\f\033".indexOf(c) < 0 ? 1 : 0;
+            undecoded += c == '\ufffd' ? 1 : 0;
         }
-        return odd * 5 > text.length();
+        boolean linesInOtherEncoding = controls == 0 && text.contains("\n");
+        return !linesInOtherEncoding && (controls + undecoded) * 5 > text.length();
     }
 
     void readText(Reader text) throws IOException {
@@ -114,14 +128,18 @@ final class Decoder implements Findings {
         }
     }
 
+    /** Raw bytes must be known from their start, for in any other file some bytes look like a CQE. */
     private void readBinary(InputStream in) throws IOException {
         unit = "";
         OpenDumps dumps = new OpenDumps(backlog);
-        Dump dump = new Dump(recogniser, 1, new RowPrefix("", ""), HexRow.STREAM);
+        Dump dump = new Dump(recogniser, 1, new RowPrefix(""), HexRow.STREAM);
         dumps.add(dump);
-        for (byte[] bytes = in.readNBytes(SNIFFED); bytes.length > 0; bytes = in.readNBytes(SNIFFED)) {
+        for (byte[] bytes = in.readNBytes(Cqe.SIZE); bytes.length > 0; bytes = in.readNBytes(Cqe.SIZE)) {
             dump = dumps.append(dump, HexFormat.of().formatHex(bytes), 1);
             backlog.drain(1);
+            if (firstUnknown != null && !sawAny && !recogniser.isTold()) {
+                return;
+            }
         }
         backlog.drain(Long.MAX_VALUE);
     }

@@ -72,6 +72,20 @@ final class Dump implements Backlog.Entry {
         return gap == 0;
     }
 
+    /**
+     * Whether a row's first dword is its offset, though nothing sets it off. The second row shows that, and the first
+     * row's is then taken out of the digits.
+     */
+    boolean takesAsOffset(long dword) {
+        if (!prefix.hasLabel()
+                && digits.length() == HexRow.DWORD + HexRow.WHOLE
+                && HexFormat.fromHexDigitsToLong(digits, 0, HexRow.DWORD) + HexRow.WHOLE / 2 == dword) {
+            prefix = prefix.at(dword - HexRow.WHOLE / 2);
+            digits.delete(0, HexRow.DWORD);
+        }
+        return prefix.hasLabel() && reaches(dword);
+    }
+
     void close() {
         open = false;
     }
@@ -103,8 +117,7 @@ final class Dump implements Backlog.Entry {
 
     /** The dump that follows this whole one without a break. */
     Dump successor() {
-        String label = prefix.hasLabel() ? Long.toHexString(nextOffset()) : "";
-        return new Dump(recogniser, lastLine, new RowPrefix(prefix.speaker(), label), width);
+        return new Dump(recogniser, lastLine, prefix.hasLabel() ? prefix.at(nextOffset()) : prefix, width);
     }
 
     private void recognise() {

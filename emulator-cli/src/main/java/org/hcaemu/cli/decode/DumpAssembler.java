@@ -1,6 +1,7 @@
 package org.hcaemu.cli.decode;
 
 import java.util.HexFormat;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -10,9 +11,18 @@ import org.jspecify.annotations.Nullable;
  */
 final class DumpAssembler {
     private static final int ROW_BYTES = HexRow.WHOLE / 2;
-    private static final Pattern RANK_FIRST = Pattern.compile("[ >]*\\d+: ");
+    private static final Pattern RANK_FIRST = Pattern.compile("[ >]*(\\p{XDigit}+): ");
 
-    private record Stump(long firstLine, long lastLine, RowPrefix prefix, int width, String digits) {}
+    private static final Pattern SYSLOG_REPEAT =
+            Pattern.compile("(?:last )?message repeated (\\d{1,2}) times?\\b(?:: \\[(.*)])?");
+
+    private record Stump(long firstLine, long lastLine, RowPrefix prefix, int width, String digits) {
+        boolean endsAt(RowPrefix next) {
+            return prefix.hasLabel()
+                    && prefix.speaker().equals(next.speaker())
+                    && prefix.offset() + digits.length() / 2 == next.offset();
+        }
+    }
 
     private final Recogniser recogniser;
     private final OpenDumps dumps;
@@ -23,7 +33,9 @@ final class DumpAssembler {
 
     private String previous = "";
     private String lastRow = "";
-    private boolean labelsAreRanks;
+
+    /** Once lines are known to start with a rank, the most digits that one has had. */
+    private int rankDigits;
 
     /** Whether the latest row was not a whole line, as drivers print it. */
     private boolean reflowed;
@@ -44,16 +56,35 @@ final class DumpAssembler {
         if (previous.endsWith("*") && previous.replace('>', ' ').strip().length() == 1) {
             repeatUntil(text);
         }
+        if (text.contains("message repeated") && readRepeats(text)) {
+            return;
+        }
         String rest = text;
         for (Announcement found = announcements.first(rest, line); found != null; found = Announcement.in(rest, line)) {
             readRows(rest.substring(0, found.start()), false);
             announcements.add(found);
             dumps.interrupt(found);
-            labelsAreRanks |= RANK_FIRST.matcher(rest).lookingAt();
+            Matcher rank = RANK_FIRST.matcher(rest);
+            if (rank.lookingAt()) {
+                sawRank(rank.group(1));
+            }
             rest = rest.substring(found.end());
         }
         readRows(rest, true);
         previous = text.isBlank() ? previous : text.stripTrailing();
+    }
+
+    /** Syslog counts equal lines, such as a CQE's rows of zeros. It quotes the line, or means the one before. */
+    private boolean readRepeats(String text) {
+        Matcher repeat = SYSLOG_REPEAT.matcher(text);
+        if (!repeat.find()) {
+            return false;
+        }
+        String repeated = repeat.group(2) == null ? previous : text.substring(0, repeat.start()) + repeat.group(2);
+        for (int left = Integer.parseInt(repeat.group(1)); left > 0; left--) {
+            readRows(repeated, true);
+        }
+        return true;
     }
 
     private void readRows(String text, boolean toLineEnd) {
@@ -87,6 +118,9 @@ final class DumpAssembler {
     /** Returns false if the row is only a number. */
     private boolean take(HexRow row, boolean endsLine) {
         RowPrefix prefix = prefixOf(row);
+        if (takeAfterOffset(row, prefix)) {
+            return true;
+        }
         Dump dump = continuedBy(row, prefix);
         if (dump == null) {
             dump = dumps.gatherBefore(row, prefix);
@@ -102,6 +136,21 @@ final class DumpAssembler {
         } else {
             return false;
         }
+        return true;
+    }
+
+    /** Takes a row of five dwords if the first is its offset. */
+    private boolean takeAfterOffset(HexRow row, RowPrefix prefix) {
+        Dump dump = dumps.of(prefix.speaker());
+        if (dump == null
+                || prefix.hasLabel()
+                || row.width() != HexRow.DWORD
+                || row.digits().length() != HexRow.DWORD + HexRow.WHOLE
+                || !dump.takesAsOffset(HexFormat.fromHexDigitsToLong(row.digits(), 0, HexRow.DWORD))) {
+            return false;
+        }
+        lastRow = row.digits().substring(HexRow.DWORD);
+        dumps.append(dump, lastRow, line);
         return true;
     }
 
@@ -127,8 +176,11 @@ final class DumpAssembler {
     }
 
     private boolean extendsStump(HexRow row, RowPrefix prefix) {
-        if (tentative == null || prefix.hasLabel() || tentative.width() != row.width()) {
+        if (tentative == null || tentative.width() != row.width()) {
             return false;
+        }
+        if (prefix.hasLabel()) {
+            return tentative.endsAt(prefix);
         }
         String speaker = tentative.prefix().speaker();
         boolean loneNumber =
@@ -195,20 +247,23 @@ final class DumpAssembler {
     }
 
     private RowPrefix prefixOf(HexRow row) {
-        RowPrefix prefix = RowPrefix.of(row.before());
+        RowPrefix prefix = RowPrefix.of(row.before(), row.width());
         if (row.first() && prefix.speaker().isEmpty() && !prefix.hasLabel() && previous.endsWith("0:")) {
-            RowPrefix wrapped = RowPrefix.of(previous.substring(Math.max(0, previous.lastIndexOf(' '))) + " ");
+            RowPrefix wrapped =
+                    RowPrefix.of(previous.substring(Math.max(0, previous.lastIndexOf(' '))) + " ", row.width());
             prefix = wrapped.hasLabel() && wrapped.speaker().isEmpty() ? wrapped : prefix;
         }
-        return prefix.mayBeRank() && isRank(prefix, row) ? prefix.withoutOffset() : prefix;
+        return prefix.mayBeRank() && !extendsStump(row, prefix) && isRank(prefix, row)
+                ? prefix.withoutOffset()
+                : prefix;
     }
 
     /** Whether a label such as "10:" is a rank and not an offset: it is if it repeats, or no row can start there. */
     private boolean isRank(RowPrefix prefix, HexRow row) {
         boolean likeRank = row.width() != HexRow.BYTE
                 && prefix.speaker().isEmpty()
-                && prefix.label().length() <= 2;
-        if (dumps.of(prefix.withoutOffset().speaker()) != null || (labelsAreRanks && likeRank)) {
+                && prefix.label().length() <= rankDigits;
+        if (dumps.of(prefix.withoutOffset().speaker()) != null || likeRank) {
             return true;
         }
         Dump dump = dumps.of(prefix.speaker());
@@ -220,20 +275,21 @@ final class DumpAssembler {
         boolean rank = repeats || (prefix.offset() % ROW_BYTES != 0 && prefix.offset() != dump.nextOffset());
         if (rank && dump.hasOneRow()) {
             dumps.dropOffset(dump);
-            labelsAreRanks = true;
+            sawRank(prefix.label());
         }
         return rank;
+    }
+
+    private void sawRank(String label) {
+        rankDigits = Math.max(rankDigits, Math.max(2, label.length()));
     }
 
     /** Fills in the rows that hexdump and od print as a star, up to the offset that starts this line. */
     private void repeatUntil(String text) {
         String offset = RowPrefix.wordsOf(text).split(" ", 2)[0];
         Dump dump = dumps.near(line);
-        if (dump != null
-                && dump.prefix.hasLabel()
-                && lastRow.length() == HexRow.WHOLE
-                && offset.matches("\\p{XDigit}{1,15}")) {
-            long rows = (HexFormat.fromHexDigitsToLong(offset) - dump.nextOffset()) / ROW_BYTES;
+        if (dump != null && dump.prefix.hasLabel() && lastRow.length() == HexRow.WHOLE) {
+            long rows = (dump.prefix.offsetOf(offset) - dump.nextOffset()) / ROW_BYTES;
             if (rows > 0 && rows <= Shape.LARGEST / ROW_BYTES) {
                 dumps.append(dump, lastRow.repeat((int) rows), line);
             }

@@ -27,10 +27,29 @@ final class HealthReports {
     /** The lines of one report follow each other closely. */
     private static final int REACH = 50;
 
+    private static final int MOST_SOURCES = 1 << 14;
+    private static final String FIRST_FIELD = "assert_var[0]";
+
+    /** Who printed a line. The hosts of a cluster have their adapters at the same PCI address. */
+    private record Source(String speaker, String function) {
+        static final Source UNKNOWN = new Source("", "");
+
+        static Source of(String prefix) {
+            Matcher address = FUNCTION.matcher(prefix);
+            return address.find()
+                    ? new Source(RowPrefix.wordsOf(prefix.substring(0, address.start())), address.group())
+                    : new Source(RowPrefix.wordsOf(prefix), "");
+        }
+    }
+
     private final Backlog backlog;
+    private final Map<Source, Report> bySource = new HashMap<>();
     private final Map<String, Report> byFunction = new HashMap<>();
     private @Nullable Report last;
     private String broken = "";
+
+    /** Whether this log pads its numbers with zeros, so that a short one was cut. */
+    private boolean padded;
 
     HealthReports(Backlog backlog) {
         this.backlog = backlog;
@@ -39,44 +58,74 @@ final class HealthReports {
     /** Returns whether the line belongs to a report. */
     boolean read(String line, long number) {
         if (last != null && number - last.lastLine > REACH) {
-            byFunction.values().forEach(report -> report.open = false);
-            byFunction.clear();
-            last = null;
+            closeAll();
         }
-        if (last == null && broken.isEmpty() && !line.contains("assert_") && !line.contains("irisc_index")) {
+        boolean mayStart = line.contains("assert_") || line.contains("irisc_index");
+        if (last == null && broken.isEmpty() && !mayStart) {
             return false;
         }
         String text = broken + " " + line;
         Matcher field = FIELD.matcher(text);
+        int lineStart = text.length() - line.length();
         int end = 0;
         while (field.find()) {
-            long value = field.group(2) != null ? Long.parseLong(field.group(2), 16) : Long.parseLong(field.group(3));
-            if (add(
-                    text.substring(end, field.start()),
-                    field.group(1).replace("ext_sync", "ext_synd"),
-                    value,
-                    number)) {
+            String name = field.group(1).replace("ext_sync", "ext_synd");
+            String hex = field.group(2);
+            long value = hex != null ? Long.parseLong(hex, 16) : Long.parseLong(field.group(3));
+            Source source = Source.of(text.substring(Math.min(Math.max(end, lineStart), field.start()), field.start()));
+            if (source.equals(Source.UNKNOWN)) { // its prefix may have stayed on the line before
+                source = Source.of(text.substring(end, field.start()));
+            }
+            padded |= hex != null && hex.length() > 1 && hex.startsWith("0");
+            boolean cut = padded && hex != null && hex.length() < paddedDigits(name);
+            if (!cut && add(source, name, value, number)) {
                 end = field.end();
             }
         }
         // A mail program may have put a value on the line after its name.
-        broken = end == 0 && !broken.isEmpty() ? "" : text.substring(Math.max(end, text.length() - line.length()));
+        broken = last == null && !mayStart ? "" : text.substring(Math.max(end, lineStart));
         return end > 0;
     }
 
-    private boolean add(String before, String name, long value, long number) {
-        Matcher address = FUNCTION.matcher(before);
-        Report report = address.find() ? byFunction.get(address.group()) : last;
+    private void closeAll() {
+        bySource.values().forEach(report -> report.open = false);
+        bySource.clear();
+        byFunction.clear();
+        last = null;
+    }
+
+    private static int paddedDigits(String name) {
+        return name.startsWith("assert_") || name.equals("hw_id") || name.equals("fw_ver")
+                ? HexRow.DWORD
+                : name.equals("ext_synd") ? HexRow.DWORD / 2 : 1;
+    }
+
+    /** The report that a field goes on with. A prefix may change from line to line, or be wrapped away. */
+    private @Nullable Report reportOf(Source source) {
+        Report report = source.equals(Source.UNKNOWN) ? null : bySource.get(source);
+        if (report == null && !source.function().isEmpty()) {
+            report = byFunction.get(source.function());
+        }
+        boolean either = last != null && (source.function().isEmpty() || last.function.isEmpty());
+        return report == null && either ? last : report;
+    }
+
+    private boolean add(Source source, String name, long value, long number) {
+        Report report = name.equals(FIRST_FIELD) ? null : reportOf(source);
         boolean starts = name.startsWith("assert_") || name.equals("irisc_index");
         if (report == null || !report.open || (report.values.containsKey(name) && starts)) {
             if (!starts) {
                 return false;
             }
-            report = new Report(number);
-            Report old = byFunction.put(address.reset().find() ? address.group() : "", report);
+            report = new Report(number, source.function());
+            if (bySource.size() >= MOST_SOURCES) {
+                closeAll();
+            }
+            Report old = bySource.put(source, report);
             if (old != null) {
                 old.open = false;
             }
+            byFunction.put(source.function(), report);
             backlog.add(report);
         }
         report.values.putIfAbsent(name, value);
@@ -88,10 +137,12 @@ final class HealthReports {
     private static final class Report implements Backlog.Entry {
         final Map<String, Long> values = new HashMap<>();
         final long line;
+        final String function;
         long lastLine;
         boolean open = true;
 
-        Report(long line) {
+        Report(long line, String function) {
+            this.function = function;
             this.line = line;
         }
 

@@ -101,13 +101,19 @@ record HexRow(String before, String digits, int width, boolean first, int end) {
                 && end + 1 < line.length()
                 && isWordPart(line.charAt(end + 1));
         boolean month = end - start == 3 && (line.startsWith("dec", start) || line.startsWith("feb", start));
-        return isWordPart(after) || after == ':' || joined || month ? 0 : end - start;
+        boolean date = end - start == DWORD && line.startsWith("20", start) && isClock(line, end + 1);
+        return isWordPart(after) || after == ':' || joined || month || date ? 0 : end - start;
+    }
+
+    private static boolean isClock(String line, int at) {
+        return line.startsWith(":", at + 2) && line.startsWith(":", at + 5);
     }
 
     private static boolean startsWord(String line, int at) {
         char before = at == 0 ? ' ' : line.charAt(at - 1);
         if (before == ':') {
-            return at < 4 || !Character.isDigit(line.charAt(at - 2)) || line.charAt(at - 4) != ':';
+            boolean afterMinutes = at >= 4 && Character.isDigit(line.charAt(at - 2)) && line.charAt(at - 4) == ':';
+            return !afterMinutes || digitsAt(line, at) >= DWORD;
         }
         return !isWordPart(before) && before != '.' && before != '/';
     }

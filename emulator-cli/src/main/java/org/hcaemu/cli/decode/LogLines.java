@@ -16,7 +16,7 @@ final class LogLines {
     private static final int LONGEST_SOFT_BREAK = 76;
     private static final Pattern MARKUP =
             Pattern.compile("(?:\\x1b|\\\\u001b|#033)\\[[0-9;?]*[a-z]|&(?:gt|lt|nbsp|quot|#160);|<br */?>"
-                    + "|\\\\[nrt]|=(?:20|09|c2=a0|a0)(?![0-9a-z])");
+                    + "|\\\\[nrt]|#01[125]|=(?:20|09|c2=a0|a0)(?![0-9a-z])");
 
     private final Reader in;
     private final char[] buffer = new char[1 << 14];

@@ -28,7 +28,10 @@ final class Messages {
     private static final class Forms {
         static final Pattern FAILED =
                 Pattern.compile("\\(0x(\\p{XDigit}{1,4})\\) ?(?:op_mod\\(0x(\\p{XDigit}{1,4})\\) ?)?"
-                        + "failed, ?status [a-z ]*\\(0x(\\p{XDigit}{1,2})\\), ?syndrome ?\\(?" + HEX + "\\b");
+                        + "failed, ?status [a-z ()]{0,60}\\(0x(\\p{XDigit}{1,2})\\), ?syndrome ?(?:\\((?=\\w+\\)))?"
+                        + HEX + "\\b");
+        static final Pattern FAILED_START = Pattern.compile("op_mod\\(0x\\p{XDigit}{1,4}\\) ?failed");
+        static final Pattern GAP = Pattern.compile(" {2,}");
         static final Pattern TIMEOUT = Pattern.compile("\\(0x(\\p{XDigit}{1,4})\\) (?:async, )?timeout\\. will cause");
 
         /** Linux, UCX and DPDK give the CQE's own syndromes. */
@@ -58,6 +61,33 @@ final class Messages {
         }
     }
 
+    /** A failed command whose line has stopped short, unless the next lines go on with it. */
+    private final class Stump implements Backlog.Entry {
+        private final long line;
+        private boolean completed;
+
+        Stump(long line) {
+            this.line = line;
+        }
+
+        @Override
+        public boolean isOpen() {
+            return equals(stump) && !completed && !unfinished.isEmpty();
+        }
+
+        @Override
+        public long lastLine() {
+            return line;
+        }
+
+        @Override
+        public void finish(Findings findings) {
+            if (!completed) {
+                findings.problem(line, "the failed command's line is cut off before the end of its syndrome");
+            }
+        }
+    }
+
     private final Backlog backlog;
     private final Map<Syndromes, Sighting> completions = new LinkedHashMap<>();
 
@@ -65,6 +95,7 @@ final class Messages {
     private String unfinished = "";
 
     private long unfinishedLine;
+    private @Nullable Stump stump;
 
     Messages(Backlog backlog) {
         this.backlog = backlog;
@@ -75,10 +106,9 @@ final class Messages {
         boolean hasCode = line.contains("(0x");
         if (goesOn || hasCode) {
             unfinishedLine = hasCode ? number : unfinishedLine;
-            readCommands(
-                    (goesOn ? unfinished + " " : "")
-                            + line.substring(skipQuotes(line)).strip(),
-                    number);
+            String words = line.substring(skipQuotes(line)).strip();
+            words = words.contains("  ") ? Forms.GAP.matcher(words).replaceAll(" ") : words;
+            readCommands(goesOn ? unfinished + " " : "", words, number);
         } else {
             unfinished = "";
         }
@@ -95,10 +125,14 @@ final class Messages {
         return at;
     }
 
-    private void readCommands(String text, long number) {
+    private void readCommands(String carried, String line, long number) {
+        String text = carried + line;
         int end = 0;
         if (text.contains("syndrome")) {
             for (Matcher failed = Forms.FAILED.matcher(text); failed.find(); end = failed.end()) {
+                if (stump != null && failed.start() < carried.length()) {
+                    stump.completed = true;
+                }
                 Decoded decoded = command(failed.group(1), Objects.requireNonNullElse(failed.group(2), "0"));
                 int status = Integer.parseInt(failed.group(3), 16);
                 long syndrome = Long.parseLong(failed.group(4), 16);
@@ -115,6 +149,13 @@ final class Messages {
                         command(timeout.group(1), null)
                                 .say("The firmware did not answer " + name + " in time.")
                                 .advise("command timeout")));
+            }
+        }
+        if (line.contains("failed")) {
+            Matcher start = Forms.FAILED_START.matcher(text).region(end, text.length());
+            if (start.results().anyMatch(found -> found.end() > carried.length())) {
+                stump = new Stump(number);
+                backlog.add(stump);
             }
         }
         String rest = text.substring(Math.max(end, text.length() - LONGEST));

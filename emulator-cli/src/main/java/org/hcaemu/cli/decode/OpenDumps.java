@@ -49,7 +49,7 @@ final class OpenDumps {
             old.close();
         }
         newestFirst.push(dump);
-        if (newestFirst.size() >= ROWS_OF_A_CQE) {
+        if (newestFirst.size() > ROWS_OF_A_CQE) {
             newestFirst.removeLast();
         }
         backlog.add(dump);
@@ -94,26 +94,30 @@ final class OpenDumps {
 
     /**
      * A prefix with a line number or a clock of unknown form makes each row seem another speaker's. Where three such
-     * rows stand before the last row of an error CQE, this returns them as one dump.
+     * rows stand before the last row of an error CQE, this returns them as one dump. A fourth may be another process's,
+     * and then so may any of them.
      */
     @Nullable
     Dump gatherBefore(HexRow row, RowPrefix prefix) {
-        if (row.digits().length() != HexRow.WHOLE || newestFirst.size() < ROWS_OF_A_CQE - 1) {
+        if (row.digits().length() != HexRow.WHOLE) {
             return null;
         }
+        Deque<Dump> rows = new ArrayDeque<>();
         for (Dump dump : newestFirst) {
-            if (!dump.hasOneRow()
+            if (!dump.isOpen()
                     || dump.width != row.width()
                     || !lettersOf(dump.prefix).equals(lettersOf(prefix))) {
-                return null;
+                break;
             }
+            rows.push(dump);
         }
-        if (!CqeShape.endsLikeError(Bytes.copyOf(HexFormat.of().parseHex(row.digits())))) {
+        if (rows.size() != ROWS_OF_A_CQE - 1
+                || !rows.stream().allMatch(Dump::hasOneRow)
+                || !CqeShape.endsLikeError(Bytes.copyOf(HexFormat.of().parseHex(row.digits())))) {
             return null;
         }
-        Dump first = newestFirst.removeLast();
-        while (!newestFirst.isEmpty()) {
-            Dump next = newestFirst.removeLast();
+        Dump first = rows.pop();
+        for (Dump next : rows) {
             first.append(next.surrender(), next.lastLine());
         }
         return first;

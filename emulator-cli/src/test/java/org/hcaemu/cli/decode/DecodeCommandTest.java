@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.stream.Stream;
 import org.hcaemu.cli.Hcaemu;
 import org.hcaemu.prm.Enumeration;
 import org.hcaemu.prm.cq.CqeSyndrome;
@@ -190,6 +191,67 @@ class DecodeCommandTest {
         assertThat(run.each("explanation").get(0).toString()).contains("too hot");
         assertThat(decode("assert_exit_ptr 0x1\nassert_callra 0x2\n").err())
                 .contains("health report is cut off: 8 bytes are missing");
+    }
+
+    private static List<String> healthLines(String host, int callra) {
+        return Stream.of(
+                        "assert_var[0] 0x00000094",
+                        "assert_exit_ptr 0x0061d35c",
+                        "assert_callra 0x%08x".formatted(callra),
+                        "hw_id 0x0000020d",
+                        "irisc_index 2",
+                        "synd 0x1: firmware internal error",
+                        "ext_synd 0x802b")
+                .map(field -> host + " kernel: mlx5_core 0000:08:00.0: print_health_info:4:(pid 0): " + field + "\n")
+                .toList();
+    }
+
+    @Test
+    void healthReportsOfTwoHostsStayApart() throws IOException {
+        StringBuilder log = new StringBuilder();
+        for (int i = 0; i < 7; i++) {
+            log.append(healthLines("n1", 1).get(i)).append(healthLines("n2", 2).get(i));
+        }
+        Hcaemu run = decode(log.toString());
+        assertThat(run.err()).isEmpty();
+        assertThat(run.fields(0)).containsEntry("assert_callra", 1L).hasSize(7);
+        assertThat(run.fields(1)).containsEntry("assert_callra", 2L).hasSize(7);
+    }
+
+    @Test
+    void aHealthReportMayBeWrappedAtAnyWidth() throws IOException {
+        String log = String.join("", healthLines("n1", 1));
+        Map<String, Object> fields = decode(log).fields(0);
+        for (int width = 30; width <= 90; width += 3) {
+            String mail = log.replaceAll("(.{1," + width + "})(?: |\n)", "> $1\n");
+            assertThat(decode(mail).each("fields")).as(mail).containsExactly(fields);
+        }
+    }
+
+    @Test
+    void aHealthValueThatIsCutIsMissing() throws IOException {
+        Hcaemu run = decode(String.join("", healthLines("n1", 1)).replace("0x802b", "0x80"));
+        assertThat(run.fields(0)).doesNotContainKey("ext_synd");
+        assertThat(run.err()).contains("2 bytes are missing (ext_synd)");
+    }
+
+    @Test
+    void aFailedCommandThatIsCutIsNeverGuessed() throws IOException {
+        String line = "MAD_IFC(0x50d) op_mod(0x0) failed, status bad packet (discarded)(0x30), syndrome (0x35e6ec)";
+        for (int end = line.indexOf(", status"); end < line.length(); end++) {
+            Hcaemu run = decode(line.substring(0, end) + "\n" + line.replace(", ", ",\u00a0 "));
+            assertThat(run.err())
+                    .contains(":1: the failed command's line is cut off")
+                    .hasLineCount(1);
+            assertThat(run.each("line")).containsExactly(2L);
+            assertThat(run.fields(0)).containsEntry("status", 0x30L).containsEntry("syndrome", 0x35e6ecL);
+        }
+    }
+
+    @Test
+    void aNoBreakSpaceIsOneSpace() throws IOException {
+        String log = "Error cqe on cqn 0x817, ci 0x8, qn 0x1dbb, opcode 0xd\n" + ERROR_CQE;
+        assertThat(decode(log.replace(' ', '\u00a0')).out()).contains("Ethernet queue 0x1dbb");
     }
 
     @Test

@@ -99,6 +99,15 @@ class DumpStylesTest {
         styles.put(
                 "xxd",
                 (i, row) -> "000000" + i + "0: " + row.replaceAll("(\\w{4})(\\w{4})", "$1 $2") + "  ....ab..cd......");
+        styles.put("offsets like the dwords", (i, row) -> "000010" + i + "0 " + row);
+        styles.put("od", (i, row) -> "%07o %s".formatted(16 * i, bytes(row)));
+        styles.put("od -Ad", (i, row) -> "%07d %s".formatted(16 * i, bytes(row)));
+        styles.put("pdsh", (i, row) -> "a100: " + row);
+        styles.put("grep -n in several files", (i, row) -> "job.log:" + (98 + i) + ":" + row);
+        styles.put("date without dashes", (i, row) -> "20240305 10:11:12 " + row);
+        styles.put("syslog's escaped line ends", (i, row) -> "#012" + row);
+        styles.put("gdb x/64bx", (i, row) -> "0x6020%d0: %s\n0x6020%d8: %s"
+                .formatted(i, bytes(row.substring(0, 17)), i, bytes(row.substring(18))));
         styles.put("swapped", (i, row) -> swapped(row));
         styles.put(
                 "gdb x/16wx",
@@ -163,6 +172,8 @@ class DumpStylesTest {
         "' 0: ','10: '",
         "'3: ','13: '",
         "'node1: ','node11: '",
+        "'c001: ','c002: '",
+        "'3f4e5a6b7c8d: ','9e1b0c2d3a47: '",
         "'[rank 1] ','[rank 2] '",
         "'rank 0: ','rank 1: '",
         "'10.0.0.1: ','10.0.0.2: '"
@@ -174,6 +185,65 @@ class DumpStylesTest {
         if (!other.equals("10: ")) { // without a header, 0: and 10: are offsets
             assertThat(decode(rows).each("hex")).containsExactly(hex(FIRST), hex(SECOND));
         }
+    }
+
+    @Test
+    void aHeaderShowsThatLongerNumbersAreRanks() throws IOException {
+        String rows = lines(FIRST, (i, row) -> "100: " + row + "\n110: " + SECOND.get(i));
+        assertThat(decode("100: " + HEADER + "\n110: " + HEADER + "\n" + rows).each("hex"))
+                .containsExactly(hex(FIRST), hex(SECOND));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"171000000%d n%d ", "[171000000012%d] [rank%d] ", "10:11:12:10%d n%d "})
+    void aRunningClockIsNoPartOfARank(String prefix) throws IOException {
+        assertThat(decode(interleaved(prefix)).each("hex")).containsExactly(hex(FIRST), hex(SECOND));
+    }
+
+    @Test
+    void ranksBehindAnUnknownCounterAreNeverMixed() throws IOException {
+        Hcaemu run = decode(interleaved("10%d:[1,%d]<stderr>:"));
+        assertThat(run.status()).isEqualTo(2);
+        assertThat(run.structures()).isEmpty();
+    }
+
+    /** The rows of two ranks in turn. The prefix is given the line's number and the rank. */
+    private static String interleaved(String prefix) {
+        return lines(
+                FIRST,
+                (i, row) -> prefix.formatted(2 * i, 0) + row + "\n" + prefix.formatted(2 * i + 1, 1) + SECOND.get(i));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"kernel: message repeated 2 times: [ " + ZEROS + "]", "last message repeated 2 times"})
+    void syslogMayCountEqualRows(String count) throws IOException {
+        List<String> log = List.of("kernel: " + ZEROS, count, "kernel: " + FIRST.get(3));
+        assertThat(decode(lines(log, (i, line) -> "Mar  5 10:11:12 node " + line))
+                        .each("hex"))
+                .containsExactly(hex(List.of(ZEROS, ZEROS, ZEROS, FIRST.get(3))));
+    }
+
+    @Test
+    void odCountsItsStarInOctal() throws IOException {
+        assertThat(decode("0000000 " + bytes(ZEROS) + "\n*\n0000060 " + bytes(FIRST.get(3)) + "\n0000100\n")
+                        .each("hex"))
+                .containsExactly(hex(List.of(ZEROS, ZEROS, ZEROS, FIRST.get(3))));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"UTF-8", "UTF-16", "windows-1251", "GBK"})
+    void aMailMayBeInAnyLanguage(String charset) throws IOException {
+        String mail = "\u043e\u0448\u0438\u0431\u043a\u0430 ".repeat(40) + "\n" + String.join("\n", FIRST);
+        assertThat(decode(mail.getBytes(charset)).each("hex")).containsExactly(hex(FIRST));
+    }
+
+    @Test
+    void otherBinaryFilesAreNotSearched() throws IOException {
+        Hcaemu other = decode(HexFormat.of().parseHex("01".repeat(63) + "90" + hex(FIRST)));
+        assertThat(other.structures()).isEmpty();
+        assertThat(other.err()).contains("no known shape");
+        assertThat(decode(HexFormat.of().parseHex("fd377a585a00" + hex(FIRST))).err())
+                .contains("unpack it first");
     }
 
     @Test
