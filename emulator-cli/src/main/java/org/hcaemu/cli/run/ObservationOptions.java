@@ -58,6 +58,16 @@ public final class ObservationOptions {
         if (noCheck && strict) {
             throw new BadInput("--strict needs the checks that --no-check turns off");
         }
+        if (outputs().contains(Path.of("-"))) {
+            throw new BadInput("--pcap and --html take a file, not '-': standard output is in use");
+        }
+        if (pcap != null
+                && html != null
+                && pcap.toAbsolutePath()
+                        .normalize()
+                        .equals(html.toAbsolutePath().normalize())) {
+            throw new BadInput("--pcap and --html can't both write " + html);
+        }
         return new Observation(this, trace, title);
     }
 

@@ -156,6 +156,17 @@ class RunCommandTest {
     }
 
     @Test
+    void eachOutputNeedsAFileOfItsOwn() throws IOException {
+        String file = folder.resolve("out").toString();
+
+        assertThat(Runs.of(folder, LOSSY, List.of("--pcap", file, "--html", file))
+                        .err())
+                .contains("can't both write");
+        assertThat(Runs.of(folder, LOSSY, List.of("--html", "-")).err()).contains("take a file, not '-'");
+        assertThat(Path.of(file)).doesNotExist();
+    }
+
+    @Test
     void aFileThatCannotBeReadIsBadInput() {
         assertThat(Runs.of(folder.resolve("absent.yaml")).err()).contains("absent.yaml: no such file");
         assertThat(Runs.of(folder).status()).isEqualTo(2);
