@@ -122,7 +122,7 @@ final class Dump implements Backlog.Entry {
 
     private void recognise() {
         Bytes start = bytes();
-        match = recogniser.match(start, width, announcement, isAlone());
+        match = recogniser.match(start, width, announcement, isAlone() && !startsWithin());
         int size = match == null
                 ? recogniser.enough()
                 : match.shape().limit(match.order().restore(start), announcement);
@@ -132,6 +132,11 @@ final class Dump implements Backlog.Entry {
     /** Whether the input is this dump, and not a log that happens to have hex in it. */
     private boolean isAlone() {
         return line <= 2 && prefix.speaker().isEmpty();
+    }
+
+    /** Whether its first offset shows that the start of something is missing. */
+    private boolean startsWithin() {
+        return prefix.hasLabel() && prefix.offset() % Cqe.SIZE != 0;
     }
 
     private Bytes bytes() {

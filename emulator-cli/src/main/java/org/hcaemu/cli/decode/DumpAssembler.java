@@ -233,7 +233,8 @@ final class DumpAssembler {
                 && (dump.width == HexRow.STREAM
                         ? row.first() && row.before().replace('>', ' ').isBlank()
                         : cutWord);
-        return (row.width() == dump.width || stump) && (midRow || !dump.prefix.hasLabel());
+        boolean midWord = dump.width != HexRow.STREAM && dump.digitCount() % dump.width != 0;
+        return ((row.width() == dump.width && !midWord) || stump) && (midRow || !dump.prefix.hasLabel());
     }
 
     private boolean isBrokenOff(Dump dump, HexRow row, RowPrefix prefix) {

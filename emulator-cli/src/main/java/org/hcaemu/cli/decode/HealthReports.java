@@ -6,6 +6,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
+import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.hcaemu.cli.report.FieldValue;
@@ -69,22 +70,26 @@ final class HealthReports {
         int lineStart = text.length() - line.length();
         int end = 0;
         while (field.find()) {
-            String name = field.group(1).replace("ext_sync", "ext_synd");
-            String hex = field.group(2);
-            long value = hex != null ? Long.parseLong(hex, 16) : Long.parseLong(field.group(3));
             Source source = Source.of(text.substring(Math.min(Math.max(end, lineStart), field.start()), field.start()));
             if (source.equals(Source.UNKNOWN)) { // its prefix may have stayed on the line before
                 source = Source.of(text.substring(end, field.start()));
             }
-            padded |= hex != null && hex.length() > 1 && hex.startsWith("0");
-            boolean cut = padded && hex != null && hex.length() < paddedDigits(name);
-            if (!cut && add(source, name, value, number)) {
+            if (take(field, source, number)) {
                 end = field.end();
             }
         }
         // A mail program may have put a value on the line after its name.
         broken = last == null && !mayStart ? "" : text.substring(Math.max(end, lineStart));
         return end > 0;
+    }
+
+    private boolean take(MatchResult field, Source source, long number) {
+        String name = field.group(1).replace("ext_sync", "ext_synd");
+        boolean hex = field.group(2) != null;
+        String digits = field.group(hex ? 2 : 3);
+        padded |= hex && digits.length() > 1 && digits.startsWith("0");
+        boolean cut = padded && digits.length() < paddedDigits(name);
+        return !cut && add(source, name, Long.parseLong(digits, hex ? 16 : 10), number);
     }
 
     private void closeAll() {

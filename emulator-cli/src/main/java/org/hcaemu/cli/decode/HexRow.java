@@ -100,13 +100,18 @@ record HexRow(String before, String digits, int width, boolean first, int end) {
         boolean joined = (after == '.' || after == '-' || after == '/')
                 && end + 1 < line.length()
                 && isWordPart(line.charAt(end + 1));
-        boolean month = end - start == 3 && (line.startsWith("dec", start) || line.startsWith("feb", start));
-        boolean date = end - start == DWORD && line.startsWith("20", start) && isClock(line, end + 1);
-        return isWordPart(after) || after == ':' || joined || month || date ? 0 : end - start;
+        return isWordPart(after) || after == ':' || joined || isDate(line, start, end) ? 0 : end - start;
     }
 
-    private static boolean isClock(String line, int at) {
-        return line.startsWith(":", at + 2) && line.startsWith(":", at + 5);
+    /** Whether these hex digits are a month's name, or a date such as 20240305 before its time. */
+    private static boolean isDate(String line, int start, int end) {
+        if (end - start == 3) {
+            return line.startsWith("dec", start) || line.startsWith("feb", start);
+        }
+        return end - start == DWORD
+                && line.startsWith("20", start)
+                && line.startsWith(":", end + 3)
+                && line.startsWith(":", end + 6);
     }
 
     private static boolean startsWord(String line, int at) {

@@ -108,7 +108,7 @@ function decode() {
     return;
   }
   let rest = text.split('\n').map(digitsOfLine).join('');
-  const nodes = text.trim() && !rest ? [element('p', 'bad', 'There is no hex in this text.')] : [];
+  const nodes = text.trim() && !rest ? [element('p', 'bad', 'This box finds no rows of hex here; hcaemu decode reads more forms.')] : [];
   for (let count = 0; rest && count < MOST_STRUCTURES; count++) rest = rest.slice(decodeNext(rest, nodes));
   if (rest) nodes.push(element('p', 'faint', `These are the first ${MOST_STRUCTURES}; hcaemu decode shows all.`));
   byId('decoded').replaceChildren(...nodes);

@@ -312,6 +312,25 @@ class DumpStylesTest {
     }
 
     @Test
+    void rowsThatAPagerChoppedAreNotJoined() throws IOException {
+        for (int length = 28; length < ZEROS.length(); length++) {
+            int end = length;
+            Hcaemu run = decode(lines(FIRST, (i, row) -> "[ 1.000001] " + row.substring(0, end))
+                    .repeat(2));
+            assertThat(run.status()).isEqualTo(2);
+            assertThat(run.structures()).isEmpty();
+        }
+    }
+
+    @Test
+    void theMiddleOfAListingIsNoCqe() throws IOException {
+        List<String> rows = List.of(FIRST.get(3), ZEROS, ZEROS, "00000000 00000000 00000000 00200021");
+        Hcaemu run = decode(lines(rows, (i, row) -> (3 + i) + "0: " + bytes(row)));
+        assertThat(run.status()).isEqualTo(2);
+        assertThat(run.structures()).isEmpty();
+    }
+
+    @Test
     void rowsOfProcessesThatCannotBeToldApartAreRefused() throws IOException {
         Hcaemu run = decode(HEADER + "\n" + HEADER + "\n" + lines(FIRST, (i, row) -> row + "\n" + SECOND.get(i)));
         assertThat(run.status()).isEqualTo(2);
