@@ -29,7 +29,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Protection domains, and the buffers that are registered in them. */
 public final class Buffers implements Family {
-    static final Kind<ProtectionDomain> PD = new PdKind();
+    static final Kind<ProtectionDomain> PD =
+            new NumberedKind<>("pds", "pd", RdmaDevice::allocatePd, ProtectionDomain::number);
     static final Kind<Buffer> BUFFER = new BufferKind();
 
     private static final long DEFAULT_SIZE = 4096;
@@ -73,22 +74,6 @@ public final class Buffers implements Family {
 
     private static long sizeOf(Keys declaration) {
         return declaration.number("size", DEFAULT_SIZE, 1, Scope.MAX_MEMORY);
-    }
-
-    private static final class PdKind extends NumberedKind<ProtectionDomain> {
-        PdKind() {
-            super("pds", "pd");
-        }
-
-        @Override
-        ProtectionDomain allocate(RdmaDevice device) {
-            return device.allocatePd();
-        }
-
-        @Override
-        protected long property(ProtectionDomain pd, String property) {
-            return pd.number();
-        }
     }
 
     private static final class BufferKind extends Kind<Buffer> {

@@ -27,7 +27,8 @@ import org.hcaemu.prm.wqe.QpDoorbellRecord;
 /** What QPs can share: SRQs, XRC domains and sets of counters. */
 public final class SharedQueues implements Family {
     static final Kind<SharedReceiveQueue> SRQ = new SrqKind();
-    static final Kind<XrcDomain> XRCD = new XrcdKind();
+    static final Kind<XrcDomain> XRCD =
+            new NumberedKind<>("xrcds", "xrcd", RdmaDevice::allocateXrcDomain, XrcDomain::number);
     static final Kind<CounterSet> COUNTERS = new CountersKind();
 
     static final int MAX_PIECES = 32;
@@ -99,35 +100,9 @@ public final class SharedQueues implements Family {
         }
     }
 
-    private static final class XrcdKind extends NumberedKind<XrcDomain> {
-        XrcdKind() {
-            super("xrcds", "xrcd");
-        }
-
-        @Override
-        XrcDomain allocate(RdmaDevice device) {
-            return device.allocateXrcDomain();
-        }
-
-        @Override
-        protected long property(XrcDomain domain, String property) {
-            return domain.number();
-        }
-    }
-
     private static final class CountersKind extends NumberedKind<CounterSet> {
         CountersKind() {
-            super("counter_sets", "counters");
-        }
-
-        @Override
-        CounterSet allocate(RdmaDevice device) {
-            return device.allocateCounterSet();
-        }
-
-        @Override
-        protected long property(CounterSet counters, String property) {
-            return counters.number();
+            super("counter_sets", "counters", RdmaDevice::allocateCounterSet, CounterSet::number);
         }
 
         @Override
