@@ -74,6 +74,9 @@ public final class RunCommand implements Callable<Integer> {
     public Integer call() {
         CommandLine command = Objects.requireNonNull(spec).commandLine();
         Scenario scenario = read();
+        for (Path input : scenario.files()) {
+            protect(input, "the scenario reads it");
+        }
         Set<Topic> topics = topics(scenario);
         Set<AwkwardMode> awkward = observationOptions.awkward();
         long seed = observationOptions.seed(scenario.seed());
@@ -115,11 +118,7 @@ public final class RunCommand implements Callable<Integer> {
                 return Scenario.read("standard input", System.in, Path.of(""));
             }
             Path path = Path.of(file);
-            for (Path output : observationOptions.outputs()) {
-                if (Files.exists(output) && Files.isSameFile(output, path)) {
-                    throw new BadInput("cannot write " + output + ": it is the scenario");
-                }
-            }
+            protect(path, "it is the scenario");
             try (InputStream in = Files.newInputStream(path)) {
                 return Scenario.read(file, in, path.resolveSibling(""));
             }
@@ -127,6 +126,19 @@ public final class RunCommand implements Callable<Integer> {
             throw BadInput.of("cannot read " + file, e);
         } catch (InvalidPathException e) {
             throw new BadInput("cannot read " + file + ": " + e.getReason(), e);
+        }
+    }
+
+    /** Refuses an output that would replace this input. */
+    private void protect(Path input, String reason) {
+        for (Path output : observationOptions.outputs()) {
+            try {
+                if (Files.exists(output) && Files.exists(input) && Files.isSameFile(output, input)) {
+                    throw new BadInput("cannot write " + output + ": " + reason);
+                }
+            } catch (IOException e) {
+                throw BadInput.of("cannot read " + input, e);
+            }
         }
     }
 

@@ -120,6 +120,11 @@ public final class Scenario {
         return topics;
     }
 
+    /** The files that its steps read. */
+    public List<Path> files() {
+        return scope.files();
+    }
+
     /** How many steps a whole run takes. */
     public long totalSteps() {
         return scope.totalSteps();

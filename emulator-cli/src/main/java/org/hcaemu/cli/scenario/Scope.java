@@ -36,6 +36,7 @@ public final class Scope {
     private final Map<String, List<Declared<?>>> objects = new LinkedHashMap<>();
     private final Map<String, MutableLong> variables = new LinkedHashMap<>();
     private final List<Step> setup = new ArrayList<>();
+    private final List<Path> files = new ArrayList<>();
     private final StepLists stepLists = new StepLists(this);
     private long memory;
 
@@ -52,10 +53,16 @@ public final class Scope {
     /** The file that a node names, relative to the scenario's folder. */
     public Path file(YamlNode node) {
         try {
-            return folder.resolve(node.text());
+            Path file = folder.resolve(node.text());
+            files.add(file);
+            return file;
         } catch (InvalidPathException e) {
             throw node.error(YamlNode.quote(node.text()) + " is not a file's name");
         }
+    }
+
+    List<Path> files() {
+        return files;
     }
 
     public Collection<ScenarioHost> hosts() {

@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -111,6 +112,11 @@ class RunCommandTest {
 
         String replay = "- replay: {host: b, file: sent.pcap}\n- poll: b\n- expect: {at: b, text: recorded}";
         assertThat(Runs.of(folder, start + replay, List.of("-q"))).isEqualTo(new Hcaemu(0, "", ""));
+
+        byte[] recorded = Files.readAllBytes(Path.of(capture));
+        assertThat(Runs.of(folder, start + replay, List.of("--pcap", capture)).err())
+                .contains("the scenario reads it");
+        assertThat(Path.of(capture)).hasBinaryContent(recorded);
     }
 
     @Test
