@@ -41,7 +41,7 @@ public final class FrameCompletion {
         return compressed;
     }
 
-    public boolean isOk() {
+    public boolean succeeded() {
         return !isError(cqe);
     }
 
@@ -56,7 +56,7 @@ public final class FrameCompletion {
      * @throws HostException if it is an error
      */
     public FrameCompletion check() {
-        if (!isOk()) {
+        if (!succeeded()) {
             throw new HostException("WQE " + cqe.wqeCounter() + " failed with " + CqeSyndrome.nameOf(syndrome()));
         }
         return this;
@@ -64,6 +64,8 @@ public final class FrameCompletion {
 
     @Override
     public String toString() {
-        return isOk() ? cqe.toString() : new ErrorCqe().wrap(cqe.buffer(), 0).toString();
+        return succeeded()
+                ? cqe.toString()
+                : new ErrorCqe().wrap(cqe.buffer(), 0).toString();
     }
 }

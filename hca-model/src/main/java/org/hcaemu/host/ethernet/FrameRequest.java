@@ -67,7 +67,7 @@ public final class FrameRequest {
     }
 
     /** Writes the WQE without a doorbell. The next one that is posted announces it too. */
-    public RawSendQueue queue() {
+    public RawSendQueue enqueue() {
         if (segment.insertVlan() && inlineHeader > 0) {
             throw new IllegalStateException("a WQE can't both insert a VLAN tag and have an inline header");
         }
@@ -77,6 +77,6 @@ public final class FrameRequest {
 
     /** Writes the WQE, and rings the doorbell. */
     public RawSendQueue post() {
-        return queue().ringDoorbell();
+        return enqueue().ringDoorbell();
     }
 }

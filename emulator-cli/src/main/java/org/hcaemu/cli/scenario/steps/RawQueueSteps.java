@@ -85,7 +85,7 @@ public final class RawQueueSteps implements Family {
                         ? sq.get().frames(Collections.nCopies(count, bytes))
                         : sq.get().frame(bytes);
                 offloads.accept(request);
-                request.queue();
+                request.enqueue();
             }
             if (announce) {
                 sq.get().ringDoorbell();
@@ -148,7 +148,7 @@ public final class RawQueueSteps implements Family {
         boolean compressed = keys.flag("compressed", false);
         return completion -> {
             String actual =
-                    completion.isOk() ? "success" : YamlNode.normalise(CqeSyndrome.nameOf(completion.syndrome()));
+                    completion.succeeded() ? "success" : YamlNode.normalise(CqeSyndrome.nameOf(completion.syndrome()));
             if (!actual.equals(YamlNode.word(status))) {
                 throw new StepFailure("the completion has status " + actual + ", expected " + YamlNode.word(status));
             }

@@ -48,7 +48,7 @@ class EthernetProperties {
                     sq.frames(frames).post();
                 } else {
                     frames.forEach(frame ->
-                            sq.frame(frame).inlineHeader(random.nextInt(60)).queue());
+                            sq.frame(frame).inlineHeader(random.nextInt(60)).enqueue());
                 }
                 rig.drain(sq.ringDoorbell()).forEach(FrameCompletion::check);
 

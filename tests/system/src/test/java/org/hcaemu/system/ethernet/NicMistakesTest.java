@@ -43,8 +43,8 @@ class NicMistakesTest {
 
         RawSendQueue deep = nic.createSendQueue();
         byte[] large = new byte[400_000];
-        deep.frame(large).queue().frame(large).queue();
-        assertExhausted(() -> deep.frame(large).queue(), Resource.SEND_QUEUE, 1 << 20);
+        deep.frame(large).enqueue().frame(large).enqueue();
+        assertExhausted(() -> deep.frame(large).enqueue(), Resource.SEND_QUEUE, 1 << 20);
 
         FlowGroup group = nic.createReceiveTable(0).createGroup(FlowMatch.any().udpPort(0), 1);
         group.add(FlowMatch.any().udpPort(1), FlowActions.drop());

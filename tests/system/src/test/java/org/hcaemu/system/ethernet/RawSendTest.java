@@ -192,7 +192,7 @@ class RawSendTest {
         byte[] frame = NicRig.frameOf(100);
         sq.frame(frame)
                 .edit(wqe -> new DataSegment().wrap(wqe, 32).lkey(0x7777))
-                .queue();
+                .enqueue();
         sq.frame(frame).post();
 
         assertThat(rig.drain(sq))

@@ -1,0 +1,33 @@
+# Sourced by the launchers, which set $root and $jar.
+
+# Whether the jar is missing, was left half-written, or is older than one of these paths.
+is_stale() {
+    [ ! -f "$jar" ] || [ -e "$jar.unfinished" ] || [ -n "$(cd "$root" && find $1 -newer "$jar")" ]
+}
+
+# build_jar 'SOURCES' MAVEN_ARGUMENTS...: builds the jar if it is stale. Launchers that start together take turns, and
+# Maven inherits the lock, in case it outlives its launcher.
+build_jar() {
+    is_stale "$1" || return 0
+    (
+        ! command -v flock >/dev/null || flock 9
+        is_stale "$1" || exit 0
+        shift
+        echo "hcaemu: building $jar" >&2
+        command -v mvn >/dev/null || {
+            echo "hcaemu: found no mvn; the build needs Maven" >&2
+            exit 2
+        }
+        cd "$root"
+        mkdir -p "${jar%/*}"
+        : >"$jar.unfinished"
+        mvn -B -q -Dquick -Dmaven.test.skip "$@" -am package </dev/null >&2
+        touch "$jar"
+        rm -f "$jar.unfinished"
+    ) 9<"$root/pom.xml"
+}
+
+# In the C locale, which containers often have, Java can't open a file whose name is not ASCII.
+case ${LC_ALL:-${LC_CTYPE:-${LANG:-C}}} in
+C | POSIX) export LC_ALL=C.UTF-8 ;;
+esac
