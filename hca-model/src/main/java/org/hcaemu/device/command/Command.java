@@ -96,7 +96,7 @@ public final class Command {
         return structure.wrap(output, 0);
     }
 
-    /** As {@link #output(Flyweight)}, followed by the addresses of as many of these pages as the driver has room for. */
+    /** As {@link #output(Flyweight)}, followed by the addresses of as many pages as the driver has room for. */
     public <T extends Flyweight<T>> T output(T structure, PageList pages) {
         int listed = Math.max(0, Math.min(pages.pageCount(), (outputLength - structure.size()) / Long.BYTES));
         output(structure, listed * Long.BYTES);
