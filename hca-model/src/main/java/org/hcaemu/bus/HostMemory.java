@@ -7,6 +7,7 @@ import org.agrona.DirectBuffer;
 import org.agrona.MutableDirectBuffer;
 import org.agrona.UnsafeApi;
 import org.agrona.collections.Long2ObjectHashMap;
+import org.hcaemu.bus.PageStore.Page;
 
 /** Sparse RAM that covers all 64 bits. It is zero until written, and only written pages take room. */
 public final class HostMemory implements Memory {
@@ -18,14 +19,12 @@ public final class HostMemory implements Memory {
     private static final long BASE = BufferUtil.ARRAY_BASE_OFFSET;
     private static final boolean SWAP = ByteOrder.nativeOrder() == ByteOrder.LITTLE_ENDIAN;
 
-    @SuppressWarnings("ArrayRecordComponent") // pages are never compared
-    private record Page(long number, byte[] bytes) {}
-
     /** Stands for each page that has not been written. No address has its number. */
-    private static final Page UNWRITTEN = new Page(-1, new byte[PAGE_SIZE]);
+    private static final Page UNWRITTEN = new Page(-1, new byte[PAGE_SIZE], 0);
 
     private final Long2ObjectHashMap<Page> pages = new Long2ObjectHashMap<>();
     private final long maxPages;
+    private PageStore store = new PageStore();
 
     /** A direct-mapped cache in front of the map. */
     private final Page[] recent = new Page[RECENT_SLOTS];
@@ -46,7 +45,7 @@ public final class HostMemory implements Memory {
         Page page = recent[slotOf(address)];
         byte[] array = to.byteArray();
         if (array != null && holds(page, address, length) && isWithin(to, offset, length)) {
-            copy(page.bytes, BASE + inPage(address), array, to.addressOffset() + offset, length);
+            copy(page.slab(), BASE + indexOf(address, page), array, to.addressOffset() + offset, length);
         } else {
             readPages(address, to, offset, length);
         }
@@ -55,9 +54,9 @@ public final class HostMemory implements Memory {
 
     private void readPages(long address, MutableDirectBuffer to, int offset, int length) {
         for (int done = 0; done < length; ) {
-            int inPage = inPage(address + done);
-            int step = Math.min(length - done, PAGE_SIZE - inPage);
-            to.putBytes(offset + done, find(address + done).bytes, inPage, step);
+            int step = Math.min(length - done, PAGE_SIZE - inPage(address + done));
+            Page page = find(address + done);
+            to.putBytes(offset + done, page.slab(), indexOf(address + done, page), step);
             done += step;
         }
     }
@@ -67,7 +66,7 @@ public final class HostMemory implements Memory {
         Page page = recent[slotOf(address)];
         byte[] array = from.byteArray();
         if (array != null && holds(page, address, length) && isWithin(from, offset, length)) {
-            copy(array, from.addressOffset() + offset, page.bytes, BASE + inPage(address), length);
+            copy(array, from.addressOffset() + offset, page.slab(), BASE + indexOf(address, page), length);
             return true;
         }
         return writePages(address, from, offset, length);
@@ -75,17 +74,16 @@ public final class HostMemory implements Memory {
 
     private boolean writePages(long address, DirectBuffer from, int offset, int length) {
         for (int done = 0; done < length; ) {
-            int inPage = inPage(address + done);
-            int step = Math.min(length - done, PAGE_SIZE - inPage);
+            int step = Math.min(length - done, PAGE_SIZE - inPage(address + done));
             Page page = find(address + done);
-            if (page.number == UNWRITTEN.number) {
+            if (page.number() == UNWRITTEN.number()) {
                 if (pages.size() >= maxPages) {
                     return false;
                 }
-                page = new Page((address + done) >>> PAGE_SHIFT, new byte[PAGE_SIZE]);
-                pages.put(page.number, page);
+                page = store.take((address + done) >>> PAGE_SHIFT);
+                pages.put(page.number(), page);
             }
-            from.getBytes(offset + done, page.bytes, inPage, step);
+            from.getBytes(offset + done, page.slab(), indexOf(address + done, page), step);
             done += step;
         }
         return true;
@@ -96,7 +94,8 @@ public final class HostMemory implements Memory {
         if (inPage(address) > PAGE_SIZE - Integer.BYTES) {
             return Memory.super.readDword(address);
         }
-        int value = UnsafeApi.getInt(find(address).bytes, BASE + inPage(address));
+        Page page = find(address);
+        int value = UnsafeApi.getInt(page.slab(), BASE + indexOf(address, page));
         return Integer.toUnsignedLong(SWAP ? Integer.reverseBytes(value) : value);
     }
 
@@ -106,7 +105,7 @@ public final class HostMemory implements Memory {
         if (!holds(page, address, Integer.BYTES)) {
             return Memory.super.writeDword(address, value);
         }
-        UnsafeApi.putInt(page.bytes, BASE + inPage(address), SWAP ? Integer.reverseBytes(value) : value);
+        UnsafeApi.putInt(page.slab(), BASE + indexOf(address, page), SWAP ? Integer.reverseBytes(value) : value);
         return true;
     }
 
@@ -121,21 +120,24 @@ public final class HostMemory implements Memory {
         if (length > PAGE_SIZE - inPage(address)) {
             return false;
         }
-        view.wrap(find(address).bytes, inPage(address), length);
+        Page page = find(address);
+        view.wrap(page.slab(), indexOf(address, page), length);
         return true;
     }
 
-    /** Zeroes a range, and gives back the room of the whole pages in it. */
+    /** Zeroes a range, and frees the room of the whole pages in it for other pages. */
     @Override
     public void zero(long address, long length) {
         for (long done = 0; done < length; ) {
             long at = address + done;
             int step = (int) Math.min(length - done, PAGE_SIZE - inPage(at));
-            if (step == PAGE_SIZE) {
-                pages.remove(at >>> PAGE_SHIFT);
+            Page page = find(at);
+            if (holds(page, at, step) && step == PAGE_SIZE) {
+                pages.remove(page.number());
                 recent[slotOf(at)] = UNWRITTEN;
-            } else if (find(at).number != UNWRITTEN.number) {
-                Arrays.fill(find(at).bytes, inPage(at), inPage(at) + step, (byte) 0);
+                store.giveBack(page);
+            } else if (holds(page, at, step)) {
+                Arrays.fill(page.slab(), indexOf(at, page), indexOf(at, page) + step, (byte) 0);
             }
             done += step;
         }
@@ -144,6 +146,7 @@ public final class HostMemory implements Memory {
     /** Zeroes everything. */
     public void clear() {
         pages.clear();
+        store = new PageStore();
         Arrays.fill(recent, UNWRITTEN);
     }
 
@@ -156,8 +159,12 @@ public final class HostMemory implements Memory {
         return (int) address & (PAGE_SIZE - 1);
     }
 
+    private static int indexOf(long address, Page page) {
+        return page.start() + inPage(address);
+    }
+
     private static boolean holds(Page page, long address, int length) {
-        return page.number == address >>> PAGE_SHIFT && length <= PAGE_SIZE - inPage(address);
+        return page.number() == address >>> PAGE_SHIFT && length <= PAGE_SIZE - inPage(address);
     }
 
     private static boolean isWithin(DirectBuffer buffer, int offset, int length) {
@@ -187,7 +194,7 @@ public final class HostMemory implements Memory {
 
     private Page find(long address) {
         Page page = recent[slotOf(address)];
-        return page.number == address >>> PAGE_SHIFT ? page : lookUp(address);
+        return page.number() == address >>> PAGE_SHIFT ? page : lookUp(address);
     }
 
     private Page lookUp(long address) {

@@ -92,6 +92,16 @@ class HostMemoryProperties {
     }
 
     @Example
+    void roomThatIsUsedAgainHoldsNothingOfItsLastPage() {
+        HostMemory memory = new HostMemory();
+        memory.writeDword(8, 7);
+        memory.zero(0, 4096);
+        memory.writeDword(4096, 9);
+        assertThat(List.of(memory.readDword(0), memory.readDword(8), memory.readDword(4096), memory.readDword(4104)))
+                .containsExactly(0L, 0L, 9L, 0L);
+    }
+
+    @Example
     void aRangeOutsideTheCallersBufferIsRefused() {
         UnsafeBuffer part = new UnsafeBuffer(new byte[64], 0, 4);
         assertThatThrownBy(() -> new HostMemory().read(0, part, 0, 8)).isInstanceOf(IndexOutOfBoundsException.class);

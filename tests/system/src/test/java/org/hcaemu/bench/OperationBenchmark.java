@@ -25,6 +25,10 @@ public class OperationBenchmark {
         if (name.endsWith("AmongIdle")) {
             connection.addIdle(IDLE);
         }
+        // The operations allocate nothing, so the objects would stay strewn among the garbage of the set-up, as they
+        // do in no program that runs for long.
+        connection.scramble();
+        System.gc();
     }
 
     @Setup(Level.Iteration)

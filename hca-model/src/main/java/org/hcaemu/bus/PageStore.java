@@ -1,0 +1,41 @@
+package org.hcaemu.bus;
+
+import static org.hcaemu.bus.HostMemory.PAGE_SIZE;
+
+import java.util.ArrayDeque;
+import java.util.Arrays;
+
+/**
+ * The room for the pages of a {@link HostMemory}. They are cut from larger arrays, so that pages which are first
+ * written in turn stay neighbours for the processor's prefetcher, wherever the collector moves them.
+ */
+final class PageStore {
+    private static final int LARGEST_SLAB = 64 * PAGE_SIZE;
+
+    /** A page of this number, whose bytes start at an index of an array. */
+    @SuppressWarnings("ArrayRecordComponent") // pages are never compared
+    record Page(long number, byte[] slab, int start) {}
+
+    private final ArrayDeque<Page> returned = new ArrayDeque<>();
+    private byte[] slab = {};
+    private int used;
+
+    /** A page of zeros. */
+    Page take(long number) {
+        Page old = returned.poll();
+        if (old != null) {
+            Arrays.fill(old.slab, old.start, old.start + PAGE_SIZE, (byte) 0);
+            return new Page(number, old.slab, old.start);
+        }
+        if (used == slab.length) {
+            slab = new byte[Math.min(slab.length + PAGE_SIZE, LARGEST_SLAB)];
+            used = 0;
+        }
+        used += PAGE_SIZE;
+        return new Page(number, slab, used - PAGE_SIZE);
+    }
+
+    void giveBack(Page page) {
+        returned.add(page);
+    }
+}
