@@ -53,13 +53,16 @@ public final class Bench {
             System.exit(chosen.contains("--help") ? 0 : 2);
         }
         Measurements run = new Measurements();
+        List<Row> rows = ROWS.stream()
+                .filter(row -> chosen.isEmpty() || chosen.contains(row.name()))
+                .toList();
+        // A neighbour may be busy for longer than one benchmark takes, so each gets a second chance.
+        rows.forEach(row -> row.figure().applyAsDouble(run));
+        run.startRound();
         StringJoiner out = json ? new StringJoiner(", ", "{", "}") : new StringJoiner("\n");
-        for (Row row : ROWS) {
-            if (chosen.isEmpty() || chosen.contains(row.name())) {
-                String format = json ? "\"%s\": %.3f" : "%-26s %10.3f   target %s";
-                out.add(String.format(
-                        Locale.ROOT, format, row.name(), row.figure().applyAsDouble(run), row.target()));
-            }
+        for (Row row : rows) {
+            String format = json ? "\"%s\": %.3f" : "%-26s %10.3f   target %s";
+            out.add(String.format(Locale.ROOT, format, row.name(), row.figure().applyAsDouble(run), row.target()));
         }
         System.out.println(out);
     }

@@ -15,12 +15,18 @@ import org.openjdk.jmh.runner.options.OptionsBuilder;
 import org.openjdk.jmh.runner.options.TimeValue;
 import org.openjdk.jmh.runner.options.VerboseMode;
 
-/** Runs each benchmark once, when a row first asks for it, in a JVM of its own. */
+/** Runs each benchmark once in a round, when a row first asks for it, in a JVM of its own. */
 final class Measurements {
     /** A heap that grows during a run makes the larger of two sizes pay for the page faults. */
     private static final String[] HEAP = {"-Xms2g", "-Xmx2g", "-XX:+AlwaysPreTouch", "-XX:+UseParallelGC"};
 
     private final Map<String, List<RunResult>> results = new HashMap<>();
+    private final Map<String, Double> fastest = new HashMap<>();
+
+    /** From now on each benchmark is run again. Its time is that of its best round. */
+    void startRound() {
+        results.clear();
+    }
 
     /**
      * The fastest iteration's nanoseconds for one operation. A busy neighbour only adds time, and adds more to code
@@ -32,7 +38,9 @@ final class Measurements {
 
     /** The same for a benchmark with a parameter, by the place of its value. */
     double nanos(String benchmark, int value) {
-        return run(benchmark).get(value).getPrimaryResult().getStatistics().getMin();
+        double nanos =
+                run(benchmark).get(value).getPrimaryResult().getStatistics().getMin();
+        return fastest.merge(benchmark + value, nanos, Math::min);
     }
 
     /** The bytes allocated for one operation. */
@@ -58,7 +66,7 @@ final class Measurements {
                                 .jvmArgsPrepend(HEAP)
                                 .warmupIterations(whole || name.startsWith("Operation") ? 10 : 4)
                                 .warmupTime(TimeValue.milliseconds(400))
-                                .measurementIterations(whole ? 12 : 80)
+                                .measurementIterations(whole ? 8 : 40)
                                 .measurementTime(TimeValue.milliseconds(whole ? 300 : 50))
                                 .addProfiler(GCProfiler.class)
                                 .shouldFailOnError(true)
