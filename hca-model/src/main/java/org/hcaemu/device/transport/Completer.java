@@ -281,9 +281,7 @@ final class Completer {
             fail(WqeError.MALFORMED);
             return false;
         }
-        KeyFault fault = offset == 0 && entry.packets > 1
-                ? request.wqe.data.check(qp.keyUser(), KeyAccess.LOCAL_WRITE)
-                : KeyFault.NONE;
+        KeyFault fault = offset == 0 ? request.wqe.data.check(qp.keyUser(), KeyAccess.LOCAL_WRITE) : KeyFault.NONE;
         if (fault == KeyFault.NONE) {
             fault = request.wqe.data.write(qp.keyUser(), offset, data, 0, bytes);
         }

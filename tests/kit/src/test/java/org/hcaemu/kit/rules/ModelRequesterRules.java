@@ -3,7 +3,6 @@ package org.hcaemu.kit.rules;
 import static org.hcaemu.kit.rig.Expect.same;
 import static org.hcaemu.kit.rig.Expect.that;
 
-import java.util.Arrays;
 import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
@@ -290,8 +289,7 @@ final class ModelRequesterRules {
     @Holds(
             number = 8,
             once = true,
-            says = "A response of one packet is scattered as far as its keys allow, and one that cannot be "
-                    + "placed acknowledges nothing.",
+            says = "A response that cannot be placed whole moves nothing, and acknowledges nothing.",
             evidence = Chosen.EVIDENCE)
     static void unplacedResponse(Rig rig, Choices any) {
         for (boolean changed : new boolean[] {false, true}) {
@@ -300,13 +298,11 @@ final class ModelRequesterRules {
             RawWqe read = RawWqe.read(region.at(0, 16), region.at(0, 8)).data(region.at(-8, 8));
             peer.qp.sq.run(read);
             int psn = peer.takeNew(1).get(0).psn;
-            byte[] response = any.bytes(16);
+
             if (changed) {
                 rig.device.write(peer.qp.sq.address(0), new byte[RawWqe.BLOCK]);
-            } else {
-                region.at(0, 8).receives(Arrays.copyOf(response, 8));
             }
-            peer.send(peer.response(psn, response));
+            peer.send(peer.response(psn, any.bytes(16)));
             peer.qp.next(CqeOpcode.REQ_ERR, 0);
             same("last_acked_psn", Wrapping.to24(psn - 1), peer.qp.query().lastAckedPsn());
         }
