@@ -5,7 +5,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.io.Reader;
-import java.nio.charset.StandardCharsets;
+import java.nio.charset.Charset;
 import java.util.HexFormat;
 import java.util.zip.GZIPInputStream;
 import org.hcaemu.cli.net.CaptureReader;
@@ -47,12 +47,13 @@ final class Decoder implements Findings {
             output.complain(name + ": it is compressed, and not by gzip; unpack it first");
         } else if (CaptureReader.isCapture(head)) {
             readCapture(CaptureReader.open(in, name));
-        } else if (isUtf16(head)) {
-            readText(new InputStreamReader(in, StandardCharsets.UTF_16));
-        } else if (isBinary(new String(head, StandardCharsets.UTF_8))) {
-            readBinary(in);
         } else {
-            readText(new InputStreamReader(in, StandardCharsets.UTF_8));
+            Charset charset = TextEncoding.of(head);
+            if (charset == null) {
+                readBinary(in);
+            } else {
+                readText(new InputStreamReader(in, charset));
+            }
         }
     }
 
@@ -82,24 +83,6 @@ final class Decoder implements Findings {
                 || startsWith(head, 0x28, 0xb5, 0x2f, 0xfd)
                 || startsWith(head, 'B', 'Z', 'h')
                 || startsWith(head, 'P', 'K', 3, 4);
-    }
-
-    private static boolean isUtf16(byte[] head) {
-        return (startsWith(head, 0xff, 0xfe) || startsWith(head, 0xfe, 0xff))
-                && !isBinary(new String(head, StandardCharsets.UTF_16));
-    }
-
-    /** Logs have a stray NUL after a crash, and any language's letters; structures have many control characters. */
-    private static boolean isBinary(String text) {
-        int controls = 0;
-        int undecoded = 0;
-        for (int i = 0; i < text.length(); i++) {
-            char c = text.charAt(i);
-            controls += c < ' ' && "\t\n\r\f\033".indexOf(c) < 0 ? 1 : 0;
-            undecoded += c == '\ufffd' ? 1 : 0;
-        }
-        boolean linesInOtherEncoding = controls == 0 && text.contains("\n");
-        return !linesInOtherEncoding && (controls + undecoded) * 5 > text.length();
     }
 
     void readText(Reader text) throws IOException {

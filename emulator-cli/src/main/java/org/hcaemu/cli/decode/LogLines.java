@@ -58,6 +58,7 @@ final class LogLines {
     }
 
     private String text() {
+        JoinedBytes.separate(line, length);
         String text = new String(line, 0, length);
         return marked || text.endsWith("=20") || text.contains("=c2=a0")
                 ? MARKUP.matcher(text).replaceAll(" ")

@@ -77,11 +77,19 @@ class DumpStylesTest {
         styles.put("C string", (i, row) -> '"' + row.replace(" ", "").replaceAll("..", "\\\\x$0") + '"');
         styles.put("bare bytes", (i, row) -> bytes(row));
         styles.put("bytes with 0x", (i, row) -> bytes(row).replaceAll("\\w+", "0x$0"));
+        styles.put("bytes with colons", (i, row) -> bytes(row).replace(' ', ':'));
+        styles.put(
+                "bytes with colons, after offsets",
+                (i, row) -> i + "0: " + bytes(row).replace(' ', ':'));
+        styles.put("bytes with dashes", (i, row) -> "10:11:12 " + bytes(row).replace(' ', '-'));
+        styles.put("WinDbg", (i, row) -> "001200%d0  %s-%s  ................"
+                .formatted(i, bytes(row.substring(0, 17)), bytes(row.substring(18))));
         styles.put("Open MPI tags", (i, row) -> "Mon Apr  6 14:58:0" + i + " 2020[1,1]<stderr>:" + row);
         styles.put("ISO times", (i, row) -> "2024-03-0" + "5T10:11:1" + i + ".123456+01:00 gpu-07 kernel: " + row);
         styles.put("seconds since 1970", (i, row) -> "171000000" + i + " " + row);
         styles.put("kmsg", (i, row) -> "4,100" + i + ",51234" + i + "7,-;" + row);
         styles.put("line numbers", (i, row) -> "   " + (98 + i) + "\t" + row);
+        styles.put("grep -n before bytes", (i, row) -> "job.log-" + (11 + i) + "-" + bytes(row));
         styles.put("grep -n", (i, row) -> "job.log-" + (1009 + i) + "-" + row);
         styles.put(
                 "container log",
@@ -231,10 +239,18 @@ class DumpStylesTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"UTF-8", "UTF-16", "windows-1251", "GBK"})
+    @ValueSource(strings = {"UTF-8", "UTF-16", "UTF-16LE", "UTF-16BE", "windows-1251", "GBK"})
     void aMailMayBeInAnyLanguage(String charset) throws IOException {
         String mail = "\u043e\u0448\u0438\u0431\u043a\u0430 ".repeat(40) + "\n" + String.join("\n", FIRST);
         assertThat(decode(mail.getBytes(charset)).each("hex")).containsExactly(hex(FIRST));
+    }
+
+    @Test
+    void aGidIsNoRow() throws IOException {
+        String gid = " GID: " + bytes(ZEROS).replace(' ', ':') + "\n";
+        Hcaemu run = decode(gid + gid + String.join("\n", FIRST));
+        assertThat(run.err()).isEmpty();
+        assertThat(run.each("hex")).containsExactly(hex(FIRST));
     }
 
     @Test
