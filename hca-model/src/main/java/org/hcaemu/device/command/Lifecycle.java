@@ -1,6 +1,7 @@
 package org.hcaemu.device.command;
 
 import java.nio.charset.StandardCharsets;
+import org.hcaemu.prm.command.CommandOpcode;
 import org.hcaemu.prm.command.CommandStatus;
 import org.hcaemu.prm.command.DisableHcaIn;
 import org.hcaemu.prm.command.EnableHcaIn;
@@ -54,6 +55,8 @@ public final class Lifecycle {
         commands.add(SetHcaCapIn.OPCODE, enabled, this::setCapabilities);
         commands.add(QueryAdapterIn.OPCODE, enabled, Lifecycle::queryAdapter);
         commands.add(InitHcaIn.OPCODE, enabled, this::init);
+        // The text is for a management controller, and this card has none to tell.
+        commands.add(CommandOpcode.SET_DRIVER_VERSION, enabled, command -> {});
         commands.add(TeardownHcaIn.OPCODE, this::teardown);
     }
 

@@ -35,6 +35,7 @@ import org.hcaemu.prm.ethernet.RqChange;
 import org.hcaemu.prm.ethernet.RqContext;
 import org.hcaemu.prm.ethernet.RqMemoryType;
 import org.hcaemu.prm.ethernet.SqContext;
+import org.hcaemu.prm.wqe.QpDoorbellRecord;
 import org.hcaemu.prm.wqe.WorkQueue;
 import org.hcaemu.prm.wqe.WqType;
 import org.hcaemu.trace.QueueKind;
@@ -104,7 +105,9 @@ final class EthernetQueues {
         int domain = tis == null ? Receiver.FROM_OUTSIDE : tis.context.transportDomain();
         Sq sq = sqs.add(command, new Sq(engine, queues, transmitter, given, cq, domain), ring.listBytes());
         Stream.of(cq, tis, pd, uar, ring.umem(), record.umem()).forEach(sq::hold);
-        sq.place(queues.uars(), new RingMap(ring.pages(), wq.logWqSz(), LOG_WQEBB), record.address());
+        // Bit 2 of the address is ignored: OpenBSD gives that of the send counter itself.
+        long recordAddress = record.address() & -QpDoorbellRecord.SIZE;
+        sq.place(queues.uars(), new RingMap(ring.pages(), wq.logWqSz(), LOG_WQEBB), recordAddress);
         out.sqn(sq.number());
     }
 

@@ -17,6 +17,9 @@ import org.hcaemu.prm.wire.VlanTag;
 
 /** Finds the headers of a frame, as the adapter's parser does. A header that is cut short counts as absent. */
 final class FrameHeaders {
+    /** The most that inline mode L2 asks for. Snabb inlines no more of its tagged frames. */
+    private static final int ADDRESSES_AND_TAG = EthernetHeader.ETHERTYPE_OFFSET + VlanTag.SIZE;
+
     /** The value of {@link #transport} when the frame has no whole TCP or UDP header. */
     static final int NO_TRANSPORT = -1;
 
@@ -153,7 +156,9 @@ final class FrameHeaders {
         int length = ipOffset;
         if (inlineMode == InlineMode.TCP_UDP && transport != NO_TRANSPORT) {
             length = payloadOffset;
-        } else if (inlineMode != InlineMode.L2 && ipVersion != 0) {
+        } else if (inlineMode == InlineMode.L2) {
+            length = Math.min(length, ADDRESSES_AND_TAG);
+        } else if (ipVersion != 0) {
             length = transportOffset;
         }
         return Math.min(length, length());

@@ -108,7 +108,7 @@ final class Vport {
         requireOwn(in.otherVport(), in.vportNumber());
         CommandFailure.refuseIf(select.affiliation(), "affiliation");
         CommandFailure.refuseIf(select.changeEvent(), "an event for changes");
-        if (select.mtu()) {
+        if (select.mtu() && given.mtu() != 0) { // OpenBSD sets 0 until it knows the port's MTU
             CommandFailure.requireRange("mtu", given.mtu(), PhysicalLink.LEAST_MTU, Port.MAX_MTU);
         }
         if (select.minInline()) {

@@ -123,7 +123,10 @@ final class FlowEntries<D extends DeviceObject> {
         CommandFailure.requireRange("modify_enable_mask", changes, 0, ALL_CHANGES);
         CommandFailure.requireRange("destination_list_size", destinations, 0, 1 << LOG_DESTINATIONS);
         CommandFailure.requireRange("flow_counter_list_size", counterCount, 0, 1 << LOG_COUNTERS_PER_ENTRY);
-        command.requireInput(SetFteIn.SIZE + (long) (destinations + counterCount) * FlowDestination.SIZE);
+        // The input may end after the first dword of its last destination, which holds the type and the number.
+        int length = SetFteIn.SIZE + (destinations + counterCount) * FlowDestination.SIZE;
+        command.requireInput(length - Integer.BYTES);
+        command.extendedInput(length);
         if ((changes >> FlowEntryChange.ACTION & 1) != 0) {
             entry.action = context.action();
         }

@@ -7,7 +7,9 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.agrona.DirectBuffer;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.hcaemu.host.driver.CommandChannel;
 import org.hcaemu.host.driver.PageLists;
@@ -18,6 +20,7 @@ import org.hcaemu.host.ethernet.FrameBuilder;
 import org.hcaemu.host.ethernet.Nic;
 import org.hcaemu.host.ethernet.RawReceiveOptions;
 import org.hcaemu.host.ethernet.RawReceiveQueue;
+import org.hcaemu.host.ethernet.RawSendOptions;
 import org.hcaemu.host.ethernet.RawSendQueue;
 import org.hcaemu.host.ethernet.TirOptions;
 import org.hcaemu.host.memory.HostBuffer;
@@ -25,7 +28,11 @@ import org.hcaemu.host.verbs.CompletionQueue;
 import org.hcaemu.host.verbs.FastRegion;
 import org.hcaemu.host.verbs.ProtectionDomain;
 import org.hcaemu.host.verbs.RdmaDevice;
+import org.hcaemu.prm.command.CommandIn;
+import org.hcaemu.prm.command.CommandOpcode;
+import org.hcaemu.prm.command.CommandOut;
 import org.hcaemu.prm.command.CommandStatus;
+import org.hcaemu.prm.command.ModifyNicVportContextIn;
 import org.hcaemu.prm.cq.Cqe;
 import org.hcaemu.prm.cq.CqeOpcode;
 import org.hcaemu.prm.ethernet.CreateRqIn;
@@ -34,13 +41,20 @@ import org.hcaemu.prm.ethernet.CreateSqIn;
 import org.hcaemu.prm.ethernet.CreateSqOut;
 import org.hcaemu.prm.ethernet.CreateTirIn;
 import org.hcaemu.prm.ethernet.EthernetQueueState;
+import org.hcaemu.prm.ethernet.InlineMode;
 import org.hcaemu.prm.ethernet.MiniCqeFormat;
 import org.hcaemu.prm.ethernet.ModifySqIn;
 import org.hcaemu.prm.mkey.CreateUmemIn;
 import org.hcaemu.prm.mkey.CreateUmemOut;
 import org.hcaemu.prm.mkey.DestroyUmemIn;
+import org.hcaemu.prm.steering.CreateFlowGroupIn;
+import org.hcaemu.prm.steering.CreateFlowGroupOut;
+import org.hcaemu.prm.steering.FlowAction;
+import org.hcaemu.prm.steering.FlowDestination;
+import org.hcaemu.prm.steering.FlowDestinationType;
 import org.hcaemu.prm.steering.QueryFlowCounterIn;
 import org.hcaemu.prm.steering.QueryFlowCounterOut;
+import org.hcaemu.prm.steering.SetFteIn;
 import org.hcaemu.prm.steering.TrafficCounter;
 import org.hcaemu.prm.wqe.CompletionMode;
 import org.hcaemu.prm.wqe.ControlSegment;
@@ -53,7 +67,7 @@ import org.hcaemu.prm.wqe.WqeOpcode;
 import org.hcaemu.trace.FrameDropped;
 import org.junit.jupiter.api.Test;
 
-/** What Linux and DPDK do to the Ethernet side, and the bundled driver does not. */
+/** What Linux, DPDK, OpenBSD and Snabb do to the Ethernet side, and the bundled driver does not. */
 class EthernetHabitsTest {
     private final NicRig rig = new NicRig();
     private final RdmaDevice device = rig.host.device();
@@ -77,6 +91,80 @@ class EthernetHabitsTest {
         rig.arrive(NicRig.frameOf(60));
 
         assertThat(rig.dropped).containsExactly(FrameDropped.Reason.NO_ROOT_TABLE);
+    }
+
+    @Test
+    void theDriverNamesItselfUnaskedAndSetsAVportMtuOfZero() {
+        CommandIn version = CommandChannel.withTail(new CommandIn(), 72).opcode(CommandOpcode.SET_DRIVER_VERSION);
+        ModifyNicVportContextIn modify =
+                new ModifyNicVportContextIn().allocate().opcode(ModifyNicVportContextIn.OPCODE);
+        modify.fieldSelect().mtu(true).promisc(true);
+
+        assertThat(Stream.of(version, modify).map(rig::status)).containsOnly(CommandStatus.OK);
+    }
+
+    @Test
+    void aFlowEntryEndsInTheMiddleOfItsDestination() {
+        RawReceiveQueue rq = rig.nic.createReceiveQueue();
+        int table = rig.nic.createReceiveTable(0).makeRoot().number();
+        CreateFlowGroupIn group = new CreateFlowGroupIn()
+                .allocate()
+                .opcode(CreateFlowGroupIn.OPCODE)
+                .tableId(table);
+        SetFteIn entry = CommandChannel.withTail(new SetFteIn(), FlowDestination.SIZE)
+                .opcode(SetFteIn.OPCODE)
+                .tableId(table);
+        entry.flowContext()
+                .groupId(rig.run(group, new CreateFlowGroupOut()).groupId())
+                .action(FlowAction.FWD_DEST)
+                .destinationListSize(1)
+                .destination(0)
+                .destinationType(FlowDestinationType.TIR)
+                .destinationId(rig.nic.createTir(rq).number());
+
+        assertThat(IntStream.of(0x340, 0x344).map(length -> statusOfFirst(length, entry.buffer())))
+                .containsExactly(CommandStatus.BAD_INP_LEN_ERR, CommandStatus.OK);
+        rig.arrive(NicRig.frameOf(60));
+        assertThat(rig.frames(rq)).containsExactly(NicRig.frameOf(60));
+    }
+
+    private int statusOfFirst(int length, DirectBuffer input) {
+        UnsafeBuffer output = new UnsafeBuffer(new byte[16]);
+        device.driver().commands().executeRaw(new UnsafeBuffer(input, 0, length), output);
+        return new CommandOut().wrap(output, 0).status();
+    }
+
+    @Test
+    void sixteenInlineBytesOfATaggedFrameDoForModeL2() {
+        RawSendQueue sq = rig.nic.createSendQueue(new RawSendOptions().minInlineMode(InlineMode.L2));
+        byte[] frame = NicRig.udp().vlan(2).bytes();
+
+        sq.frame(frame).inlineHeader(16).post().await().check();
+        sq.frame(frame).inlineHeader(15).post().await();
+
+        assertThat(rig.sent).containsExactly(frame);
+    }
+
+    @Test
+    void anSqNamesItsSendCounterInPlaceOfItsRecord() {
+        HostBuffer record = device.allocate(QpDoorbellRecord.SIZE);
+        CreateSqIn create = PageLists.withPages(new CreateSqIn(), page).opcode(CreateSqIn.OPCODE);
+        WorkQueue wq = create.ctx().cqn(cq.number()).wq().wqType(WqType.CYCLIC).logWqStride(6);
+        wq.pd(device.allocatePd().number())
+                .uarPage(device.driver().uar().number())
+                .dbrAddr(record.deviceAddress(4));
+        int sqn = rig.run(create, new CreateSqOut()).sqn();
+        ModifySqIn ready = new ModifySqIn().allocate().opcode(ModifySqIn.OPCODE).sqn(sqn);
+        ready.ctx().state(EthernetQueueState.RDY);
+        rig.status(ready);
+
+        UnsafeBuffer wqe = new UnsafeBuffer(new byte[64]);
+        control(wqe, 0, WqeOpcode.NOP, sqn).ds(1);
+        page.put(0, wqe.byteArray());
+        record.put(4, new byte[] {0, 0, 0, 1});
+        device.driver().uar().ring(wqe.getLong(0, ByteOrder.LITTLE_ENDIAN));
+
+        assertThat(cq.await().cqe().opcode()).isEqualTo(CqeOpcode.REQ);
     }
 
     @Test
