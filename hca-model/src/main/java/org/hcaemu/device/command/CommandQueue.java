@@ -7,6 +7,7 @@ import org.hcaemu.device.engine.Task;
 import org.hcaemu.prm.capability.ChecksumMode;
 import org.hcaemu.prm.command.CommandEntry;
 import org.hcaemu.prm.command.CommandOut;
+import org.hcaemu.prm.command.CommandStatus;
 import org.hcaemu.prm.command.DeliveryStatus;
 import org.hcaemu.trace.Bytes;
 import org.hcaemu.trace.CommandExecuted;
@@ -127,11 +128,14 @@ public final class CommandQueue extends Task {
         }
     }
 
-    private void execute(int slot, Command command) {
+    private void execute(int slot, Command command) throws DeliveryFailure {
         String cause = "";
         try {
             firmware.execute(command);
         } catch (CommandFailure failure) {
+            if (failure.status() == CommandStatus.BAD_INP_LEN_ERR && command.inputLength() < entry.inputLength()) {
+                throw MailboxWalker.endedEarly(command.inputLength());
+            }
             command.fail(failure);
             cause = String.valueOf(failure.getMessage());
         }

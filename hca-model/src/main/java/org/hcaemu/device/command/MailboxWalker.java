@@ -22,7 +22,10 @@ final class MailboxWalker {
         this.memory = memory;
     }
 
-    /** Walks the chain twice, so that a length that no chain backs costs no memory. */
+    /**
+     * Walks the chain twice, so that a length that no chain backs costs no memory. A chain that ends early cuts the
+     * input short, as firmware misses only the mailboxes that a command needs.
+     */
     byte[] readInput(CommandEntry entry, boolean verify) throws DeliveryFailure {
         int length = (int) entry.inputLength();
         long address = entry.inputMailboxPointer();
@@ -30,6 +33,9 @@ final class MailboxWalker {
             address = load(entry, true, address, block);
             if (verify && !(controlXor() == Signatures.VALID && wholeXor() == Signatures.VALID)) {
                 throw new DeliveryFailure(DeliveryStatus.SIGNATURE_ERR, name(true, block) + " has a wrong signature");
+            }
+            if (address == 0) {
+                length = Math.min(length, INLINE + (block + 1) * DATA);
             }
         }
         byte[] input = new byte[length];
@@ -41,6 +47,13 @@ final class MailboxWalker {
             mailbox.buffer().getBytes(0, input, at, Math.min(DATA, length - at));
         }
         return input;
+    }
+
+    /** The failure of a command that needs more than the input of this length, at which its chain ended. */
+    static DeliveryFailure endedEarly(int length) {
+        return new DeliveryFailure(
+                DeliveryStatus.BAD_INPUT_POINTER,
+                name(true, blocks(length) - 1) + " has no next_pointer, and the command needs more input");
     }
 
     /** Checks the output's chain before the command has any effect. */

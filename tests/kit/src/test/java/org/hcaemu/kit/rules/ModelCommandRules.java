@@ -13,6 +13,7 @@ import org.hcaemu.kit.rig.Extent;
 import org.hcaemu.kit.rig.Flyweights;
 import org.hcaemu.kit.rig.RawWqe;
 import org.hcaemu.kit.rig.Rig;
+import org.hcaemu.kit.rig.RigCommand;
 import org.hcaemu.kit.rig.RigCq;
 import org.hcaemu.kit.rig.RigEq;
 import org.hcaemu.kit.rig.RigQp;
@@ -21,6 +22,7 @@ import org.hcaemu.kit.rig.RigSrq;
 import org.hcaemu.kit.rig.WirePeer;
 import org.hcaemu.prm.capability.CapabilityType;
 import org.hcaemu.prm.command.CommandStatus;
+import org.hcaemu.prm.command.DeliveryStatus;
 import org.hcaemu.prm.cq.CqContext;
 import org.hcaemu.prm.cq.CqModifyField;
 import org.hcaemu.prm.cq.CqResizeField;
@@ -455,5 +457,35 @@ final class ModelCommandRules {
         cq.context.cEqnOrApuElement(rig.events.number);
         cq.modify(CqModifyField.CQ_PERIOD);
         same("the EQ", rig.completions.number, cq.query().cEqnOrApuElement());
+    }
+
+    @Holds(
+            number = 11,
+            once = true,
+            says = "A chain of input mailboxes may end before input_length does, unless the command needs the rest.",
+            evidence = "OpenBSD's CREATE_SQ counts its page list twice")
+    static void shortChain(Rig rig, Choices any) {
+        same("with 32 pages, the delivery status", DeliveryStatus.OK, createFromOneMailbox(rig, 11));
+        same("with 64 pages, the delivery status", DeliveryStatus.BAD_INPUT_POINTER, createFromOneMailbox(rig, 12));
+    }
+
+    private static int createFromOneMailbox(Rig rig, int logSize) {
+        CreateCqIn in = new CreateCqIn().allocate();
+        in.cqContext()
+                .copy(rig.cq().context)
+                .logCqSize(logSize)
+                .logPageSize(0)
+                .pageOffset(0)
+                .cqeSz(0);
+        byte[] input = Arrays.copyOf(rig.firmware.input(in), CreateCqIn.SIZE + 64 * Long.BYTES);
+        RigCommand command = rig.firmware.prepare(0, input, CreateCqOut.SIZE);
+        command.inputs.get(0).nextPointer(0);
+        command.write();
+        rig.firmware.ring(1);
+        int status = command.await().status();
+        if (status == DeliveryStatus.OK) {
+            command.output();
+        }
+        return status;
     }
 }
