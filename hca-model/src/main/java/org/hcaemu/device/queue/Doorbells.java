@@ -112,9 +112,18 @@ public final class Doorbells {
         int size = send.wrap(written, start).ds() * SendWqe.UNIT;
         SendRing ring =
                 size <= BlueflameBuffer.SIZE && ends(from, to, start + size) ? uars.sendRings.get(send.qpn()) : null;
-        if (ring != null && ring.uar == page) {
+        if (ring != null && ring.uar == page && !isPaddedDoorbell(written, start, size)) {
             ring.onBlueFlame(send.wqeIndex(), Bytes.copyOf(written, start, size));
         }
+    }
+
+    /** Theseus fills the buffer with zeros after its doorbell. That is no copy of the WQE. */
+    private static boolean isPaddedDoorbell(DirectBuffer written, int start, int size) {
+        long bits = 0;
+        for (int at = SendDoorbell.SIZE; at < size; at += Long.BYTES) {
+            bits |= written.getLong(start + at);
+        }
+        return bits == 0;
     }
 
     private void ringCqOrEq(int page, DirectBuffer written, int from, int to) {

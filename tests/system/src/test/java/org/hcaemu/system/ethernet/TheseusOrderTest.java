@@ -88,6 +88,7 @@ import org.hcaemu.prm.wqe.WqType;
 import org.hcaemu.prm.wqe.WqeOpcode;
 import org.hcaemu.testbed.Host;
 import org.hcaemu.testbed.Testbed;
+import org.hcaemu.trace.misuse.MisuseChecker;
 import org.junit.jupiter.api.Test;
 
 /**
@@ -100,6 +101,7 @@ class TheseusOrderTest {
     private static final int INLINE_HEADER = 16;
 
     private final Testbed testbed = new Testbed();
+    private final MisuseChecker checker = testbed.checkMisuse();
     private final Host host = testbed.addHost("theseus");
     private final Nic peer = Nic.open(testbed.addHost("peer").device());
     private final AddressSpace space = new AddressSpace(host.bus().memory(), 48);
@@ -151,6 +153,8 @@ class TheseusOrderTest {
                 .extracting(Cqe::opcode, Cqe::owner, Cqe::byteCnt)
                 .containsExactly(CqeOpcode.RESP_SEND, 0, (long) answer.length);
         assertThat(packets.get(MTU, answer.length)).isEqualTo(answer);
+        checker.reportPending();
+        assertThat(checker.findings()).isEmpty();
     }
 
     private void startFunction() {
