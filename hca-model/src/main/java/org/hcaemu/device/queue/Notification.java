@@ -34,6 +34,8 @@ final class Notification extends Task {
             lastSolicited = cq.producer();
         }
         if (forced) {
+            // Software counts this event too, so its next request may come round to the number of the last one.
+            armSequence = state == CqArmState.FIRED ? NO_SEQUENCE : armSequence;
             fire();
         } else if (state == CqArmState.NOTIFICATION_REQUEST_ARMED
                 || (state != CqArmState.FIRED && (solicited || heldBack > 0))) {

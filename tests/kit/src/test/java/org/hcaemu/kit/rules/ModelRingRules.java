@@ -168,6 +168,23 @@ final class ModelRingRules {
     }
 
     @Holds(
+            number = 14,
+            once = true,
+            says = "An arm request works when forced events have brought its sequence number round to the last one's.",
+            evidence = Chosen.EVIDENCE)
+    static void forcedEventsAreCounted(Rig rig, Choices any) {
+        RigQp qp = rig.looped(rig.cq(), Chosen.PLAIN);
+        qp.cq.arm(false);
+        for (int i = 0; i < 4; i++) {
+            qp.succeeds(RawWqe.nop().with(control -> control.ce(CompletionMode.ALWAYS_WITH_EVENT)));
+            qp.cq.expectEvent(rig.completions, true);
+        }
+        qp.cq.arm(false);
+        qp.succeeds(RawWqe.nop());
+        qp.cq.expectEvent(rig.completions, true);
+    }
+
+    @Holds(
             number = 4,
             once = true,
             says = "The moderation period runs from the last event or from the first CQE; a solicited CQE "
