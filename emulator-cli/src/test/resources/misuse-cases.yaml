@@ -361,3 +361,71 @@ steps:
   - accept: a
   - together: [repeat: {times: 4, steps: [frame_in: {frame: {to: a}}]}]
   - poll_frame: {rq: a, count: 4}
+---
+title: none | a blank receive WQE takes a WRITE with immediate
+hosts: [a, b]
+steps:
+  - connect: [a, b]
+  - overwrite: {at: b.qp.record, fields: {receive_counter: 1}}
+  - post_write: {qp: a, to: b, length: 8, immediate: 1}
+  - poll: a
+---
+title: byte-order | the dword of the receive counter is 0x1000000, which is 1 swapped
+hosts: [a, b]
+steps:
+  - connect: {ends: [a, b], rnr_retry: 2}
+  - post_recv: b
+  - overwrite: {at: b.qp.record, hex: "01000000"}
+  - post_send: {qp: a, length: 8}
+  - poll: {cq: a, status: rnr_retry_exc_err}
+---
+title: byte-order | the dword of the receive counter is 0x2000000, which is 2 swapped
+hosts: {a: {rqs: {rq: }}}
+steps:
+  - accept: a
+  - overwrite: {at: a.rq.record, hex: "02000000"}
+  - frame_in: {frame: {to: a}}
+  - overwrite: {at: a.rq.record, hex: "00000002"}
+---
+title: byte-order | an inline segment of no bytes; byte_count 0xc8000000 is 200 swapped
+hosts: [a]
+steps:
+  - connect: a
+  - post_write: {qp: a, to: a, length: 200, announce: none}
+  - overwrite: {at: a.sq, entry: 0, offset: 32, hex: "c8000000"}
+  - ring_doorbell: a
+  - poll: a
+---
+title: none | inline data that looks like a swapped length
+hosts: [a]
+steps:
+  - connect: a
+  - post_write: {qp: a, to: a, inline: true, hex: "000000000000000000000000 c8000000"}
+  - poll: a
+---
+title: wqe-wrap-or-size | ds counts a data segment whose byte_count is 0
+hosts: [a]
+steps:
+  - connect: a
+  - post_write: {qp: a, to: a, length: 8, announce: none}
+  - overwrite: {at: a.sq, entry: 0, fields: {ds: 4}}
+  - ring_doorbell: {qp: a, entry: 0}
+  - poll: {cq: a, status: local_length_err}
+---
+title: wqe-changed-in-flight | the payload of WQE 0, which starts
+hosts: [a]
+steps:
+  - connect: a
+  - post_send: {qp: a, text: "8 bytes."}
+  - wait: 1ms
+  - overwrite: {at: a.buffer, text: changed}
+  - post_recv: {qp: a, into: {at: a.buffer, offset: 8, length: 8}}
+  - poll: {cq: a, count: 2}
+---
+title: none | a message lands on the last byte of its own payload
+hosts: [a]
+steps:
+  - connect: a
+  - post_recv: {qp: a, into: {at: a.buffer, offset: 7, length: 8}}
+  - post_send: {qp: a, text: "8 bytes."}
+  - poll: {cq: a, count: 2}

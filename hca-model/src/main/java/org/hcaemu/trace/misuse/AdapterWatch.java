@@ -21,6 +21,7 @@ import org.hcaemu.trace.DoorbellRung;
 import org.hcaemu.trace.EqUpdated;
 import org.hcaemu.trace.EqeWritten;
 import org.hcaemu.trace.Event;
+import org.hcaemu.trace.FrameDropped;
 import org.hcaemu.trace.FunctionStopped;
 import org.hcaemu.trace.KeyRefused;
 import org.hcaemu.trace.PacketRefused;
@@ -189,9 +190,20 @@ final class AdapterWatch {
             }
         } else if (event instanceof PacketRefused refused) {
             connections.onRefused(refused);
+            if (refused.reason() == PacketRefused.Reason.NO_RECEIVE_WQE
+                    && checkSwappedCounter(QueueKind.RECEIVE, refused.qpn())) {
+                connections.explainMissingReceives(refused.qpn());
+            }
+        } else if (event instanceof FrameDropped dropped && dropped.reason() == FrameDropped.Reason.NO_RECEIVE_WQE) {
+            checkSwappedCounter(QueueKind.ETHERNET_RECEIVE, dropped.value());
         } else if (event instanceof DoorbellIgnored ignored) {
             StrayDoorbells.judge(queues, ignored);
         }
+    }
+
+    private boolean checkSwappedCounter(QueueKind kind, int number) {
+        WatchedReceiveQueue queue = queues.receive(kind, number);
+        return queue != null && queue.checkSwappedCounter();
     }
 
     void reportPending() {

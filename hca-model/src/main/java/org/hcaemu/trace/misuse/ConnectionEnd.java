@@ -36,6 +36,9 @@ final class ConnectionEnd {
     /** A finding has been made about the connection. */
     boolean reported;
 
+    /** A finding about the peer's receive queue accounts for its RNR NAKs. */
+    boolean rnrExplained;
+
     ConnectionEnd(ConnectionRules host, QpStateChanged ready, QpContext qpc, @Nullable ConnectionRules remoteHost) {
         this.host = host;
         this.remoteHost = remoteHost;

@@ -191,9 +191,18 @@ final class ConnectionRules {
         return impossible && end.reliable && !end.psnCompared && refused.expected() == end.firstReceivePsn;
     }
 
+    /** Another rule has said why this QP seems to have no receive WQE. */
+    void explainMissingReceives(int qpn) {
+        ConnectionEnd end = ends.get(qpn);
+        ConnectionEnd sender = end == null || end.remoteHost == null ? null : end.remoteHost.ends.get(end.remoteQpn);
+        if (sender != null) {
+            sender.rnrExplained = true;
+        }
+    }
+
     void onSendError(ErrorCqe cqe, List<Part> parts) {
         ConnectionEnd end = ends.get(cqe.qpn());
-        if (end != null && cqe.syndrome() == CqeSyndrome.RNR_RETRY_EXC_ERR) {
+        if (end != null && !end.rnrExplained && cqe.syndrome() == CqeSyndrome.RNR_RETRY_EXC_ERR) {
             String seen = "its peer, " + QueueKind.RECEIVE.label(end.remoteQpn) + ", had no receive WQE for WQE "
                     + cqe.wqeCounter() + " until the RNR retries ran out";
             witness.report(Rule.RECEIVE_MISSING_OR_SHORT, name(end), seen, parts);

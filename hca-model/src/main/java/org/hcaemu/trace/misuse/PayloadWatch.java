@@ -15,12 +15,16 @@ final class PayloadWatch {
 
     private static final int PAGE = HostMemory.PAGE_SIZE;
     private static final int SLOTS = 2048;
+    private static final int RECENT = 256;
 
     private final Witness witness;
     private final CRC32C crc = new CRC32C();
 
     /** For each hash of a page, the stamp of the device's last write to it. A collision can only excuse too much. */
     private final long[] written = new long[SLOTS];
+
+    /** The device's latest writes, by their stamps. These tell apart buffers that share a page. */
+    private final PayloadWritten[] recent = new PayloadWritten[RECENT];
 
     private long stamp;
 
@@ -34,6 +38,7 @@ final class PayloadWatch {
 
     void onDeviceWrite(PayloadWritten write) {
         stamp++;
+        recent[(int) (stamp % RECENT)] = write;
         for (long done = 0; done < write.length(); done += PAGE) {
             written[slot(write.address() + done)] = stamp;
         }
@@ -77,6 +82,12 @@ final class PayloadWatch {
 
     private boolean wasWritten(Span span, long since) {
         int length = Math.min(span.length(), BYTE_LIMIT);
+        if (!witness.concurrent && stamp - since <= RECENT) {
+            return LongStream.rangeClosed(since + 1, stamp)
+                    .mapToObj(each -> recent[(int) (each % RECENT)])
+                    .anyMatch(write -> Long.compareUnsigned(write.address() - span.address(), length) < 0
+                            || Long.compareUnsigned(span.address() - write.address(), write.length()) < 0);
+        }
         return LongStream.iterate(0, done -> done < length + PAGE, done -> done + PAGE)
                 .anyMatch(done -> written[slot(span.address() + Math.min(done, length - 1))] > since);
     }

@@ -11,10 +11,13 @@ final class WatchedReceiveQueue extends WatchedQueue {
     /** A data segment lies in these first bytes of a WQE, whether or not another segment comes before it. */
     private static final int LEAD = 2 * DataSegment.SIZE;
 
+    private final boolean startedZeroed;
     private boolean used;
 
     WatchedReceiveQueue(Witness witness, QueueCreated created) {
         super(witness, created);
+        QpDoorbellRecord record = readWorkRecord();
+        startedZeroed = record != null && record.receiveCounter() == 0;
     }
 
     void onFetched() {
@@ -33,6 +36,33 @@ final class WatchedReceiveQueue extends WatchedQueue {
         }
     }
 
+    /**
+     * A counter that is stored little-endian lies in the half of its dword that the device ignores, so the ring seems
+     * empty for ever. Returns whether that is so.
+     */
+    boolean checkSwappedCounter() {
+        QpDoorbellRecord record = used ? null : readWorkRecord();
+        if (record == null || record.receiveCounter() != 0) {
+            return false;
+        }
+        int word = witness.dword(QpDoorbellRecord.RECEIVE_COUNTER_OFFSET);
+        int swapped = Integer.reverseBytes(word);
+        if (word == 0 || !isPosted(swapped)) {
+            return false;
+        }
+        if (!isDerailed()) {
+            String seen =
+                    "the dword of the receive counter is " + Witness.hex(word) + ", which is " + swapped + " swapped";
+            derail(Rule.BYTE_ORDER, seen, workRecordEvidence());
+        }
+        return true;
+    }
+
+    @Override
+    void reportPending() {
+        checkSwappedCounter();
+    }
+
     private void checkRecord() {
         QpDoorbellRecord record = readWorkRecord();
         if (record == null || isDerailed()) {
@@ -48,7 +78,7 @@ final class WatchedReceiveQueue extends WatchedQueue {
                     Rule.BYTE_ORDER,
                     "the receive counter is " + posted + "; swapped it is " + swapped,
                     workRecordEvidence());
-        } else {
+        } else if (!startedZeroed || posted > ring.entries()) { // for a WRITE with immediate, a blank WQE will do
             String why =
                     posted > ring.entries() ? "the ring has " + ring.entries() + " entries" : "they were never written";
             derail(

@@ -175,6 +175,7 @@ final class WatchedSendQueue extends WatchedQueue {
         }
         if (wqes.isInPlace(announced.counter(), announced.wqe())) {
             wqes.checkWrap(announced);
+            wqes.checkInlineBits(announced);
             inFlight.add(announced);
         } else if (startedDirty()) {
             derail(Rule.DBREC_NOT_ZEROED, dirtyStart(), workRecordEvidence());

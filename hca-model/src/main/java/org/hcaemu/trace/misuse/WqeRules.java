@@ -1,5 +1,6 @@
 package org.hcaemu.trace.misuse;
 
+import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
@@ -9,6 +10,7 @@ import org.agrona.concurrent.UnsafeBuffer;
 import org.hcaemu.bus.Wrapping;
 import org.hcaemu.prm.wqe.ControlSegment;
 import org.hcaemu.prm.wqe.DataSegment;
+import org.hcaemu.prm.wqe.InlineSegment;
 import org.hcaemu.prm.wqe.SendDoorbell;
 import org.hcaemu.prm.wqe.WqeOpcode;
 import org.hcaemu.trace.BlueFlameWritten;
@@ -85,27 +87,64 @@ final class WqeRules {
         switch (rejected.reason()) {
             case MISPLACED -> judgeMisplaced(rejected.counter(), rejected.wqe(), false);
             case SIZE -> queue.derail(Rule.WQE_WRAP_OR_SIZE, seen, WqeDissection.parts(rejected.wqe(), format));
-            case LENGTH -> findSwappedLength(rejected, seen);
+            case LENGTH -> judgeLengths(rejected, seen);
             default -> {}
         }
     }
 
-    /** A length of a few bytes fills the top byte of its field when it is written little-endian. */
-    private void findSwappedLength(WqeRejected rejected, String seen) {
-        List<Part> parts = WqeDissection.parts(rejected.wqe(), format);
+    /** The message is too long. The cause may be a segment that was never filled in, or a swapped length. */
+    private void judgeLengths(WqeRejected rejected, String seen) {
+        List<Part> parts = partsOf(rejected.wqe());
         for (Part part : parts) {
-            int length = part.structure().equals(DataSegment.layout())
-                    ? new DataSegment().wrap(part.bytes().buffer(), 0).byteCount()
-                    : 0;
-            int swapped = Integer.reverseBytes(length);
-            if (swapped > 0 && swapped <= Character.MAX_VALUE) {
-                queue.report(
-                        Rule.BYTE_ORDER,
-                        seen + "; byte_count " + Witness.hex(length) + " is " + swapped + " swapped",
-                        parts);
+            if (part.structure().equals(DataSegment.layout())) {
+                int length = new DataSegment().wrap(part.bytes().buffer(), 0).byteCount();
+                if (length == 0) {
+                    String empty = "; ds counts a data segment whose byte_count is 0, which stands for 2 GiB";
+                    queue.derail(Rule.WQE_WRAP_OR_SIZE, seen + empty, parts);
+                    return;
+                }
+                if (isSwappedLength(length)) {
+                    queue.report(Rule.BYTE_ORDER, seen + "; " + swappedLength(length), parts);
+                    return;
+                }
+            }
+        }
+    }
+
+    /** A length of a few bytes fills the top byte of its field when it is written little-endian. */
+    private static boolean isSwappedLength(int length) {
+        int swapped = Integer.reverseBytes(length);
+        return swapped > 0 && swapped <= Character.MAX_VALUE;
+    }
+
+    private static String swappedLength(int length) {
+        return "byte_count " + Witness.hex(length) + " is " + Integer.reverseBytes(length) + " swapped";
+    }
+
+    /** Half of all swapped lengths set the inline bit. The device then sends no bytes, and reports success. */
+    void checkInlineBits(WqeAnnounced announced) {
+        DirectBuffer wqe = witness.view(announced.wqe());
+        boolean suspect = false;
+        for (int at = UNIT; at < wqe.capacity(); at += UNIT) {
+            suspect |= isInlineBySwap(wqe.getInt(at, ByteOrder.BIG_ENDIAN));
+        }
+        if (!suspect) {
+            return;
+        }
+        List<Part> parts = partsOf(announced.wqe());
+        for (Part part : parts) {
+            int word = part.bytes().buffer().getInt(0, ByteOrder.BIG_ENDIAN);
+            if (part.structure().equals(InlineSegment.layout()) && isInlineBySwap(word)) {
+                String seen = "WQE " + announced.counter() + " has an inline segment of no bytes; ";
+                queue.report(Rule.BYTE_ORDER, seen + swappedLength(word), parts);
                 return;
             }
         }
+    }
+
+    /** The inline bit alone is an empty inline segment, which a driver may mean. */
+    private static boolean isInlineBySwap(int word) {
+        return word < 0 && word != Integer.MIN_VALUE && isSwappedLength(word);
     }
 
     /** The rest of a WQE that wraps has replaced the start of the WQE that this lap began with. */
