@@ -20,6 +20,10 @@ steps:
   - expect_link: {host: bob, frames: {corrupted: 1}}
   - expect_link: {host: alice, frames: {duplicated: {at_least: 4}, delayed: {at_least: 1}}}
   - clear_faults: [alice, bob]
+  - fault: {host: alice, do: drop, every: 3, count: 2}
+  - post_write: {qp: alice, to: bob, count: 4}
+  - poll: {cq: alice, count: 4}
+  - expect_link: {host: alice, frames: {dropped: 2}}
   - outage: {host: bob, time: 100us}
   - wait_async: {host: bob, event: port_down}
   - expect_link: {host: bob, up: false}

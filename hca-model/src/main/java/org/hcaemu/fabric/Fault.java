@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Fault {
     private static final int ANY = -1;
+    private static final long UNSET = 0;
 
     /** What happens to a frame. The times are those by which it is held back. */
     record Effect(Fate fate, long leastNanos, long mostNanos) {}
@@ -34,13 +35,16 @@ public final class Fault {
         }
     }
 
-    /** Which of the frames that count are struck. */
-    record Odds(double probability, long first, long count, long period) {
+    /** Which of the frames that count are struck. Any of the three numbers may be {@link #UNSET}. */
+    record Odds(double probability, long nth, long count, long every) {
         boolean strikes(long number, SplittableRandom random) {
-            return number >= first
-                    && number - first < count
-                    && (number - first + 1) % period == 0
-                    && random.nextDouble() < probability;
+            long period = every == UNSET ? 1 : every;
+            long past = number - (nth == UNSET ? period : nth);
+            return past >= 0 && past % period == 0 && past / period < most() && random.nextDouble() < probability;
+        }
+
+        private long most() {
+            return count != UNSET ? count : nth != UNSET && every == UNSET ? 1 : Long.MAX_VALUE;
         }
     }
 
@@ -58,7 +62,7 @@ public final class Fault {
         return new Fault(
                 new Effect(fate, leastNanos, mostNanos),
                 new Aim(false, Traffic.ANY, ANY, ANY),
-                new Odds(1, 1, Long.MAX_VALUE, 1));
+                new Odds(1, UNSET, UNSET, UNSET));
     }
 
     /** Loses the frame. */
@@ -111,22 +115,22 @@ public final class Fault {
         if (!(probability >= 0 && probability <= 1)) {
             throw new IllegalArgumentException("a probability is from 0 to 1, not " + probability);
         }
-        return new Fault(effect, aim, new Odds(probability, odds.first, odds.count, odds.period));
+        return new Fault(effect, aim, new Odds(probability, odds.nth, odds.count, odds.every));
     }
 
     /** Strikes only the nth frame, counted from 1 and from when the fault is injected. */
     public Fault nth(long n) {
-        return nth(n, 1);
+        return new Fault(effect, aim, new Odds(odds.probability, positive(n), UNSET, odds.every));
     }
 
     /** Strikes only {@code count} frames in a row, starting at the nth. */
     public Fault nth(long n, long count) {
-        return new Fault(effect, aim, new Odds(odds.probability, positive(n), positive(count), odds.period));
+        return new Fault(effect, aim, new Odds(odds.probability, positive(n), positive(count), odds.every));
     }
 
-    /** Strikes only every nth frame. */
+    /** Strikes only every nth frame. With {@link #nth}, that says which is the first, and how many are struck. */
     public Fault every(long n) {
-        return new Fault(effect, aim, new Odds(odds.probability, odds.first, odds.count, positive(n)));
+        return new Fault(effect, aim, new Odds(odds.probability, odds.nth, odds.count, positive(n)));
     }
 
     private static long positive(long n) {
@@ -164,8 +168,8 @@ public final class Fault {
         add(words, aim.traffic != Traffic.ANY, "only " + aim.traffic);
         add(words, aim.qp != ANY, "to QP 0x" + Integer.toHexString(aim.qp));
         add(words, aim.psn != ANY, "psn " + aim.psn);
-        add(words, odds.count != Long.MAX_VALUE || odds.first != 1, odds.count + " from number " + odds.first);
-        add(words, odds.period != 1, "every " + odds.period);
+        add(words, odds.nth != UNSET, (odds.most() == Long.MAX_VALUE ? "" : odds.most() + " ") + "from number " + odds.nth);
+        add(words, odds.every > 1, "every " + odds.every);
         add(words, odds.probability != 1, "probability " + odds.probability);
         return words.toString();
     }

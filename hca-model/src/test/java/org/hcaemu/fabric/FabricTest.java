@@ -151,7 +151,9 @@ class FabricTest {
         return Stream.of(
                 Arguments.of(Fault.drop().nth(2, 2), List.of(0, 3, 4)),
                 Arguments.of(Fault.drop().every(2), List.of(0, 2, 4)),
-                Arguments.of(Fault.drop().withPsn(4), List.of(0, 1, 2, 3)),
+                Arguments.of(Fault.drop().nth(1).every(2), List.of(1, 3)),
+Arguments.of(Fault.drop().every(2).nth(1, 2), List.of(1, 3, 4)),
+Arguments.of(Fault.drop().withPsn(4), List.of(0, 1, 2, 3)),
                 Arguments.of(Fault.drop().toQp(0), List.of()),
                 Arguments.of(Fault.drop().toQp(1), List.of(0, 1, 2, 3, 4)),
                 Arguments.of(Fault.drop().only(Traffic.SEND), List.of()),

@@ -117,16 +117,23 @@ public final class LinkSteps implements Family {
         if (keys.has("probability")) {
             fault = fault.withProbability(Quantities.probability(keys.get("probability")));
         }
-        if (keys.has("nth") || keys.has("count")) {
-            fault = fault.nth(keys.number("nth", 1, 1, Long.MAX_VALUE), keys.number("count", 1, 1, Long.MAX_VALUE));
-        }
-        Fault unaimed = fault.every(keys.number("every", 1, 1, Long.MAX_VALUE));
+        Fault unaimed = counted(fault, keys);
         LongSupplier qpn = scope.value(keys, "qpn", 0, MAX_24_BITS);
         LongSupplier psn = scope.value(keys, "psn", 0, MAX_24_BITS);
         return () -> {
             Fault aimed = keys.has("qpn") ? unaimed.toQp((int) qpn.getAsLong()) : unaimed;
             return keys.has("psn") ? aimed.withPsn((int) psn.getAsLong()) : aimed;
         };
+    }
+
+    private static Fault counted(Fault fault, Keys keys) {
+        long every = keys.number("every", 1, 1, Long.MAX_VALUE);
+        long nth = keys.number("nth", every, 1, Long.MAX_VALUE);
+        Fault spaced = keys.has("every") ? fault.every(every) : fault;
+        if (keys.has("count")) {
+            return spaced.nth(nth, keys.number("count", 1, 1, Long.MAX_VALUE));
+        }
+        return keys.has("nth") ? spaced.nth(nth) : spaced;
     }
 
     private static Fault effect(Keys keys) {
