@@ -17,6 +17,14 @@ public final class Limits {
         return value;
     }
 
+    /** Throws unless a range lies in something that has {@code length} bytes. */
+    public static void requireRange(long offset, long count, long length, Object whole) {
+        if (offset < 0 || count < 0 || count > length - offset) {
+            throw new IndexOutOfBoundsException(
+                    count + " bytes at offset " + Long.toUnsignedString(offset) + " don't fit the " + length + " of " + whole);
+        }
+    }
+
     /** The nanoseconds of a time that may not be negative. One that is too long for them is for ever. */
     public static long nanosOf(Duration time) {
         if (time.isNegative()) {

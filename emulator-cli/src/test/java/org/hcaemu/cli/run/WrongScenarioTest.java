@@ -120,6 +120,7 @@ class WrongScenarioTest {
         expect_failure: {message: x, steps: [wait: 0]} => every step succeeded
         expect_failure: {message: xyz, steps: [poll: bob]} => expected a failure with 'xyz'
         expect_finding: {host: bob, rule: cq-overrun} => no new finding of the rule cq-overrun
+        register: {of: {at: bob, offset: 4090, length: 7}} => 7 bytes at offset 4090 don't fit the 4096 of the buffer
         destroy: bob.buffer, dump: bob => bob.buffer has been destroyed
         """)
     void failsAtTheStepThatDoesNotHold(String steps, String message) throws IOException {

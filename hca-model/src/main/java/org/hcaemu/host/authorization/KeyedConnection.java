@@ -1,5 +1,7 @@
 package org.hcaemu.host.authorization;
 
+import org.hcaemu.host.Limits;
+
 import java.time.Duration;
 import java.util.Objects;
 import java.util.Set;
@@ -133,10 +135,10 @@ public final class KeyedConnection implements AutoCloseable {
 
     /** The adapter would fail the connection over a longer transfer. */
     private int checkedLength(RemoteRegion remote, long offset, BufferSlice local) {
-        Objects.checkFromIndexSize(offset, local.length(), remote.length());
+        Limits.requireRange(offset, local.length(), remote.length(), "the peer's memory");
         long most = 1L << tag.domain().device().driver().capabilities().logMaxMsg();
-        if (local.length() > most) {
-            throw new IllegalArgumentException("a transfer has at most " + most + " bytes, not " + local.length());
+        if (local.length() == 0 || local.length() > most) {
+            throw new IllegalArgumentException("a transfer has 1 to " + most + " bytes, not " + local.length());
         }
         return Math.toIntExact(local.length());
     }

@@ -1,5 +1,7 @@
 package org.hcaemu.host.memory;
 
+import org.hcaemu.host.Limits;
+
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
@@ -199,7 +201,7 @@ public final class HostBuffer implements AutoCloseable {
         if (freed) {
             throw new IllegalStateException(this + " has been freed");
         }
-        Objects.checkFromIndexSize(offset, count, length);
+        Limits.requireRange(offset, count, length, "the buffer");
     }
 
     @Override

@@ -1,5 +1,7 @@
 package org.hcaemu.host.verbs;
 
+import org.hcaemu.host.Limits;
+
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
@@ -13,7 +15,7 @@ public final class IndirectRegion extends Region {
     /** A part of a region, of at most 2 GiB. */
     public record Part(Region region, long offset, long length) {
         public Part {
-            Objects.checkFromIndexSize(offset, length, region.length());
+            Limits.requireRange(offset, length, region.length(), region);
             if (length == 0 || length > 1L << (Integer.SIZE - 1)) {
                 throw new IllegalArgumentException("a part has 1 byte to 2 GiB, not " + length);
             }

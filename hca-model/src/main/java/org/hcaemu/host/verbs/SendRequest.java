@@ -324,6 +324,6 @@ public final class SendRequest {
                 ExhaustedException.Resource.SEND_QUEUE,
                 limit,
                 "the send queue of %s has %d of its %d WQEBBs free, and the request needs %d"
-                        .formatted(qp, ring.room(), limit, SendRing.wqebbsFor(size)));
+                        .formatted(qp, Math.max(0, ring.room()), limit, SendRing.wqebbsFor(size)));
     }
 }
