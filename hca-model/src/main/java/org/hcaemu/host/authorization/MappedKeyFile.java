@@ -61,6 +61,8 @@ final class MappedKeyFile {
         try {
             if (Files.notExists(path, LinkOption.NOFOLLOW_LINKS)) {
                 create(path);
+            } else if (Files.notExists(path)) {
+                throw new KeyFileException(path, "it is a link to a file that does not exist");
             }
             BasicFileAttributes attributes = Files.readAttributes(path, BasicFileAttributes.class);
             if (!attributes.isRegularFile()) {
@@ -99,8 +101,8 @@ final class MappedKeyFile {
             // A channel closes itself under an interrupted thread, and that would drop all locks of the process.
             boolean interrupted = Thread.interrupted();
             try (FileLock lock = channel.lock(0, 1, false)) {
-                // Touching a mapped page past the file's end would crash the JVM's access.
-                checkSize();
+                // It may have been overwritten since, and touching a mapped page past its end would crash.
+                check();
                 return action.run();
             } catch (IOException e) {
                 throw new KeyFileException(path, e);
@@ -203,7 +205,7 @@ final class MappedKeyFile {
                 .minorVersion(MINOR_VERSION)
                 .tagCount(TAGS)
                 .keysPerTag(KeyLimits.MAX_KEYS);
-        Path draft = path.resolveSibling(path.getFileName() + "." + UUID.randomUUID());
+        Path draft = path.resolveSibling(".hcaemu-" + UUID.randomUUID());
         try {
             Files.write(draft, empty.buffer().byteArray(), StandardOpenOption.CREATE_NEW);
             Files.createLink(path, draft);

@@ -1,5 +1,7 @@
 package org.hcaemu.host.authorization;
 
+import java.nio.file.StandardOpenOption;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -113,6 +115,24 @@ class KeyFileTest {
                 .isInstanceOf(KeyFileException.class)
                 .hasMessageContainingAll(file.toString(), cause);
         assertThat(Files.readAllBytes(file)).isEqualTo(bytes);
+    }
+
+    @Test
+    void aFileThatGetsAnotherVersionWhileOpenIsLeftAsItIs() throws IOException {
+        try (TagKeys keys = TagKeys.shared(file, 1, LIMITS)) {
+            byte[] bytes = ByteBuffer.wrap(Files.readAllBytes(file)).putInt(0, 2 << 16).array();
+            Files.write(file, bytes, StandardOpenOption.WRITE);
+
+            assertThatThrownBy(keys::takeProviderKey).hasMessageContaining("version is 2.0");
+            assertThatThrownBy(() -> TagKeys.shared(file, 2, LIMITS)).hasMessageContaining("version is 2.0");
+            assertThat(Files.readAllBytes(file)).isEqualTo(bytes);
+        }
+    }
+
+    @Test
+    void aLinkToNothingIsNamed() throws IOException {
+        Files.createSymbolicLink(file, folder.resolve("gone"));
+        assertThatThrownBy(() -> TagKeys.shared(file, 1, LIMITS)).hasMessageContaining("link to a file that does not");
     }
 
     @Test
