@@ -33,6 +33,20 @@ public final class OutputFile {
         }
     }
 
+    /** Whether two paths lead to one file, which need not exist yet. */
+    public static boolean isSame(Path one, Path other) {
+        return realPath(one).equals(realPath(other));
+    }
+
+    private static Path realPath(Path file) {
+        try {
+            return file.toRealPath();
+        } catch (IOException absent) {
+            Path folder = file.toAbsolutePath().getParent();
+            return folder == null ? file : realPath(folder).resolve(file.getFileName());
+        }
+    }
+
     /** Writes UTF-8 beside the file and renames it into place. A device or a pipe is written directly. */
     public static void write(Path file, Content content) {
         check(file);

@@ -112,10 +112,13 @@ public final class Observation {
 
     /** Reports what is still pending, completes the files, and returns the exit status that the findings call for. */
     public int finish() {
-        if (checker != null) {
-            checker.reportPending();
-        }
-        completeFiles();
+int status = verdict();
+completeFiles();
+return status;
+}
+
+/** As {@link #finish}, but the files are left to {@link #completeFiles}. */
+int verdict() { if (checker != null) { checker.reportPending(); }
         return options.strict && !findings().isEmpty() ? ExitStatus.FOUND : ExitStatus.SUCCESS;
     }
 
@@ -125,15 +128,7 @@ public final class Observation {
             return;
         }
         completed = true;
-        if (page != null) {
-            page.write(Objects.requireNonNull(options.html));
-        }
-        if (capture != null) {
-            try {
-                capture.close();
-            } catch (IOException e) {
-                throw BadInput.of("cannot write " + options.pcap, e);
-            }
-        }
+        try (PcapWriter closed = capture) {
+if (page != null) { page.write(Objects.requireNonNull(options.html)); } } catch (IOException e) { throw BadInput.of("cannot write " + options.pcap, e); }
     }
 }

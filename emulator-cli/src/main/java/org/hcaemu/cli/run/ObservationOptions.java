@@ -1,5 +1,7 @@
 package org.hcaemu.cli.run;
 
+import org.hcaemu.cli.OutputFile;
+
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -63,9 +65,7 @@ public final class ObservationOptions {
         }
         if (pcap != null
                 && html != null
-                && pcap.toAbsolutePath()
-                        .normalize()
-                        .equals(html.toAbsolutePath().normalize())) {
+                && OutputFile.isSame(pcap, html)) {
             throw new BadInput("--pcap and --html can't both write " + html);
         }
         return new Observation(this, trace, title);

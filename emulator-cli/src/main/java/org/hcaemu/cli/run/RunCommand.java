@@ -1,5 +1,7 @@
 package org.hcaemu.cli.run;
 
+import org.hcaemu.cli.OutputFile;
+
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.PrintWriter;
@@ -36,7 +38,8 @@ import picocli.CommandLine.Spec;
 /** {@code hcaemu run}. */
 @Command(name = "run", description = "Run a scenario, and show what the adapters do.", sortOptions = false)
 public final class RunCommand implements Callable<Integer> {
-    private static final Set<Topic> TIMELINE_TOPICS =
+    private static final Path STANDARD_INPUT = Path.of("/dev/stdin");
+private static final Set<Topic> TIMELINE_TOPICS =
             EnumSet.complementOf(EnumSet.of(Topic.COMMAND, Topic.PAYLOAD, Topic.PACKET));
 
     @Parameters(paramLabel = "SCENARIO", description = "A YAML file, or - for standard input.")
@@ -88,15 +91,23 @@ public final class RunCommand implements Callable<Integer> {
         }
         Observation observation = observationOptions.start(testbed.trace(), scenario.title());
 
+        try {
+            return perform(scenario, testbed, awkward, observation, report);
+        } finally {
+            // A file that can't be written must not cut the report short.
+            observation.completeFiles();
+        }
+    }
+
+    private int perform(Scenario scenario, Testbed testbed, Set<AwkwardMode> awkward, Observation observation, RunReport report) {
+        CommandLine command = Objects.requireNonNull(spec).commandLine();
         StepFailure failure = null;
-        int status;
         try (Watch watch = new Watch(scenario, testbed, observation, command.getErr())) {
             scenario.run(testbed, awkward, watch);
         } catch (StepFailure e) {
             failure = e;
-        } finally {
-            status = observation.finish();
         }
+int status = observation.verdict();
         report.end(new RunReport.Outcome(
                 failure, observation.findings(), status, scenario.stepsStarted(), testbed.nanoTime()));
         if (quiet && !json) {
@@ -115,6 +126,7 @@ public final class RunCommand implements Callable<Integer> {
     private Scenario read() {
         try {
             if (file.equals("-")) {
+protect(STANDARD_INPUT, "it is the scenario");
                 return Scenario.read("standard input", System.in, Path.of(""));
             }
             Path path = Path.of(file);
@@ -132,13 +144,8 @@ public final class RunCommand implements Callable<Integer> {
     /** Refuses an output that would replace this input. */
     private void protect(Path input, String reason) {
         for (Path output : observationOptions.outputs()) {
-            try {
-                if (Files.exists(output) && Files.exists(input) && Files.isSameFile(output, input)) {
-                    throw new BadInput("cannot write " + output + ": " + reason);
-                }
-            } catch (IOException e) {
-                throw BadInput.of("cannot read " + input, e);
-            }
+            if (OutputFile.isSame(output, input)) {
+ throw new BadInput("cannot write " + output + ": " + reason); }
         }
     }
 

@@ -1,5 +1,9 @@
 package org.hcaemu.cli.run;
 
+import org.junit.jupiter.api.condition.OS;
+
+import org.junit.jupiter.api.condition.EnabledOnOs;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.core.JsonFactory;
@@ -170,6 +174,27 @@ class RunCommandTest {
                 .contains("can't both write");
         assertThat(Runs.of(folder, LOSSY, List.of("--html", "-")).err()).contains("take a file, not '-'");
         assertThat(Path.of(file)).doesNotExist();
+    }
+
+    @Test
+    void anOutputIsKnownThroughLinksAndBeforeItExists() throws IOException {
+        String file = folder.resolve("out").toString();
+        String linked = Files.createSymbolicLink(folder.resolve("here"), folder).resolve("out").toString();
+        String keyed = "{hosts: {a: {tags: {t: {scalable: true, key_file: out}}}}, steps: []}";
+
+        assertThat(Runs.of(folder, LOSSY, List.of("--pcap", file, "--html", linked)).err()).contains("can't both write");
+        assertThat(Runs.of(folder, keyed, List.of("--pcap", linked)).err()).contains("the scenario reads it");
+    }
+
+    @Test
+    @EnabledOnOs(OS.LINUX)
+    void aPageThatCannotBeWrittenLeavesTheCaptureAndTheJsonWhole() throws IOException {
+        Path capture = folder.resolve("out.pcap");
+        Hcaemu result = Runs.of(folder, LOSSY, List.of("--json", "--pcap", capture.toString(), "--html", "/dev/full"));
+
+        assertThat(result.status()).isEqualTo(2);
+        assertThat(result.out().strip()).contains("\"passed\"").endsWith("}");
+        assertThat(folder.toFile().list()).containsExactlyInAnyOrder("s.yaml", "out.pcap");
     }
 
     @Test
