@@ -227,17 +227,27 @@ public final class Scope {
         String word = path.word();
         int dot = word.lastIndexOf('.');
         if (dot < 0) {
-            return Objects.requireNonNull(variables.get(path.choice("variable", variables.keySet())))::get;
+            requireNoSubtraction(path, variables.keySet());
+return Objects.requireNonNull(variables.get(path.choice("variable", variables.keySet())))::get;
         }
-        YamlNode property = YamlNode.scalar(path.place(), word.substring(dot + 1));
+        YamlNode property = YamlNode.scalar(path.place(), path.text().substring(path.text().lastIndexOf('.') + 1));
         ScenarioHost host = hosts.get(word.substring(0, dot));
         if (host != null) {
             return host.property(property);
         }
         Declared<?> object = findAny(YamlNode.scalar(path.place(), word.substring(0, dot)), null);
-        String name = property.choice(
+        requireNoSubtraction(property, object.kind().properties());
+String name = property.choice(
                 object.kind().name() + " property", object.kind().properties());
         return () -> object.property(name);
+    }
+
+    /** A name may hold a hyphen, so {@code $i-1} is one name. */
+    private static void requireNoSubtraction(YamlNode name, Collection<String> valid) {
+        int minus = name.text().lastIndexOf('-');
+        if (minus > 0 && !valid.contains(name.word()) && valid.contains(YamlNode.normalise(name.text().substring(0, minus)))) {
+            throw name.error(YamlNode.quote(name.text()) + " is read as one name; to subtract, put a space before '-'");
+        }
     }
 
     /** The number under a key, from 0 to {@code max}, which may be an {@link Expression}. */

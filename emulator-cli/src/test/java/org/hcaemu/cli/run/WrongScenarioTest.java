@@ -62,6 +62,10 @@ class WrongScenarioTest {
         dump: alice.qp.sg => did you mean 'sq'?
         replay: {host: bob, file: absent.pcap} => absent.pcap: no such file
         repeat: {times: 100000, steps: [repeat: {times: 100000, steps: [wait: 0]}]} => limit of 100000000 steps
+        poll: {cq: alice, status: anny} => did you mean 'any'?
+        command: {host: bob, name: NOP, status: an} => did you mean 'any'?
+        link: {host: bob, rate: unlimted} => did you mean 'unlimited'?
+        poll: {cq: alice, count: $alice.cq.polled-1} => to subtract, put a space before '-'
         {poll: alice, count: 2} => indent it further
         """)
     void refusesAWrongStep(String step, String message) throws IOException {
@@ -82,6 +86,8 @@ class WrongScenarioTest {
         {hosts: {a: {memory: {x: 1GiB, y: 1}}}, steps: []} => pass the limit of 1 GiB
         {hosts: {a: {memory: {x: {size: 2, text: abc}}}}, steps: []} => 3 bytes don't fit
         {hosts: {a: {keys: {x: {type: indirect, of: x}}}}, steps: []} => a.x depends on itself
+        {hosts: {a: {tags: {t: {cache: non}}}}, steps: []} => did you mean 'none'?
+        {hosts: [a], steps: [let: {name: i, value: 1}, let: {name: j, value: $i-1}]} => to subtract, put a space
         {hosts: {a: {driver: no}}, steps: [poll: a]} => needs the bundled driver
         """)
     void refusesAWrongDeclaration(String text, String message) throws IOException {

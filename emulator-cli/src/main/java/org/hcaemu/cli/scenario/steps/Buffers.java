@@ -55,11 +55,7 @@ public final class Buffers implements Family {
         if (!keys.has("access")) {
             return Access.ALL;
         }
-        Set<Access> rights = EnumSet.noneOf(Access.class);
-        for (YamlNode right : keys.get("access").items()) {
-            rights.add(right.choice("right", Access.values()));
-        }
-        return rights;
+        return YamlNode.choices("right", keys.get("access"), Access.values());
     }
 
     /** Refuses, while the scenario is checked, bytes that are already known not to fit a buffer. */

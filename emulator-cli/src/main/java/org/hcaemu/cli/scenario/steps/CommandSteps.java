@@ -117,7 +117,7 @@ public final class CommandSteps implements Family {
             return Expression.constant(CommandStatus.OK);
         }
         Field field = Objects.requireNonNull(CommandOut.layout().field("status"));
-        return keys.get("status").word().equals("any") ? null : FieldValues.valueOf(keys.get("status"), field, scope);
+        return keys.get("status").isKeyword("status", "any") ? null : FieldValues.valueOf(keys.get("status"), field, scope);
     }
 
     private static Runnable givePages(ScenarioHost host, Keys keys, Scope scope) {

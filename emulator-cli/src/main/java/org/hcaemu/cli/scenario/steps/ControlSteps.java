@@ -86,7 +86,7 @@ public final class ControlSteps implements Family {
     }
 
     private static Runnable expectFailure(Keys keys, Scope scope) {
-        String wanted = keys.get("message").text();
+        String wanted = keys.has("message") ? keys.get("message").text() : "";
         Runnable steps = scope.steps(keys.get("steps"), 1);
         return () -> {
             String message = failureOf(steps);

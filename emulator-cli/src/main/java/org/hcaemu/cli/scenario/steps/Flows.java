@@ -56,7 +56,7 @@ public final class Flows implements Family {
             }
             case "to_ip", "from_ip" -> prefix(key.word().equals("to_ip"), value);
             case "vlan" -> {
-                int id = value.word().equals("none") ? -1 : (int) Quantities.number(value, 0, 0xfff);
+                int id = value.isKeyword("vlan", "none") ? -1 : (int) Quantities.number(value, 0, 0xfff);
                 yield id < 0 ? FlowMatch::untagged : match -> match.vlan(id);
             }
             case "udp_port", "tcp_port" -> {

@@ -84,7 +84,7 @@ public final class LinkSteps implements Family {
     private static Consumer<Link> shape(Keys keys) {
         Consumer<Link> action = link -> {};
         if (keys.has("rate")) {
-            boolean unlimited = keys.get("rate").word().equals("unlimited");
+            boolean unlimited = keys.get("rate").isKeyword("rate", "unlimited");
             long rate = unlimited ? Link.UNLIMITED : Quantities.rate(keys.get("rate"));
             if (!unlimited && rate < MIN_RATE) {
                 throw keys.get("rate").error("a link's rate is at least 1kb/s");

@@ -63,7 +63,7 @@ final class Poll implements Runnable {
             return CompletionStatus.SUCCESS;
         }
         YamlNode status = keys.get("status");
-        return status.word().equals("any") ? null : status.choice("status", CompletionStatus.values());
+        return status.isKeyword("status", "any") ? null : status.choice("status", CompletionStatus.values());
     }
 
     private static @Nullable Bounds bounds(Keys keys, String key, Scope scope) {

@@ -62,7 +62,7 @@ public final class Posts implements Family {
         ScenarioHost host = Objects.requireNonNull(end != null ? end : srq).host();
         List<Span> pieces = Span.pieces(keys, "into", host, scope);
         LongSupplier id = scope.value(keys, "id", 0, -1);
-        boolean announce = keys.choice("announce", "record", "none").equals("record");
+        boolean announce = !keys.choice("announce", "doorbell", "record", "none").equals("none");
         boolean unchecked = keys.flag("unchecked", false);
         return () -> {
             ReceiveRequest request = end != null

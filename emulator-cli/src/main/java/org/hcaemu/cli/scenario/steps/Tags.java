@@ -165,7 +165,7 @@ public final class Tags implements Family {
         }
 
         private static CachePolicy cache(Keys keys) {
-            if (keys.has("cache") && keys.get("cache").word().equals("none")) {
+            if (keys.has("cache") && keys.get("cache").isKeyword("cache", "none")) {
                 return CachePolicy.none();
             }
             return CachePolicy.internal(keys.integer("cache", CachePolicy.DEFAULT_UNUSED_LIMIT, 0, Integer.MAX_VALUE));
