@@ -10,3 +10,6 @@ steps:
   - post_send: {qp: alice, text: hello}
   - poll: alice
   - expect_failure: [poll: alice]
+  - post_write: {qp: alice, to: {at: bob, offset: 100, length: 2}, fill: 0xab}
+  - poll: alice
+  - expect: {at: bob, offset: 99, hex: 00abab00}

@@ -66,6 +66,9 @@ class WrongScenarioTest {
         command: {host: bob, name: NOP, status: an} => did you mean 'any'?
         link: {host: bob, rate: unlimted} => did you mean 'unlimited'?
         poll: {cq: alice, count: $alice.cq.polled-1} => to subtract, put a space before '-'
+        dump: {at: bob, count: 2} => 'count' needs a ring; use 'length'
+        expect_frame: {host: bob, mask: ff} => 'mask' needs 'hex' or 'frame'
+        command: {host: bob, name: NOP, payload: cqe} => only for a command that ends in an array
         {poll: alice, count: 2} => indent it further
         """)
     void refusesAWrongStep(String step, String message) throws IOException {

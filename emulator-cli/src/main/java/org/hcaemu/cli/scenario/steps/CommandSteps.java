@@ -55,11 +55,14 @@ public final class CommandSteps implements Family {
         byte[] start = Arrays.copyOf(given, Math.max(given.length, CommandIn.SIZE));
         CommandIn header = new CommandIn().wrap(new UnsafeBuffer(start), 0);
         int opcode = named ? header.opcode(opcode(keys.get("name"))).opcode() : header.opcode();
-        Structure inLayout =
-                withPayload(Objects.requireNonNullElse(Layouts.commandInput(opcode), CommandIn.layout()), keys);
-        Structure outLayout =
-                withPayload(Objects.requireNonNullElse(Layouts.commandOutput(opcode), CommandOut.layout()), keys);
-        FieldValues input = scope.fields(keys, "input", inLayout);
+        Structure plainIn = Objects.requireNonNullElse(Layouts.commandInput(opcode), CommandIn.layout());
+Structure plainOut = Objects.requireNonNullElse(Layouts.commandOutput(opcode), CommandOut.layout());
+Structure inLayout = withPayload(plainIn, keys);
+Structure outLayout = withPayload(plainOut, keys);
+        if (!endsInArray(plainIn) && !endsInArray(plainOut)) {
+keys.refuse("is only for a command that ends in an array", "payload");
+}
+FieldValues input = scope.fields(keys, "input", inLayout);
         FieldValues output = FieldValues.expected(keys.optional("output"), outLayout, scope);
         LongSupplier status = status(keys, scope);
         Saves saves = Saves.of(keys, outLayout, scope);
@@ -85,13 +88,14 @@ public final class CommandSteps implements Family {
         };
     }
 
-    /** A layout that ends in an array, such as a register's data, with the layout {@code payload} in its place. */
+    private static boolean endsInArray(Structure layout) {
+return layout.fields().get(layout.fields().size() - 1).count() != 1;
+}
+
+/** A layout that ends in an array, such as a register's data, with the layout {@code payload} in its place. */
     private static Structure withPayload(Structure layout, Keys keys) {
-        List<Field> fields = new ArrayList<>(layout.fields());
-        Field last = fields.remove(fields.size() - 1);
-        if (!keys.has("payload") || last.count() == 1) {
-            return layout;
-        }
+        if (!keys.has("payload") || !endsInArray(layout)) { return layout; }
+List<Field> fields = new ArrayList<>(layout.fields()); Field last = fields.remove(fields.size() - 1);
         Structure payload = FieldValues.layout(keys.get("payload"));
         fields.add(new Field(
                 last.name(), last.bitOffset(), payload.size() * Byte.SIZE, 1, payload, null, last.description()));

@@ -126,7 +126,10 @@ public final class FrameSteps implements Family {
     /** What holds a frame against the keys {@code hex} or {@code frame}, {@code mask} and {@code length}. */
     static Consumer<Bytes> expectation(Keys keys, Scope scope) {
         Content content = Content.of(keys, scope);
-        byte[] mask = keys.has("mask") ? Quantities.hex(keys.get("mask")) : new byte[0];
+if (content == null) {
+keys.refuse("needs 'hex' or 'frame'", "mask");
+}
+byte[] mask = keys.has("mask") ? Quantities.hex(keys.get("mask")) : new byte[0];
         Bounds length = keys.has("length") ? Bounds.of(keys.get("length"), scope) : null;
         return frame -> {
             if (length != null) {

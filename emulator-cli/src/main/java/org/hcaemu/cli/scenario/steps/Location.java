@@ -43,7 +43,7 @@ final class Location {
     static Location of(Keys keys, Scope scope) {
         YamlNode at = keys.get("at");
         if (keys.has("address")) {
-            keys.refuse("needs a ring, not an address", "entry");
+            keys.refuse("needs a ring, not an address", "entry", "count");
             ScenarioHost host = scope.host(at);
             LongSupplier address = scope.value(keys, "address", 0, -1);
             Supplier<Site> site = () -> Site.of(host.running().memory(), address.getAsLong(), Long.MAX_VALUE);
@@ -74,6 +74,7 @@ final class Location {
         String part = namesPart ? last.choice("part", parts) : parts.get(0);
         if (part.equals("record") || part.equals("bytes")) {
             keys.refuse("needs a ring; use 'offset'", "entry");
+keys.refuse("needs a ring; use 'length'", "count");
         }
         Location location = new Location(
                 object.host(),

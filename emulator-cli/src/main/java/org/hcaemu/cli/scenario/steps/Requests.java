@@ -1,5 +1,7 @@
 package org.hcaemu.cli.scenario.steps;
 
+import org.jspecify.annotations.Nullable;
+
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -44,10 +46,10 @@ final class Requests {
     /** Checks the keys, and returns what starts the request on a QP. */
     Function<QpEnd, SendRequest> check() {
         return switch (keys.name()) {
-            case "post_send" -> addressed(send(), outgoing());
+            case "post_send" -> addressed(send(), outgoing(null));
             case "post_write" -> {
                 Span to = Span.remote(keys.get("to"), scope);
-                yield addressed(end -> end.qp.write(to.address(), to.key()), outgoing());
+                yield addressed(end -> end.qp.write(to.address(), to.key()), outgoing(to));
             }
             case "post_read" -> {
                 Span from = Span.remote(keys.get("from"), scope);
@@ -117,14 +119,17 @@ final class Requests {
     }
 
     /** The data of a SEND or a WRITE. Bytes that the step gives are first put where they are sent from. */
-    private Consumer<SendRequest> outgoing() {
+    private Consumer<SendRequest> outgoing(@Nullable Span to) {
         Content content = Content.of(keys, scope);
         boolean inline = keys.flag("inline", false);
         if (inline && content != null && content.isSized() && !keys.has("from") && !keys.has("length")) {
             return request -> request.inline(content.bytes(inlineLength(content.lengthOr(0))));
         }
         List<Span> pieces = Span.pieces(keys, "from", host, scope);
-        Runnable filling = Span.filling(pieces, keys, scope);
+        if (to != null && to.hasLength() && pieces.size() == 1 && (content == null || !content.isSized())) {
+pieces.get(0).lengthUnlessGiven(to);
+}
+Runnable filling = Span.filling(pieces, keys, scope);
         Consumer<SendRequest> data = inline ? inlined(pieces) : pieces(pieces);
         return request -> {
             filling.run();

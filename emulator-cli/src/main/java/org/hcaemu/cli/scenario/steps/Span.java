@@ -107,7 +107,11 @@ final class Span {
         return () -> content.writeTo(Site.of(buffer.get().bytes()), piece.offset(), content.lengthOr(piece.length()));
     }
 
-    /** Sets the length unless one was given. */
+    boolean hasLength() {
+return length != null;
+}
+
+/** Sets the length unless one was given. */
     void lengthUnlessGiven(long bytes) {
         length = length == null ? Expression.constant(bytes) : length;
     }
