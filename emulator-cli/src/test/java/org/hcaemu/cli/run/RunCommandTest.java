@@ -198,6 +198,21 @@ class RunCommandTest {
     }
 
     @Test
+    void everyKindOfPostCanBeUnchecked() throws IOException {
+        Hcaemu result = Runs.of(folder, """
+                hosts: {a: {keys: {k: fast}}}
+                steps:
+                  - post_recv: {qp: a, unchecked: true}
+                  - post_nop: {qp: a, unchecked: true}
+                  - post_invalidate: {qp: a, key: k, unchecked: true}
+                  - expect_value: {value: $a.qp.rq_head + $a.qp.sq_head, equals: 4}
+                  - expect_failure: {message: not ready to send, steps: [post_nop: a]}
+                """, List.of());
+
+        assertThat(result.status()).as(result.err()).isZero();
+    }
+
+    @Test
     void aFileThatCannotBeReadIsBadInput() {
         assertThat(Runs.of(folder.resolve("absent.yaml")).err()).contains("absent.yaml: no such file");
         assertThat(Runs.of(folder).status()).isEqualTo(2);

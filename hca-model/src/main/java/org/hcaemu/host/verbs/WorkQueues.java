@@ -25,6 +25,10 @@ public abstract class WorkQueues extends VerbsObject {
     /** One of {@link QpState}: where the last command left the QP. The device may since have failed it. */
     int knownState;
 
+/** Whether {@link #withoutChecks} is running. */
+boolean unchecked;
+
+
     private final int number;
     private final QpType type;
     private final @Nullable SendRing sendRing;
@@ -62,7 +66,7 @@ public abstract class WorkQueues extends VerbsObject {
             receiveRequest = new ReceiveRequest(this, receiveRing());
         }
         requireOpen();
-        if (knownState == QpState.RST) {
+        if (knownState == QpState.RST && !unchecked) {
             throw new IllegalStateException(this + " takes no receives in the reset state");
         }
         return receiveRequest.start();
@@ -164,8 +168,19 @@ public abstract class WorkQueues extends VerbsObject {
         return receiveRing().room();
     }
 
-    @Internal
-    public final SendRing sendRing() {
+    /** Runs posts that skip even the checks which are made as a request starts, as a faulty driver would. */
+@Internal
+public final void withoutChecks(Runnable posts) {
+unchecked = true;
+try {
+posts.run();
+} finally {
+unchecked = false;
+}
+}
+
+@Internal
+public final SendRing sendRing() {
         if (sendRing == null) {
             throw new IllegalStateException(this + " has no send queue");
         }

@@ -40,7 +40,7 @@ public final class Posts implements Family {
 
     @Override
     public Runnable check(Keys keys, Scope scope) {
-        Runnable post = keys.name().equals("post_recv") ? receive(keys, scope) : send(keys, scope);
+        Runnable post = unchecked(keys.name().equals("post_recv") ? receive(keys, scope) : send(keys, scope), keys, scope);
         if (!keys.has("count")) {
             return post;
         }
@@ -52,7 +52,15 @@ public final class Posts implements Family {
         };
     }
 
-    private static Runnable receive(Keys keys, Scope scope) {
+    private static Runnable unchecked(Runnable post, Keys keys, Scope scope) {
+if (!keys.flag("unchecked", false) || !keys.has("qp")) {
+return post;
+}
+Declared<QpEnd> end = scope.find(QueuePairs.QP, keys.get("qp"));
+return () -> end.get().qp.withoutChecks(post);
+}
+
+private static Runnable receive(Keys keys, Scope scope) {
         boolean shared = keys.exactlyOne("qp", "srq").equals("srq");
         Declared<QpEnd> end = shared ? null : scope.find(QueuePairs.QP, keys.get("qp"));
         Declared<SharedReceiveQueue> srq = shared ? scope.find(SharedQueues.SRQ, keys.get("srq")) : null;
@@ -93,7 +101,6 @@ public final class Posts implements Family {
         boolean signalled = keys.flag("signalled", false);
         boolean solicited = keys.flag("solicited", false);
         boolean fence = keys.flag("fence", false);
-        boolean unchecked = keys.flag("unchecked", false);
         Consumer<QpEnd> announcement = Doorbells.announcement(keys);
         return () -> {
             SendRequest made = request.apply(end.get()).id(id.getAsLong());
@@ -101,7 +108,7 @@ public final class Posts implements Family {
             made = signalled ? made.signalled() : made;
             made = solicited ? made.solicited() : made;
             made = fence ? made.fenced() : made;
-            (unchecked ? made.unchecked() : made).enqueue();
+            made.enqueue();
             announcement.accept(end.get());
         };
     }
