@@ -69,6 +69,9 @@ class WrongScenarioTest {
         dump: {at: bob, count: 2} => 'count' needs a ring; use 'length'
         expect_frame: {host: bob, mask: ff} => 'mask' needs 'hex' or 'frame'
         command: {host: bob, name: NOP, payload: cqe} => only for a command that ends in an array
+        connect: {ends: [alice, bob], max_rd_atomic: 32} => 32 is out of range: use 1 to 16
+        give_pages: {host: bob, count: 65536} => use 0 to 32768
+        replay: {host: bob, file: .} => is not a regular file
         {poll: alice, count: 2} => indent it further
         """)
     void refusesAWrongStep(String step, String message) throws IOException {
@@ -91,6 +94,8 @@ class WrongScenarioTest {
         {hosts: {a: {keys: {x: {type: indirect, of: x}}}}, steps: []} => a.x depends on itself
         {hosts: {a: {tags: {t: {cache: non}}}}, steps: []} => did you mean 'none'?
         {hosts: [a], steps: [let: {name: i, value: 1}, let: {name: j, value: $i-1}]} => to subtract, put a space
+        {hosts: {a: {pools: {x: 1GiB, y: 1}}}, steps: []} => pass the limit of 1 GiB
+        {hosts: {a: {endpoints: {e: {prepost: 256, buffers: 8, inline_threshold: 1MiB}}}}, steps: []} => limit of 1 GiB
         {hosts: {a: {driver: no}}, steps: [poll: a]} => needs the bundled driver
         """)
     void refusesAWrongDeclaration(String text, String message) throws IOException {

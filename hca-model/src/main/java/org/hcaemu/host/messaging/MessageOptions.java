@@ -1,5 +1,9 @@
 package org.hcaemu.host.messaging;
 
+import org.hcaemu.prm.service.MessageHeader;
+
+import org.hcaemu.prm.Internal;
+
 import org.hcaemu.host.Limits;
 import org.hcaemu.prm.service.MessagePiece;
 import org.jspecify.annotations.Nullable;
@@ -58,7 +62,13 @@ public final class MessageOptions {
         return this;
     }
 
-    int credit() {
+    /** The memory of an endpoint's bounce buffers, both to receive into and to send from. */
+@Internal
+public long bounceBytes() {
+return 2L * (credit() + replyBuffers()) * (MessageHeader.SIZE + inlineThreshold);
+}
+
+int credit() {
         return prepost * buffers;
     }
 

@@ -34,7 +34,7 @@ import org.jspecify.annotations.Nullable;
 /** Steps that send any command, built from its layout or from bytes. */
 public final class CommandSteps implements Family {
     private static final int MAX_LENGTH = 1 << 20;
-    private static final long MAX_PAGES = 1 << 16;
+    private static final long MAX_PAGES = 1 << 15;
 
     @Override
     public List<String> signatures() {

@@ -1,5 +1,7 @@
 package org.hcaemu.cli.scenario.steps;
 
+import java.nio.file.Files;
+
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -69,8 +71,10 @@ public final class FrameSteps implements Family {
     private static Runnable replay(ScenarioHost host, Keys keys, Scope scope) {
         Path file = scope.file(keys.get("file"));
         boolean timing = keys.flag("timing", false);
-        try {
-            forEachFrame(file, frame -> {});
+        if (Files.exists(file) && !Files.isRegularFile(file)) {
+throw keys.get("file").error(file + " is not a regular file, so it can't be checked first");
+}
+try { forEachFrame(file, frame -> {});
         } catch (BadInput e) {
             throw keys.get("file").error(String.valueOf(e.getMessage()));
         }

@@ -20,6 +20,7 @@ final class QpEnd {
     private static final int DEFAULT_RNR_RETRY = 6;
 
     private static final int MAX_VLAN = 4094;
+private static final int MAX_READS_AND_ATOMICS = 16;
 
     final QueuePair qp;
     final DoorbellStyle doorbell;
@@ -65,8 +66,8 @@ final class QpEnd {
             case "retry_count" -> options.retryCount(keys.integer(key, 0, 0, 7));
             case "rnr_retry" -> options.rnrRetry(keys.integer(key, 0, 0, 7));
             case "min_rnr_timer" -> options.minRnrTimer(keys.integer(key, 0, 0, 31));
-            case "max_rd_atomic" -> options.maxRdAtomic(keys.powerOfTwo(key, 0, 1, 128));
-            case "max_dest_rd_atomic" -> options.maxDestRdAtomic(keys.powerOfTwo(key, 0, 1, 128));
+            case "max_rd_atomic" -> options.maxRdAtomic(keys.powerOfTwo(key, 0, 1, MAX_READS_AND_ATOMICS));
+            case "max_dest_rd_atomic" -> options.maxDestRdAtomic(keys.powerOfTwo(key, 0, 1, MAX_READS_AND_ATOMICS));
             case "access" -> options.access(Buffers.access(keys));
             case "qkey" -> options.qkey((int) keys.number(key, 0, 0, 0xffff_ffffL));
             case "priority" -> options.priority(keys.integer(key, 0, 0, 7));
