@@ -168,7 +168,10 @@ public final class Fault {
         add(words, aim.traffic != Traffic.ANY, "only " + aim.traffic);
         add(words, aim.qp != ANY, "to QP 0x" + Integer.toHexString(aim.qp));
         add(words, aim.psn != ANY, "psn " + aim.psn);
-        add(words, odds.nth != UNSET, (odds.most() == Long.MAX_VALUE ? "" : odds.most() + " ") + "from number " + odds.nth);
+        add(
+                words,
+                odds.nth != UNSET,
+                (odds.most() == Long.MAX_VALUE ? "" : odds.most() + " ") + "from number " + odds.nth);
         add(words, odds.every > 1, "every " + odds.every);
         add(words, odds.probability != 1, "probability " + odds.probability);
         return words.toString();

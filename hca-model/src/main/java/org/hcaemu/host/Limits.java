@@ -20,8 +20,8 @@ public final class Limits {
     /** Throws unless a range lies in something that has {@code length} bytes. */
     public static void requireRange(long offset, long count, long length, Object whole) {
         if (offset < 0 || count < 0 || count > length - offset) {
-            throw new IndexOutOfBoundsException(
-                    count + " bytes at offset " + Long.toUnsignedString(offset) + " don't fit the " + length + " of " + whole);
+            throw new IndexOutOfBoundsException(count + " bytes at offset " + Long.toUnsignedString(offset)
+                    + " don't fit the " + length + " of " + whole);
         }
     }
 

@@ -112,13 +112,16 @@ public final class Observation {
 
     /** Reports what is still pending, completes the files, and returns the exit status that the findings call for. */
     public int finish() {
-int status = verdict();
-completeFiles();
-return status;
-}
+        int status = verdict();
+        completeFiles();
+        return status;
+    }
 
-/** As {@link #finish}, but the files are left to {@link #completeFiles}. */
-int verdict() { if (checker != null) { checker.reportPending(); }
+    /** As {@link #finish}, but the files are left to {@link #completeFiles}. */
+    int verdict() {
+        if (checker != null) {
+            checker.reportPending();
+        }
         return options.strict && !findings().isEmpty() ? ExitStatus.FOUND : ExitStatus.SUCCESS;
     }
 
@@ -129,6 +132,11 @@ int verdict() { if (checker != null) { checker.reportPending(); }
         }
         completed = true;
         try (PcapWriter closed = capture) {
-if (page != null) { page.write(Objects.requireNonNull(options.html)); } } catch (IOException e) { throw BadInput.of("cannot write " + options.pcap, e); }
+            if (page != null) {
+                page.write(Objects.requireNonNull(options.html));
+            }
+        } catch (IOException e) {
+            throw BadInput.of("cannot write " + options.pcap, e);
+        }
     }
 }

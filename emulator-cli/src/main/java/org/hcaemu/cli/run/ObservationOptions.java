@@ -1,12 +1,11 @@
 package org.hcaemu.cli.run;
 
-import org.hcaemu.cli.OutputFile;
-
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import org.hcaemu.cli.BadInput;
+import org.hcaemu.cli.OutputFile;
 import org.hcaemu.cli.scenario.yaml.Quantities;
 import org.hcaemu.cli.scenario.yaml.YamlNode;
 import org.hcaemu.device.AwkwardMode;
@@ -63,9 +62,7 @@ public final class ObservationOptions {
         if (outputs().contains(Path.of("-"))) {
             throw new BadInput("--pcap and --html take a file, not '-': standard output is in use");
         }
-        if (pcap != null
-                && html != null
-                && OutputFile.isSame(pcap, html)) {
+        if (pcap != null && html != null && OutputFile.isSame(pcap, html)) {
             throw new BadInput("--pcap and --html can't both write " + html);
         }
         return new Observation(this, trace, title);

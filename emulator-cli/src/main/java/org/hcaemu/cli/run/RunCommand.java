@@ -1,7 +1,5 @@
 package org.hcaemu.cli.run;
 
-import org.hcaemu.cli.OutputFile;
-
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.PrintWriter;
@@ -17,6 +15,7 @@ import java.util.concurrent.Callable;
 import org.agrona.concurrent.SystemNanoClock;
 import org.hcaemu.cli.BadInput;
 import org.hcaemu.cli.ExitStatus;
+import org.hcaemu.cli.OutputFile;
 import org.hcaemu.cli.report.Timeline;
 import org.hcaemu.cli.scenario.RunObserver;
 import org.hcaemu.cli.scenario.Scenario;
@@ -39,7 +38,7 @@ import picocli.CommandLine.Spec;
 @Command(name = "run", description = "Run a scenario, and show what the adapters do.", sortOptions = false)
 public final class RunCommand implements Callable<Integer> {
     private static final Path STANDARD_INPUT = Path.of("/dev/stdin");
-private static final Set<Topic> TIMELINE_TOPICS =
+    private static final Set<Topic> TIMELINE_TOPICS =
             EnumSet.complementOf(EnumSet.of(Topic.COMMAND, Topic.PAYLOAD, Topic.PACKET));
 
     @Parameters(paramLabel = "SCENARIO", description = "A YAML file, or - for standard input.")
@@ -99,7 +98,8 @@ private static final Set<Topic> TIMELINE_TOPICS =
         }
     }
 
-    private int perform(Scenario scenario, Testbed testbed, Set<AwkwardMode> awkward, Observation observation, RunReport report) {
+    private int perform(
+            Scenario scenario, Testbed testbed, Set<AwkwardMode> awkward, Observation observation, RunReport report) {
         CommandLine command = Objects.requireNonNull(spec).commandLine();
         StepFailure failure = null;
         try (Watch watch = new Watch(scenario, testbed, observation, command.getErr())) {
@@ -107,7 +107,7 @@ private static final Set<Topic> TIMELINE_TOPICS =
         } catch (StepFailure e) {
             failure = e;
         }
-int status = observation.verdict();
+        int status = observation.verdict();
         report.end(new RunReport.Outcome(
                 failure, observation.findings(), status, scenario.stepsStarted(), testbed.nanoTime()));
         if (quiet && !json) {
@@ -126,7 +126,7 @@ int status = observation.verdict();
     private Scenario read() {
         try {
             if (file.equals("-")) {
-protect(STANDARD_INPUT, "it is the scenario");
+                protect(STANDARD_INPUT, "it is the scenario");
                 return Scenario.read("standard input", System.in, Path.of(""));
             }
             Path path = Path.of(file);
@@ -145,7 +145,8 @@ protect(STANDARD_INPUT, "it is the scenario");
     private void protect(Path input, String reason) {
         for (Path output : observationOptions.outputs()) {
             if (OutputFile.isSame(output, input)) {
- throw new BadInput("cannot write " + output + ": " + reason); }
+                throw new BadInput("cannot write " + output + ": " + reason);
+            }
         }
     }
 

@@ -228,16 +228,17 @@ public final class Scope {
         int dot = word.lastIndexOf('.');
         if (dot < 0) {
             requireNoSubtraction(path, variables.keySet());
-return Objects.requireNonNull(variables.get(path.choice("variable", variables.keySet())))::get;
+            return Objects.requireNonNull(variables.get(path.choice("variable", variables.keySet())))::get;
         }
-        YamlNode property = YamlNode.scalar(path.place(), path.text().substring(path.text().lastIndexOf('.') + 1));
+        YamlNode property =
+                YamlNode.scalar(path.place(), path.text().substring(path.text().lastIndexOf('.') + 1));
         ScenarioHost host = hosts.get(word.substring(0, dot));
         if (host != null) {
             return host.property(property);
         }
         Declared<?> object = findAny(YamlNode.scalar(path.place(), word.substring(0, dot)), null);
         requireNoSubtraction(property, object.kind().properties());
-String name = property.choice(
+        String name = property.choice(
                 object.kind().name() + " property", object.kind().properties());
         return () -> object.property(name);
     }
@@ -245,7 +246,9 @@ String name = property.choice(
     /** A name may hold a hyphen, so {@code $i-1} is one name. */
     private static void requireNoSubtraction(YamlNode name, Collection<String> valid) {
         int minus = name.text().lastIndexOf('-');
-        if (minus > 0 && !valid.contains(name.word()) && valid.contains(YamlNode.normalise(name.text().substring(0, minus)))) {
+        if (minus > 0
+                && !valid.contains(name.word())
+                && valid.contains(YamlNode.normalise(name.text().substring(0, minus)))) {
             throw name.error(YamlNode.quote(name.text()) + " is read as one name; to subtract, put a space before '-'");
         }
     }

@@ -1,9 +1,5 @@
 package org.hcaemu.cli.run;
 
-import org.junit.jupiter.api.condition.OS;
-
-import org.junit.jupiter.api.condition.EnabledOnOs;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.core.JsonFactory;
@@ -20,6 +16,8 @@ import java.util.List;
 import org.hcaemu.bus.VirtualClock;
 import org.hcaemu.cli.Hcaemu;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 
 class RunCommandTest {
@@ -179,10 +177,14 @@ class RunCommandTest {
     @Test
     void anOutputIsKnownThroughLinksAndBeforeItExists() throws IOException {
         String file = folder.resolve("out").toString();
-        String linked = Files.createSymbolicLink(folder.resolve("here"), folder).resolve("out").toString();
+        String linked = Files.createSymbolicLink(folder.resolve("here"), folder)
+                .resolve("out")
+                .toString();
         String keyed = "{hosts: {a: {tags: {t: {scalable: true, key_file: out}}}}, steps: []}";
 
-        assertThat(Runs.of(folder, LOSSY, List.of("--pcap", file, "--html", linked)).err()).contains("can't both write");
+        assertThat(Runs.of(folder, LOSSY, List.of("--pcap", file, "--html", linked))
+                        .err())
+                .contains("can't both write");
         assertThat(Runs.of(folder, keyed, List.of("--pcap", linked)).err()).contains("the scenario reads it");
     }
 

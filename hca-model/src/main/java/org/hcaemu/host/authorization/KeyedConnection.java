@@ -1,10 +1,8 @@
 package org.hcaemu.host.authorization;
 
-import org.hcaemu.host.Limits;
-
 import java.time.Duration;
-import java.util.Objects;
 import java.util.Set;
+import org.hcaemu.host.Limits;
 import org.hcaemu.host.Rollback;
 import org.hcaemu.host.memory.AddressSpace;
 import org.hcaemu.host.memory.BufferSlice;

@@ -1,17 +1,15 @@
 package org.hcaemu.host.memory;
 
-import org.hcaemu.host.Limits;
-
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
-import java.util.Objects;
 import org.agrona.DirectBuffer;
 import org.agrona.MutableDirectBuffer;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.hcaemu.bus.Memory;
 import org.hcaemu.host.HostException;
+import org.hcaemu.host.Limits;
 import org.hcaemu.prm.Internal;
 import org.jspecify.annotations.Nullable;
 

@@ -1,10 +1,8 @@
 package org.hcaemu.host.messaging;
 
-import org.hcaemu.prm.service.MessageHeader;
-
-import org.hcaemu.prm.Internal;
-
 import org.hcaemu.host.Limits;
+import org.hcaemu.prm.Internal;
+import org.hcaemu.prm.service.MessageHeader;
 import org.hcaemu.prm.service.MessagePiece;
 import org.jspecify.annotations.Nullable;
 
@@ -63,12 +61,12 @@ public final class MessageOptions {
     }
 
     /** The memory of an endpoint's bounce buffers, both to receive into and to send from. */
-@Internal
-public long bounceBytes() {
-return 2L * (credit() + replyBuffers()) * (MessageHeader.SIZE + inlineThreshold);
-}
+    @Internal
+    public long bounceBytes() {
+        return 2L * (credit() + replyBuffers()) * (MessageHeader.SIZE + inlineThreshold);
+    }
 
-int credit() {
+    int credit() {
         return prepost * buffers;
     }
 

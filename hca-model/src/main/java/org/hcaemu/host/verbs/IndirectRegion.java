@@ -1,11 +1,9 @@
 package org.hcaemu.host.verbs;
 
-import org.hcaemu.host.Limits;
-
 import java.util.List;
-import java.util.Objects;
 import java.util.Set;
 import org.agrona.DirectBuffer;
+import org.hcaemu.host.Limits;
 import org.hcaemu.prm.mkey.CreateMkeyIn;
 import org.hcaemu.prm.mkey.Klm;
 import org.hcaemu.prm.mkey.MkeyAccessMode;

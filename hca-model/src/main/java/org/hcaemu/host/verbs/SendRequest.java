@@ -223,7 +223,7 @@ public final class SendRequest {
         signalled = qp.sqSigAll;
         solicited = false;
         fenced = false;
-unchecked = qp.unchecked;
+        unchecked = qp.unchecked;
         needsAddress = false;
         return this;
     }

@@ -25,9 +25,8 @@ public abstract class WorkQueues extends VerbsObject {
     /** One of {@link QpState}: where the last command left the QP. The device may since have failed it. */
     int knownState;
 
-/** Whether {@link #withoutChecks} is running. */
-boolean unchecked;
-
+    /** Whether {@link #withoutChecks} is running. */
+    boolean unchecked;
 
     private final int number;
     private final QpType type;
@@ -169,18 +168,18 @@ boolean unchecked;
     }
 
     /** Runs posts that skip even the checks which are made as a request starts, as a faulty driver would. */
-@Internal
-public final void withoutChecks(Runnable posts) {
-unchecked = true;
-try {
-posts.run();
-} finally {
-unchecked = false;
-}
-}
+    @Internal
+    public final void withoutChecks(Runnable posts) {
+        unchecked = true;
+        try {
+            posts.run();
+        } finally {
+            unchecked = false;
+        }
+    }
 
-@Internal
-public final SendRing sendRing() {
+    @Internal
+    public final SendRing sendRing() {
         if (sendRing == null) {
             throw new IllegalStateException(this + " has no send queue");
         }

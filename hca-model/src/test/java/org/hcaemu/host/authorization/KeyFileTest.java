@@ -1,7 +1,5 @@
 package org.hcaemu.host.authorization;
 
-import java.nio.file.StandardOpenOption;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -9,6 +7,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -120,7 +119,8 @@ class KeyFileTest {
     @Test
     void aFileThatGetsAnotherVersionWhileOpenIsLeftAsItIs() throws IOException {
         try (TagKeys keys = TagKeys.shared(file, 1, LIMITS)) {
-            byte[] bytes = ByteBuffer.wrap(Files.readAllBytes(file)).putInt(0, 2 << 16).array();
+            byte[] bytes =
+                    ByteBuffer.wrap(Files.readAllBytes(file)).putInt(0, 2 << 16).array();
             Files.write(file, bytes, StandardOpenOption.WRITE);
 
             assertThatThrownBy(keys::takeProviderKey).hasMessageContaining("version is 2.0");

@@ -1,6 +1,5 @@
 package org.hcaemu.cli.scenario.steps;
 
-import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;

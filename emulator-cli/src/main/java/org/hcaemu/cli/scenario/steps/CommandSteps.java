@@ -56,13 +56,13 @@ public final class CommandSteps implements Family {
         CommandIn header = new CommandIn().wrap(new UnsafeBuffer(start), 0);
         int opcode = named ? header.opcode(opcode(keys.get("name"))).opcode() : header.opcode();
         Structure plainIn = Objects.requireNonNullElse(Layouts.commandInput(opcode), CommandIn.layout());
-Structure plainOut = Objects.requireNonNullElse(Layouts.commandOutput(opcode), CommandOut.layout());
-Structure inLayout = withPayload(plainIn, keys);
-Structure outLayout = withPayload(plainOut, keys);
+        Structure plainOut = Objects.requireNonNullElse(Layouts.commandOutput(opcode), CommandOut.layout());
+        Structure inLayout = withPayload(plainIn, keys);
+        Structure outLayout = withPayload(plainOut, keys);
         if (!endsInArray(plainIn) && !endsInArray(plainOut)) {
-keys.refuse("is only for a command that ends in an array", "payload");
-}
-FieldValues input = scope.fields(keys, "input", inLayout);
+            keys.refuse("is only for a command that ends in an array", "payload");
+        }
+        FieldValues input = scope.fields(keys, "input", inLayout);
         FieldValues output = FieldValues.expected(keys.optional("output"), outLayout, scope);
         LongSupplier status = status(keys, scope);
         Saves saves = Saves.of(keys, outLayout, scope);
@@ -89,13 +89,16 @@ FieldValues input = scope.fields(keys, "input", inLayout);
     }
 
     private static boolean endsInArray(Structure layout) {
-return layout.fields().get(layout.fields().size() - 1).count() != 1;
-}
+        return layout.fields().get(layout.fields().size() - 1).count() != 1;
+    }
 
-/** A layout that ends in an array, such as a register's data, with the layout {@code payload} in its place. */
+    /** A layout that ends in an array, such as a register's data, with the layout {@code payload} in its place. */
     private static Structure withPayload(Structure layout, Keys keys) {
-        if (!keys.has("payload") || !endsInArray(layout)) { return layout; }
-List<Field> fields = new ArrayList<>(layout.fields()); Field last = fields.remove(fields.size() - 1);
+        if (!keys.has("payload") || !endsInArray(layout)) {
+            return layout;
+        }
+        List<Field> fields = new ArrayList<>(layout.fields());
+        Field last = fields.remove(fields.size() - 1);
         Structure payload = FieldValues.layout(keys.get("payload"));
         fields.add(new Field(
                 last.name(), last.bitOffset(), payload.size() * Byte.SIZE, 1, payload, null, last.description()));
@@ -121,7 +124,9 @@ List<Field> fields = new ArrayList<>(layout.fields()); Field last = fields.remov
             return Expression.constant(CommandStatus.OK);
         }
         Field field = Objects.requireNonNull(CommandOut.layout().field("status"));
-        return keys.get("status").isKeyword("status", "any") ? null : FieldValues.valueOf(keys.get("status"), field, scope);
+        return keys.get("status").isKeyword("status", "any")
+                ? null
+                : FieldValues.valueOf(keys.get("status"), field, scope);
     }
 
     private static Runnable givePages(ScenarioHost host, Keys keys, Scope scope) {

@@ -1,7 +1,6 @@
 package org.hcaemu.cli.scenario.steps;
 
 import java.nio.file.Files;
-
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -72,9 +71,10 @@ public final class FrameSteps implements Family {
         Path file = scope.file(keys.get("file"));
         boolean timing = keys.flag("timing", false);
         if (Files.exists(file) && !Files.isRegularFile(file)) {
-throw keys.get("file").error(file + " is not a regular file, so it can't be checked first");
-}
-try { forEachFrame(file, frame -> {});
+            throw keys.get("file").error(file + " is not a regular file, so it can't be checked first");
+        }
+        try {
+            forEachFrame(file, frame -> {});
         } catch (BadInput e) {
             throw keys.get("file").error(String.valueOf(e.getMessage()));
         }
@@ -130,10 +130,10 @@ try { forEachFrame(file, frame -> {});
     /** What holds a frame against the keys {@code hex} or {@code frame}, {@code mask} and {@code length}. */
     static Consumer<Bytes> expectation(Keys keys, Scope scope) {
         Content content = Content.of(keys, scope);
-if (content == null) {
-keys.refuse("needs 'hex' or 'frame'", "mask");
-}
-byte[] mask = keys.has("mask") ? Quantities.hex(keys.get("mask")) : new byte[0];
+        if (content == null) {
+            keys.refuse("needs 'hex' or 'frame'", "mask");
+        }
+        byte[] mask = keys.has("mask") ? Quantities.hex(keys.get("mask")) : new byte[0];
         Bounds length = keys.has("length") ? Bounds.of(keys.get("length"), scope) : null;
         return frame -> {
             if (length != null) {

@@ -74,7 +74,7 @@ final class Location {
         String part = namesPart ? last.choice("part", parts) : parts.get(0);
         if (part.equals("record") || part.equals("bytes")) {
             keys.refuse("needs a ring; use 'offset'", "entry");
-keys.refuse("needs a ring; use 'length'", "count");
+            keys.refuse("needs a ring; use 'length'", "count");
         }
         Location location = new Location(
                 object.host(),

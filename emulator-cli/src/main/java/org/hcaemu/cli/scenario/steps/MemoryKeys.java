@@ -73,7 +73,7 @@ public final class MemoryKeys implements Family {
             }
             keys.refuse("belongs to the step that fills or binds this key", "of", "access");
             int pages = keys.integer("pages", DEFAULT_PAGES, 1, MAX_PAGES);
-scope.reserve(keys.node(), (long) pages * Long.BYTES);
+            scope.reserve(keys.node(), (long) pages * Long.BYTES);
             return () -> switch (type) {
                 case "fast" -> pd.get().createFastRegion(pages);
                 case "window1" -> pd.get().createWindow(MemoryWindow.Type.ONE);

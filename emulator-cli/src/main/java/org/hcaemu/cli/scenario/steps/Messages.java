@@ -137,7 +137,7 @@ public final class Messages implements Family {
             Declared<SharedReceiveContext> context =
                     keys.has("context") ? scope.own(CONTEXT, keys.get("context"), host) : null;
             MessageOptions options = sizes(keys);
-scope.reserve(keys.node(), options.bounceBytes());
+            scope.reserve(keys.node(), options.bounceBytes());
             return () -> new MessageEndpoint(
                     tag.get().registrations(), context == null ? options : options.shared(context.get()));
         }

@@ -37,7 +37,7 @@ public final class Pools implements Family {
         @Override
         protected Supplier<Pool> check(Keys keys, ScenarioHost host, Scope scope) {
             long size = Quantities.number(keys.get("size"), 1, Scope.MAX_MEMORY);
-scope.reserve(keys.node(), size);
+            scope.reserve(keys.node(), size);
             return () -> {
                 QueueMemory memory = host.device().queueMemory();
                 List<Integer> taken = memory.pools();

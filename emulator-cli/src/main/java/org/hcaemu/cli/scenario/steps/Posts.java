@@ -40,7 +40,8 @@ public final class Posts implements Family {
 
     @Override
     public Runnable check(Keys keys, Scope scope) {
-        Runnable post = unchecked(keys.name().equals("post_recv") ? receive(keys, scope) : send(keys, scope), keys, scope);
+        Runnable post =
+                unchecked(keys.name().equals("post_recv") ? receive(keys, scope) : send(keys, scope), keys, scope);
         if (!keys.has("count")) {
             return post;
         }
@@ -53,14 +54,14 @@ public final class Posts implements Family {
     }
 
     private static Runnable unchecked(Runnable post, Keys keys, Scope scope) {
-if (!keys.flag("unchecked", false) || !keys.has("qp")) {
-return post;
-}
-Declared<QpEnd> end = scope.find(QueuePairs.QP, keys.get("qp"));
-return () -> end.get().qp.withoutChecks(post);
-}
+        if (!keys.flag("unchecked", false) || !keys.has("qp")) {
+            return post;
+        }
+        Declared<QpEnd> end = scope.find(QueuePairs.QP, keys.get("qp"));
+        return () -> end.get().qp.withoutChecks(post);
+    }
 
-private static Runnable receive(Keys keys, Scope scope) {
+    private static Runnable receive(Keys keys, Scope scope) {
         boolean shared = keys.exactlyOne("qp", "srq").equals("srq");
         Declared<QpEnd> end = shared ? null : scope.find(QueuePairs.QP, keys.get("qp"));
         Declared<SharedReceiveQueue> srq = shared ? scope.find(SharedQueues.SRQ, keys.get("srq")) : null;
@@ -70,7 +71,8 @@ private static Runnable receive(Keys keys, Scope scope) {
         ScenarioHost host = Objects.requireNonNull(end != null ? end : srq).host();
         List<Span> pieces = Span.pieces(keys, "into", host, scope);
         LongSupplier id = scope.value(keys, "id", 0, -1);
-        boolean announce = !keys.choice("announce", "doorbell", "record", "none").equals("none");
+        boolean announce =
+                !keys.choice("announce", "doorbell", "record", "none").equals("none");
         boolean unchecked = keys.flag("unchecked", false);
         return () -> {
             ReceiveRequest request = end != null

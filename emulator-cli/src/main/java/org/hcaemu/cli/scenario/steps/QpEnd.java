@@ -20,7 +20,7 @@ final class QpEnd {
     private static final int DEFAULT_RNR_RETRY = 6;
 
     private static final int MAX_VLAN = 4094;
-private static final int MAX_READS_AND_ATOMICS = 16;
+    private static final int MAX_READS_AND_ATOMICS = 16;
 
     final QueuePair qp;
     final DoorbellStyle doorbell;

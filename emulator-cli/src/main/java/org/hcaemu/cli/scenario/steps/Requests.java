@@ -1,7 +1,5 @@
 package org.hcaemu.cli.scenario.steps;
 
-import org.jspecify.annotations.Nullable;
-
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -25,6 +23,7 @@ import org.hcaemu.host.verbs.Region;
 import org.hcaemu.host.verbs.RemoteRegion;
 import org.hcaemu.host.verbs.SendRequest;
 import org.hcaemu.host.verbs.SharedReceiveQueue;
+import org.jspecify.annotations.Nullable;
 
 /** The part of a send queue's request that depends on its operation: addresses, operands and data. */
 final class Requests {
@@ -127,9 +126,9 @@ final class Requests {
         }
         List<Span> pieces = Span.pieces(keys, "from", host, scope);
         if (to != null && to.hasLength() && pieces.size() == 1 && (content == null || !content.isSized())) {
-pieces.get(0).lengthUnlessGiven(to);
-}
-Runnable filling = Span.filling(pieces, keys, scope);
+            pieces.get(0).lengthUnlessGiven(to);
+        }
+        Runnable filling = Span.filling(pieces, keys, scope);
         Consumer<SendRequest> data = inline ? inlined(pieces) : pieces(pieces);
         return request -> {
             filling.run();

@@ -108,10 +108,10 @@ final class Span {
     }
 
     boolean hasLength() {
-return length != null;
-}
+        return length != null;
+    }
 
-/** Sets the length unless one was given. */
+    /** Sets the length unless one was given. */
     void lengthUnlessGiven(long bytes) {
         length = length == null ? Expression.constant(bytes) : length;
     }

@@ -185,11 +185,13 @@ public final class YamlNode {
 
     /** Whether this is the one word that may stand in place of a value. A slip of that word is refused here. */
     public boolean isKeyword(String what, String keyword) {
-        boolean near = !word().isEmpty() && Character.isLetter(word().charAt(0)) && NearestWord.of(word(), List.of(keyword)) != null;
+        boolean near = !word().isEmpty()
+                && Character.isLetter(word().charAt(0))
+                && NearestWord.of(word(), List.of(keyword)) != null;
         if (near) {
-choice(what, List.of(keyword));
-}
-return near;
+            choice(what, List.of(keyword));
+        }
+        return near;
     }
 
     /** This node's word, which must be one of these. */
