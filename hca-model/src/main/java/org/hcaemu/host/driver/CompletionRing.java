@@ -47,7 +47,15 @@ public final class CompletionRing {
         cqe = new Cqe().wrap(entry, ring.stride() - Cqe.SIZE);
         tailOffset = cqe.offset() + CqeTail.OWNER_OFFSET;
         lastSeen = collapsed ? new UnsafeBuffer(new byte[ring.stride()]) : null;
+        resume();
+    }
+
+    /** Goes on from where another party stopped polling, having taken all that there was. */
+    public void resume() {
         consumerCounter = record.load(new CqDoorbellRecord().allocate()).updateCi();
+        if (lastSeen != null) {
+            ring.readEntry(0, lastSeen);
+        }
     }
 
     /** Marks every entry of a new ring as not a completion. */

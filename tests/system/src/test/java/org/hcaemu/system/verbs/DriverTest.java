@@ -157,6 +157,17 @@ class DriverTest {
     }
 
     @Test
+    void aLiteContextDoesNotTakeACollapsedCqsLastCompletionAgain() {
+        try (VerbsRig rig = new VerbsRig(); LiteContext lite = rig.a.device().openLiteContext()) {
+            CompletionQueue cq = rig.a.device().createCq(new CqOptions(1).collapsed(true));
+            rig.connect(new QpOptions(QpType.RC, cq), rig.b.options(QpType.RC), new ConnectionOptions()).a().nop().post();
+            cq.await().check();
+
+            assertThat(lite.attach(cq.geometry()).poll()).isNull();
+        }
+    }
+
+    @Test
     void idleQpsAndASparseRegionTouchAlmostNoMemory() {
         try (VerbsRig rig = new VerbsRig()) {
             long before = rig.b.host().memory().residentBytes();
