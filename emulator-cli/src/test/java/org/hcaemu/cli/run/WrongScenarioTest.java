@@ -96,6 +96,7 @@ class WrongScenarioTest {
         {hosts: [a], steps: [let: {name: i, value: 1}, let: {name: j, value: $i-1}]} => to subtract, put a space
         {hosts: {a: {pools: {x: 1GiB, y: 1}}}, steps: []} => pass the limit of 1 GiB
         {hosts: {a: {endpoints: {e: {prepost: 256, buffers: 8, inline_threshold: 1MiB}}}}, steps: []} => limit of 1 GiB
+        {hosts: {a: {qps: {q: uc}}}, steps: [hand_over: a]} => accepts RC alone
         {hosts: {a: {driver: no}}, steps: [poll: a]} => needs the bundled driver
         """)
     void refusesAWrongDeclaration(String text, String message) throws IOException {
@@ -135,6 +136,8 @@ class WrongScenarioTest {
         expect_failure: {message: xyz, steps: [poll: bob]} => expected a failure with 'xyz'
         expect_finding: {host: bob, rule: cq-overrun} => no new finding of the rule cq-overrun
         register: {of: {at: bob, offset: 4090, length: 7}} => 7 bytes at offset 4090 don't fit the 4096 of the buffer
+        post_recv: bob, hand_over: bob => with nothing outstanding
+        hand_over: bob, hand_over: bob => has been handed over
         destroy: bob.buffer, dump: bob => bob.buffer has been destroyed
         """)
     void failsAtTheStepThatDoesNotHold(String steps, String message) throws IOException {

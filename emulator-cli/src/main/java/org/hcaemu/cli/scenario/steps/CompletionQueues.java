@@ -17,7 +17,6 @@ import org.hcaemu.cli.scenario.yaml.Keys;
 import org.hcaemu.cli.scenario.yaml.Quantities;
 import org.hcaemu.cli.scenario.yaml.YamlNode;
 import org.hcaemu.host.driver.CompletionRing;
-import org.hcaemu.host.verbs.CompletionQueue;
 import org.hcaemu.host.verbs.CqOptions;
 import org.hcaemu.host.verbs.WorkCompletion;
 import org.hcaemu.prm.Flyweight;
@@ -29,7 +28,7 @@ import org.hcaemu.prm.cq.Cqe128;
 
 /** CQs, and the steps that poll, arm and change them. */
 public final class CompletionQueues implements Family {
-    static final Kind<CompletionQueue> CQ = new CqKind();
+    static final Kind<CqEnd> CQ = new CqKind();
 
     private static final int DEFAULT_ENTRIES = 64;
     private static final int MAX_ENTRIES = 1 << 22;
@@ -64,39 +63,39 @@ public final class CompletionQueues implements Family {
 
     @Override
     public Runnable check(Keys keys, Scope scope) {
-        Declared<CompletionQueue> cq = scope.find(CQ, keys.get("cq"));
+        Declared<CqEnd> cq = scope.find(CQ, keys.get("cq"));
         return switch (keys.name()) {
             case "poll" -> new Poll(cq, keys, scope);
             case "expect_empty" ->
                 () -> {
-                    WorkCompletion completion = cq.get().poll();
+                    WorkCompletion completion = cq.get().source().poll();
                     if (completion != null) {
                         throw new StepFailure("expected " + cq + " to be empty, but it holds " + completion);
                     }
                 };
-            case "update_ci" -> () -> cq.get().updateConsumerCounter();
+            case "update_ci" -> () -> cq.get().source().updateConsumerCounter();
             case "arm" -> arm(cq, keys, scope);
             case "moderate" -> {
                 int count = (int) Quantities.number(keys.get("count"), 0, MAX_MODERATION_COUNT);
                 int micros = micros(keys.get("period"));
-                yield () -> cq.get().moderate(count, micros);
+                yield () -> cq.get().own().moderate(count, micros);
             }
             default -> {
                 keys.get("entries");
                 int entries = keys.powerOfTwo("entries", 0, 1, MAX_ENTRIES);
                 scope.reserve(keys.node(), (long) entries * entrySize(cq.keys()));
-                yield () -> cq.get().resize(entries);
+                yield () -> cq.get().own().resize(entries);
             }
         };
     }
 
-    private static Runnable arm(Declared<CompletionQueue> cq, Keys keys, Scope scope) {
+    private static Runnable arm(Declared<CqEnd> cq, Keys keys, Scope scope) {
         boolean solicited = keys.flag("solicited", false);
         if (!keys.has("sequence")) {
-            return () -> cq.get().completionRing().arm(solicited);
+            return () -> cq.get().own().completionRing().arm(solicited);
         }
         LongSupplier sequence = scope.value(keys, "sequence", 0, 3);
-        return () -> cq.get().completionRing().arm(solicited, (int) sequence.getAsLong());
+        return () -> cq.get().own().completionRing().arm(solicited, (int) sequence.getAsLong());
     }
 
     private static int micros(YamlNode period) {
@@ -112,7 +111,7 @@ public final class CompletionQueues implements Family {
         return declaration.powerOfTwo("entry_size", Cqe.SIZE, Cqe.SIZE, Cqe128.SIZE);
     }
 
-    private static final class CqKind extends Kind<CompletionQueue> {
+    private static final class CqKind extends Kind<CqEnd> {
         CqKind() {
             super("cqs", "cq: entries entry_size collapsed ignore_overrun pool context", "number", "polled");
         }
@@ -123,7 +122,7 @@ public final class CompletionQueues implements Family {
         }
 
         @Override
-        protected Supplier<CompletionQueue> check(Keys keys, ScenarioHost host, Scope scope) {
+        protected Supplier<CqEnd> check(Keys keys, ScenarioHost host, Scope scope) {
             boolean collapsed = keys.flag("collapsed", false);
             int entries = keys.powerOfTwo("entries", collapsed ? 1 : DEFAULT_ENTRIES, 1, MAX_ENTRIES);
             scope.reserve(keys.node(), (long) entries * entrySize(keys));
@@ -133,14 +132,14 @@ public final class CompletionQueues implements Family {
                     .ignoreOverrun(keys.flag("ignore_overrun", false))
                     .edit(scope.edit(keys, CqContext::layout));
             IntSupplier pool = Pools.named(keys, host, scope);
-            return () -> host.device().createCq(options.pool(pool.getAsInt()));
+            return () -> new CqEnd(host.device().createCq(options.pool(pool.getAsInt())));
         }
 
         @Override
-        protected long property(CompletionQueue cq, String property) {
+        protected long property(CqEnd end, String property) {
             return property.equals("number")
-                    ? cq.number()
-                    : Integer.toUnsignedLong(cq.completionRing().consumerCounter());
+                    ? end.cq.number()
+                    : Integer.toUnsignedLong(end.source().completionRing().consumerCounter());
         }
 
         @Override
@@ -157,8 +156,8 @@ public final class CompletionQueues implements Family {
         }
 
         @Override
-        public Site site(CompletionQueue cq, String part, ScenarioHost host) {
-            CompletionRing ring = cq.completionRing();
+        public Site site(CqEnd end, String part, ScenarioHost host) {
+            CompletionRing ring = end.cq.completionRing();
             return part.equals("ring") ? Site.of(ring.ring()) : Site.of(host, ring.record());
         }
 
@@ -168,13 +167,13 @@ public final class CompletionQueues implements Family {
         }
 
         @Override
-        public Flyweight<?> query(CompletionQueue cq) {
-            return cq.query();
+        public Flyweight<?> query(CqEnd end) {
+            return end.cq.query();
         }
 
         @Override
-        public void destroy(CompletionQueue cq) {
-            cq.close();
+        public void destroy(CqEnd end) {
+            end.cq.close();
         }
     }
 }

@@ -18,7 +18,7 @@ import org.hcaemu.host.verbs.QpType;
 import org.hcaemu.prm.qp.QpContext;
 import org.hcaemu.prm.qp.QpState;
 
-/** Steps that connect QPs, move them from state to state, and join them to multicast groups. */
+/** Steps that connect QPs, move them from state to state, hand them over, and join them to multicast groups. */
 public final class Connections implements Family {
     private static final long MAX_24_BITS = 0xff_ffff;
 
@@ -27,6 +27,7 @@ public final class Connections implements Family {
         return List.of(
                 "connect: ends context " + QpEnd.ATTRIBUTES,
                 "modify_qp: qp state peer remote_qpn remote_psn context " + QpEnd.ATTRIBUTES,
+                "hand_over: qp",
                 "join: qp group",
                 "leave: qp group");
     }
@@ -39,6 +40,12 @@ public final class Connections implements Family {
         Declared<QpEnd> end = scope.find(QueuePairs.QP, keys.get("qp"));
         if (keys.name().equals("modify_qp")) {
             return modify(end, keys, scope);
+        }
+        if (keys.name().equals("hand_over")) {
+            if (QueuePairs.typeOf(end.keys()) != QpType.RC || end.keys().has("srq")) {
+                throw keys.get("qp").error("the lite profile accepts RC alone, and no SRQ, unlike " + end);
+            }
+            return () -> end.get().handOver();
         }
         Gid group = group(keys.get("group"));
         return keys.name().equals("join")
@@ -119,7 +126,7 @@ public final class Connections implements Family {
             attributes.accept(end);
             end.options.edit(edit);
             switch (state) {
-                case "reset" -> end.qp.toReset();
+                case "reset" -> end.takenBack().toReset();
                 case "init" -> end.qp.toInit(end.options);
                 case "rtr" -> end.qp.toReadyToReceive(peer.get(), end.options);
                 case "rts" -> toReadyToSend(end);

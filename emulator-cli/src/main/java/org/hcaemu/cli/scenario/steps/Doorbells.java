@@ -40,10 +40,10 @@ public final class Doorbells implements Family {
         String announce = keys.choice("announce", "doorbell", "record", "none");
         return end -> {
             if (!announce.equals("none")) {
-                end.qp.sendRing().storeRecord();
+                end.queues().sendRing().storeRecord();
             }
             if (announce.equals("doorbell")) {
-                end.qp.sendRing().ringDoorbell(end.doorbell);
+                end.queues().sendRing().ringDoorbell(end.doorbell);
             }
         };
     }
@@ -70,12 +70,12 @@ public final class Doorbells implements Family {
         Consumer<QpEnd> announcement = announcement(keys);
         return () -> {
             QpEnd end = declared.get();
-            SendRing ring = end.qp.sendRing();
+            SendRing ring = end.queues().sendRing();
             UnsafeBuffer wqe = new UnsafeBuffer(new byte[length]);
             new ControlSegment()
                     .wrap(wqe, 0)
                     .wqeIndex(ring.head())
-                    .qpn(end.qp.number())
+                    .qpn(end.queues().number())
                     .ds(length / SendRing.SEGMENT);
             segments.forEach(segment -> segment.values().writeTo(wqe, segment.offset()));
             ring.write(wqe, 0, length, id.getAsLong());
@@ -90,11 +90,11 @@ public final class Doorbells implements Family {
             uarWrite = copy(keys, scope);
         } else {
             keys.refuse("needs an 'entry' to copy", "length", "as", "offset", "fields");
-            uarWrite = end -> end.qp.sendRing().ringDoorbell(end.doorbell);
+            uarWrite = end -> end.queues().sendRing().ringDoorbell(end.doorbell);
         }
         return () -> {
             if (record) {
-                declared.get().qp.sendRing().storeRecord();
+                declared.get().queues().sendRing().storeRecord();
             }
             uarWrite.accept(declared.get());
         };
@@ -111,7 +111,7 @@ public final class Doorbells implements Family {
             throw keys.get("fields").error("these fields lie past the " + length + " bytes that are written");
         }
         return end -> {
-            SendRing ring = end.qp.sendRing();
+            SendRing ring = end.queues().sendRing();
             UnsafeBuffer copy = new UnsafeBuffer(new byte[length]);
             ring.ring().read((int) entry.getAsLong(), copy, 0, length);
             fields.writeTo(copy, offset);

@@ -13,7 +13,6 @@ import org.hcaemu.cli.scenario.StepFailure;
 import org.hcaemu.cli.scenario.yaml.Keys;
 import org.hcaemu.cli.scenario.yaml.YamlNode;
 import org.hcaemu.host.verbs.AsyncEvent;
-import org.hcaemu.host.verbs.CompletionQueue;
 
 /** Steps that take the events which the driver has got from its EQs: of completions, and asynchronous ones. */
 public final class EventSteps implements Family {
@@ -42,16 +41,16 @@ public final class EventSteps implements Family {
                         }
                     };
         }
-        Declared<CompletionQueue> cq = scope.find(CompletionQueues.CQ, keys.get("cq"));
+        Declared<CqEnd> cq = scope.find(CompletionQueues.CQ, keys.get("cq"));
         if (keys.name().equals("expect_no_event")) {
             return () -> {
-                if (cq.get().pollEvent()) {
+                if (cq.get().own().pollEvent()) {
                     throw new StepFailure("expected no event of " + cq + ", but there is one");
                 }
             };
         }
         return () -> {
-            if (!stage.await(cq.get()::pollEvent, timeout)) {
+            if (!stage.await(cq.get().own()::pollEvent, timeout)) {
                 throw stage.waitedInVain("an event of " + cq, timeout);
             }
             cq.host()

@@ -10,7 +10,6 @@ import org.hcaemu.cli.scenario.Stage;
 import org.hcaemu.cli.scenario.StepFailure;
 import org.hcaemu.cli.scenario.yaml.Keys;
 import org.hcaemu.cli.scenario.yaml.YamlNode;
-import org.hcaemu.host.verbs.CompletionQueue;
 import org.hcaemu.host.verbs.CompletionStatus;
 import org.hcaemu.host.verbs.WorkCompletion;
 import org.hcaemu.prm.Structure;
@@ -22,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 final class Poll implements Runnable {
     private static final long MAX_COUNT = 1L << 32;
 
-    private final Declared<CompletionQueue> cq;
+    private final Declared<CqEnd> cq;
     private final Stage stage;
     private final LongSupplier count;
     private final boolean updateCi;
@@ -38,7 +37,7 @@ final class Poll implements Runnable {
     private final @Nullable Saves saves;
     private @Nullable WorkCompletion taken;
 
-    Poll(Declared<CompletionQueue> cq, Keys keys, Scope scope) {
+    Poll(Declared<CqEnd> cq, Keys keys, Scope scope) {
         this.cq = cq;
         stage = scope.stage();
         count = scope.value(keys, "count", 1, MAX_COUNT);
@@ -93,7 +92,7 @@ final class Poll implements Runnable {
     }
 
     private boolean take() {
-        taken = updateCi ? cq.get().poll() : cq.get().pollWithoutUpdate();
+        taken = updateCi ? cq.get().source().poll() : cq.get().source().pollWithoutUpdate();
         return taken != null;
     }
 

@@ -58,7 +58,7 @@ public final class Posts implements Family {
             return post;
         }
         Declared<QpEnd> end = scope.find(QueuePairs.QP, keys.get("qp"));
-        return () -> end.get().qp.withoutChecks(post);
+        return () -> end.get().queues().withoutChecks(post);
     }
 
     private static Runnable receive(Keys keys, Scope scope) {
@@ -76,7 +76,7 @@ public final class Posts implements Family {
         boolean unchecked = keys.flag("unchecked", false);
         return () -> {
             ReceiveRequest request = end != null
-                    ? end.get().qp.receive()
+                    ? end.get().queues().receive()
                     : Objects.requireNonNull(srq).get().receive();
             for (Span piece : pieces) {
                 request.piece(piece.address(), piece.length(), piece.key());

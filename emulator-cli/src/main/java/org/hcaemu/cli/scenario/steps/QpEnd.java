@@ -1,5 +1,6 @@
 package org.hcaemu.cli.scenario.steps;
 
+import java.util.List;
 import java.util.function.Consumer;
 import org.hcaemu.cli.scenario.ScenarioHost;
 import org.hcaemu.cli.scenario.yaml.Keys;
@@ -9,6 +10,8 @@ import org.hcaemu.host.verbs.Gid;
 import org.hcaemu.host.verbs.GidEntry;
 import org.hcaemu.host.verbs.QpEndpoint;
 import org.hcaemu.host.verbs.QueuePair;
+import org.hcaemu.host.verbs.WorkQueues;
+import org.jspecify.annotations.Nullable;
 
 /** A QP, and the attributes that its end of a connection has been given so far. */
 final class QpEnd {
@@ -27,10 +30,13 @@ final class QpEnd {
     final ConnectionOptions options = new ConnectionOptions().rnrRetry(DEFAULT_RNR_RETRY);
 
     private final ScenarioHost host;
+    private final List<CqEnd> cqs;
+    private @Nullable HandOver handOver;
     private String roce = "v2_ipv4";
     private int vlan = GidEntry.NO_VLAN;
 
-    QpEnd(QueuePair qp, DoorbellStyle doorbell, ScenarioHost host) {
+    QpEnd(QueuePair qp, DoorbellStyle doorbell, ScenarioHost host, List<CqEnd> cqs) {
+        this.cqs = cqs;
         this.qp = qp;
         this.doorbell = doorbell;
         this.host = host;
@@ -84,6 +90,24 @@ final class QpEnd {
                 : Gid.linkLocal(host.device().mac());
         GidEntry.Version version = roce.equals("v1") ? GidEntry.Version.V1 : GidEntry.Version.V2;
         options.sourceGid(host.device().gids().add(new GidEntry(gid, version, vlan)));
+    }
+
+    /** Where requests are posted: on the QP, or on the lite context's view of it. */
+    WorkQueues queues() {
+        return handOver == null ? qp : handOver.queues();
+    }
+
+    void handOver() {
+        handOver = HandOver.of(host.device(), qp, cqs);
+    }
+
+    /** The QP, out of a lite context's hands, so that it can be reset or destroyed. */
+    QueuePair takenBack() {
+        if (handOver != null) {
+            handOver.end();
+            handOver = null;
+        }
+        return qp;
     }
 
     QpEndpoint endpoint() {

@@ -13,7 +13,6 @@ import org.hcaemu.cli.scenario.Site;
 import org.hcaemu.cli.scenario.yaml.Keys;
 import org.hcaemu.host.DoorbellStyle;
 import org.hcaemu.host.driver.SendRing;
-import org.hcaemu.host.verbs.CompletionQueue;
 import org.hcaemu.host.verbs.CounterSet;
 import org.hcaemu.host.verbs.ProtectionDomain;
 import org.hcaemu.host.verbs.QpOptions;
@@ -72,14 +71,17 @@ public final class QueuePairs implements Family {
         @Override
         protected Supplier<QpEnd> check(Keys keys, ScenarioHost host, Scope scope) {
             Declared<ProtectionDomain> pd = scope.own(Buffers.PD, keys, "pd", host);
-            Supplier<QpOptions> options = options(keys, host, scope);
+            Declared<CqEnd> cq = scope.own(CompletionQueues.CQ, keys, "cq", host);
+            Declared<CqEnd> receiveCq =
+                    keys.has("receive_cq") ? scope.own(CompletionQueues.CQ, keys.get("receive_cq"), host) : cq;
+            Supplier<QpOptions> options = options(keys, cq, receiveCq, scope);
             Consumer<QpOptions> sharing = sharing(keys, host, scope);
             Consumer<QpEnd> attributes = QpEnd.attributes(keys);
             DoorbellStyle doorbell = doorbell(keys);
             return () -> {
                 QpOptions made = options.get().doorbell(doorbell);
                 sharing.accept(made);
-                QpEnd end = new QpEnd(pd.get().createQp(made), doorbell, host);
+                QpEnd end = new QpEnd(pd.get().createQp(made), doorbell, host, List.of(cq.get(), receiveCq.get()));
                 attributes.accept(end);
                 if (end.qp.type() == QpType.UD) {
                     end.qp.activate(end.options);
@@ -88,11 +90,9 @@ public final class QueuePairs implements Family {
             };
         }
 
-        private static Supplier<QpOptions> options(Keys keys, ScenarioHost host, Scope scope) {
+        private static Supplier<QpOptions> options(
+                Keys keys, Declared<CqEnd> cq, Declared<CqEnd> receiveCq, Scope scope) {
             QpType type = typeOf(keys);
-            Declared<CompletionQueue> cq = scope.own(CompletionQueues.CQ, keys, "cq", host);
-            Declared<CompletionQueue> receiveCq =
-                    keys.has("receive_cq") ? scope.own(CompletionQueues.CQ, keys.get("receive_cq"), host) : cq;
             int sqEntries = keys.powerOfTwo("sq_entries", DEFAULT_ENTRIES, 1, MAX_ENTRIES);
             int rqEntries = keys.powerOfTwo("rq_entries", DEFAULT_ENTRIES, 0, MAX_ENTRIES);
             int pieces = keys.integer("pieces", 1, 1, SharedQueues.MAX_PIECES);
@@ -101,8 +101,8 @@ public final class QueuePairs implements Family {
             boolean signalAll = keys.flag("signal_all", true);
             boolean scatterToCqe = keys.flag("scatter_to_cqe", false);
             Consumer<QpContext> edit = scope.edit(keys, QpContext::layout);
-            return () -> new QpOptions(type, cq.get())
-                    .receiveCq(receiveCq.get())
+            return () -> new QpOptions(type, cq.get().own())
+                    .receiveCq(receiveCq.get().own())
                     .sendDepth(sqEntries)
                     .receiveDepth(rqEntries)
                     .maxRecvSge(pieces)
@@ -139,8 +139,8 @@ public final class QueuePairs implements Family {
         protected long property(QpEnd end, String property) {
             return switch (property) {
                 case "number" -> end.qp.number();
-                case "sq_head" -> end.qp.sendRing().head();
-                default -> end.qp.receiveRing().head();
+                case "sq_head" -> end.queues().sendRing().head();
+                default -> end.queues().receiveRing().head();
             };
         }
 
@@ -161,9 +161,9 @@ public final class QueuePairs implements Family {
         @Override
         public Site site(QpEnd end, String part, ScenarioHost host) {
             return switch (part) {
-                case "sq" -> Site.of(end.qp.sendRing().ring());
-                case "rq" -> Site.of(end.qp.receiveRing().ring());
-                default -> Site.of(host, end.qp.sendRing().record());
+                case "sq" -> Site.of(end.queues().sendRing().ring());
+                case "rq" -> Site.of(end.queues().receiveRing().ring());
+                default -> Site.of(host, end.queues().sendRing().record());
             };
         }
 
@@ -179,7 +179,7 @@ public final class QueuePairs implements Family {
 
         @Override
         public void destroy(QpEnd end) {
-            end.qp.close();
+            end.takenBack().close();
         }
     }
 }

@@ -48,7 +48,7 @@ final class Requests {
             case "post_send" -> addressed(send(), outgoing(null));
             case "post_write" -> {
                 Span to = Span.remote(keys.get("to"), scope);
-                yield addressed(end -> end.qp.write(to.address(), to.key()), outgoing(to));
+                yield addressed(end -> end.queues().write(to.address(), to.key()), outgoing(to));
             }
             case "post_read" -> {
                 Span from = Span.remote(keys.get("from"), scope);
@@ -56,14 +56,14 @@ final class Requests {
                 if (into.size() == 1) {
                     into.get(0).lengthUnlessGiven(from);
                 }
-                yield addressed(end -> end.qp.read(from.address(), from.key()), pieces(into));
+                yield addressed(end -> end.queues().read(from.address(), from.key()), pieces(into));
             }
             case "post_compare_swap", "post_fetch_add" -> {
                 Span into = Span.local(keys.optional("into"), host, scope);
                 into.lengthUnlessGiven(Long.BYTES);
                 yield addressed(atomic(Span.remote(keys.get("at"), scope)), pieces(List.of(into)));
             }
-            case "post_nop" -> end -> end.qp.nop();
+            case "post_nop" -> end -> end.queues().nop();
             default -> umr();
         };
     }
@@ -71,10 +71,10 @@ final class Requests {
     private Function<QpEnd, SendRequest> send() {
         keys.atMostOne("immediate", "invalidate");
         if (!keys.has("invalidate")) {
-            return end -> end.qp.send();
+            return end -> end.queues().send();
         }
         LongSupplier key = scope.value(keys, "invalidate", 0, MAX_32_BITS);
-        return end -> end.qp.send().invalidating((int) key.getAsLong());
+        return end -> end.queues().send().invalidating((int) key.getAsLong());
     }
 
     private Function<QpEnd, SendRequest> atomic(Span at) {
@@ -83,38 +83,40 @@ final class Requests {
             LongSupplier add = Expression.of(keys.get("add"), scope, -1);
             LongSupplier boundaries = scope.value(keys, "boundaries", 0, -1);
             return keys.has("boundaries")
-                    ? end -> end.qp.maskedFetchAndAdd(target.get(), 0, add.getAsLong(), boundaries.getAsLong())
-                    : end -> end.qp.fetchAndAdd(target.get(), 0, add.getAsLong());
+                    ? end -> end.queues().maskedFetchAndAdd(target.get(), 0, add.getAsLong(), boundaries.getAsLong())
+                    : end -> end.queues().fetchAndAdd(target.get(), 0, add.getAsLong());
         }
         LongSupplier compare = Expression.of(keys.get("compare"), scope, -1);
         LongSupplier swap = Expression.of(keys.get("swap"), scope, -1);
         LongSupplier compareMask = scope.value(keys, "compare_mask", -1, -1);
         LongSupplier swapMask = scope.value(keys, "swap_mask", -1, -1);
         return keys.has("compare_mask") || keys.has("swap_mask")
-                ? end -> end.qp.maskedCompareAndSwap(
-                        target.get(),
-                        0,
-                        compare.getAsLong(),
-                        compareMask.getAsLong(),
-                        swap.getAsLong(),
-                        swapMask.getAsLong())
-                : end -> end.qp.compareAndSwap(target.get(), 0, compare.getAsLong(), swap.getAsLong());
+                ? end -> end.queues()
+                        .maskedCompareAndSwap(
+                                target.get(),
+                                0,
+                                compare.getAsLong(),
+                                compareMask.getAsLong(),
+                                swap.getAsLong(),
+                                swapMask.getAsLong())
+                : end -> end.queues().compareAndSwap(target.get(), 0, compare.getAsLong(), swap.getAsLong());
     }
 
     private Function<QpEnd, SendRequest> umr() {
         if (keys.name().equals("post_invalidate")) {
             Declared<Region> key = MemoryKeys.named(keys, host, scope, "fast", "window1", "window2");
-            return end -> end.qp.invalidate(key.get());
+            return end -> end.queues().invalidate(key.get());
         }
         Span of = Span.local(keys.optional("of"), host, scope).withRegion();
         Set<Access> access = Buffers.access(keys);
         if (keys.name().equals("post_bind")) {
             Declared<Region> key = MemoryKeys.named(keys, host, scope, "window1", "window2");
-            return end -> end.qp.bind((MemoryWindow) key.get(), of.region(), of.offset(), of.length(), access);
+            return end -> end.queues().bind((MemoryWindow) key.get(), of.region(), of.offset(), of.length(), access);
         }
         Declared<Region> key = MemoryKeys.named(keys, host, scope, "fast");
         Declared<Buffers.Buffer> buffer = of.buffer();
-        return end -> end.qp.register((FastRegion) key.get(), buffer.get().bytes(), of.offset(), of.length(), access);
+        return end ->
+                end.queues().register((FastRegion) key.get(), buffer.get().bytes(), of.offset(), of.length(), access);
     }
 
     /** The data of a SEND or a WRITE. Bytes that the step gives are first put where they are sent from. */

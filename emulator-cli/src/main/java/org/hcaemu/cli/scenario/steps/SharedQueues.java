@@ -11,7 +11,6 @@ import org.hcaemu.cli.scenario.Site;
 import org.hcaemu.cli.scenario.yaml.Keys;
 import org.hcaemu.cli.scenario.yaml.Quantities;
 import org.hcaemu.host.driver.ReceiveRing;
-import org.hcaemu.host.verbs.CompletionQueue;
 import org.hcaemu.host.verbs.CounterSet;
 import org.hcaemu.host.verbs.ProtectionDomain;
 import org.hcaemu.host.verbs.RdmaDevice;
@@ -69,8 +68,8 @@ public final class SharedQueues implements Family {
                 return () -> pd.get().createSrq(entries, pieces);
             }
             Declared<XrcDomain> xrcd = scope.own(XRCD, keys.get("xrcd"), host);
-            Declared<CompletionQueue> cq = scope.own(CompletionQueues.CQ, keys, "cq", host);
-            return () -> pd.get().createXrcSrq(xrcd.get(), cq.get(), entries, pieces);
+            Declared<CqEnd> cq = scope.own(CompletionQueues.CQ, keys, "cq", host);
+            return () -> pd.get().createXrcSrq(xrcd.get(), cq.get().own(), entries, pieces);
         }
 
         @Override

@@ -158,9 +158,13 @@ class DriverTest {
 
     @Test
     void aLiteContextDoesNotTakeACollapsedCqsLastCompletionAgain() {
-        try (VerbsRig rig = new VerbsRig(); LiteContext lite = rig.a.device().openLiteContext()) {
+        try (VerbsRig rig = new VerbsRig();
+                LiteContext lite = rig.a.device().openLiteContext()) {
             CompletionQueue cq = rig.a.device().createCq(new CqOptions(1).collapsed(true));
-            rig.connect(new QpOptions(QpType.RC, cq), rig.b.options(QpType.RC), new ConnectionOptions()).a().nop().post();
+            rig.connect(new QpOptions(QpType.RC, cq), rig.b.options(QpType.RC), new ConnectionOptions())
+                    .a()
+                    .nop()
+                    .post();
             cq.await().check();
 
             assertThat(lite.attach(cq.geometry()).poll()).isNull();
