@@ -215,6 +215,13 @@ class RunCommandTest {
     }
 
     @Test
+    void aFolderIsNoKeyFile() throws IOException {
+        assertThat(Runs.of(folder, "{hosts: {a: {tags: {t: {scalable: true, key_file: /}}}}, steps: []}", List.of())
+                        .err())
+                .contains("key file /: it is not a regular file");
+    }
+
+    @Test
     void aFileThatCannotBeReadIsBadInput() {
         assertThat(Runs.of(folder.resolve("absent.yaml")).err()).contains("absent.yaml: no such file");
         assertThat(Runs.of(folder).status()).isEqualTo(2);

@@ -159,7 +159,8 @@ public final class Tags implements Family {
                     return new AuthorizationKeys(host.device(), options).tag(protectionKey);
                 }
                 Path file = given != null ? given : scope.stage().temporaryFile(host.name() + ".keys");
-                options.keyFolder(file.resolveSibling("")).keyFileName(String.valueOf(file.getFileName()));
+                // An absolute name needs no folder.
+                options.keyFileName(file.toAbsolutePath().toString());
                 return new AuthorizationKeys(host.device(), options).scalableTag(protectionKey);
             };
         }
