@@ -102,6 +102,7 @@ final class MappedKeyFile {
             boolean interrupted = Thread.interrupted();
             try (FileLock lock = channel.lock(0, 1, false)) {
                 // It may have been overwritten since, and touching a mapped page past its end would crash.
+                checkSize();
                 check();
                 return action.run();
             } catch (IOException e) {

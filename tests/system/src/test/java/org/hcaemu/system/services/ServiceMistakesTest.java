@@ -92,7 +92,7 @@ class ServiceMistakesTest {
         assertThatThrownBy(() ->
                         connection.write(key, 0, rig.a.device().allocate(size).whole()))
                 .isInstanceOf(IllegalArgumentException.class)
-                .hasMessageContaining("at most 1073741824 bytes");
+                .hasMessageContaining("1 to 1073741824 bytes");
         connection.write(key, 0, rig.a.memory().whole());
     }
 
