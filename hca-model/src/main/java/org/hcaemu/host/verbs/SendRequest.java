@@ -7,7 +7,6 @@ import org.agrona.MutableDirectBuffer;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.hcaemu.host.ExhaustedException;
 import org.hcaemu.host.driver.SendRing;
-import org.hcaemu.prm.Internal;
 import org.hcaemu.prm.qp.QpState;
 import org.hcaemu.prm.wqe.AddressVector;
 import org.hcaemu.prm.wqe.AtomicSegment;
@@ -48,7 +47,6 @@ public final class SendRequest {
     private boolean signalled;
     private boolean solicited;
     private boolean fenced;
-    private boolean unchecked;
     private boolean needsAddress;
     private boolean followsUmr;
 
@@ -165,13 +163,6 @@ public final class SendRequest {
         return this;
     }
 
-    /** Skips the driver's checks of the QP's state and of room in the ring, as a faulty driver would. */
-    @Internal
-    public SendRequest unchecked() {
-        unchecked = true;
-        return this;
-    }
-
     /**
      * Writes the WQE and rings the doorbell. The device runs it when some host next waits.
      *
@@ -223,7 +214,6 @@ public final class SendRequest {
         signalled = qp.sqSigAll;
         solicited = false;
         fenced = false;
-        unchecked = qp.unchecked;
         needsAddress = false;
         return this;
     }
@@ -309,7 +299,7 @@ public final class SendRequest {
                             ? "a request on a " + qp.type() + " QP needs a destination"
                             : "the request was already posted");
         }
-        if (!unchecked && (qp.knownState < QpState.RTS || SendRing.wqebbsFor(size) > ring.room())) {
+        if (!qp.unchecked && (qp.knownState < QpState.RTS || SendRing.wqebbsFor(size) > ring.room())) {
             throw refusal();
         }
     }

@@ -167,7 +167,7 @@ public abstract class WorkQueues extends VerbsObject {
         return receiveRing().room();
     }
 
-    /** Runs posts that skip even the checks which are made as a request starts, as a faulty driver would. */
+    /** Runs posts without the checks of the QP's state and of room in its send queue, as a faulty driver would. */
     @Internal
     public final void withoutChecks(Runnable posts) {
         unchecked = true;
