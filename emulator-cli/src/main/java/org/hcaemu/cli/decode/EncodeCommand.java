@@ -6,6 +6,7 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.Callable;
+import java.util.stream.Stream;
 import org.hcaemu.cli.ExitStatus;
 import org.hcaemu.cli.layout.LayoutNames;
 import org.hcaemu.prm.Structure;
@@ -87,18 +88,20 @@ public final class EncodeCommand implements Callable<Integer> {
         return ExitStatus.SUCCESS;
     }
 
-    /** The decoder calls every kind of CQE "cqe", so here that name stands for the kind that has the fields. */
+    /**
+     * The decoder calls every kind of CQE "cqe", so here that name stands for the kind that has the fields. With
+     * {@code --as cqe} it shows the plain CQE's fields too.
+     */
     private Encoder encoder() {
         Structure structure = name.equalsIgnoreCase("wqe") ? ControlSegment.layout() : LayoutNames.require(name);
-        if (structure.equals(Cqe.layout())) {
-            for (Structure kind :
-                    List.of(structure, ErrorCqe.layout(), InlineCqe.layout(), SignatureErrorCqe.layout())) {
-                Encoder encoder = new Encoder(kind);
-                if (assignments.stream().allMatch(encoder::knows)) {
-                    return encoder;
-                }
-            }
+        if (!structure.equals(Cqe.layout())) {
+            return new Encoder(structure);
         }
-        return new Encoder(structure);
+        List<Structure> kinds = List.of(structure, ErrorCqe.layout(), InlineCqe.layout(), SignatureErrorCqe.layout());
+        return Stream.concat(kinds.stream().map(Encoder::new), kinds.stream().map(kind -> new Encoder(structure)
+                        .alsoAs(kind)))
+                .filter(encoder -> assignments.stream().allMatch(encoder::knows))
+                .findFirst()
+                .orElseGet(() -> new Encoder(structure));
     }
 }

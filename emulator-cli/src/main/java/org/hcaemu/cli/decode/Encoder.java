@@ -32,7 +32,13 @@ final class Encoder {
         this.structure = structure;
         length = structure.size();
         buffer = new UnsafeBuffer(new byte[length + LONGEST_LIST]);
-        leaves = FieldValue.leaves(structure, buffer.capacity());
+        leaves = new ArrayList<>(FieldValue.leaves(structure, buffer.capacity()));
+    }
+
+    /** Also takes the fields of another view of the same bytes. Where both have a name, the first view's counts. */
+    Encoder alsoAs(Structure view) {
+        leaves.addAll(FieldValue.leaves(view, buffer.capacity()));
+        return this;
     }
 
     boolean knows(String assignment) {

@@ -38,15 +38,20 @@ record LayoutShape(Structure structure) implements Shape {
     @Override
     public Decoded decode(Bytes bytes, @Nullable Announcement announcement) {
         Decoded decoded = new Decoded(structure.name(), bytes).show("", new Event.Part(structure, bytes));
-        if (fit(bytes, announcement) == Fit.NONE) {
+        if (!isCqe()) {
             return decoded.say(structure.description());
         }
         Decoded cqe = new CqeShape().decode(bytes, announcement);
+        Structure actual = cqe.tables.get(0).structure();
+        // The user says that it is a CQE, so an error is explained however odd its other bytes are.
+        if (actual.equals(Cqe.layout()) && fit(bytes, announcement) == Fit.NONE) {
+            return decoded.say(structure.description());
+        }
         decoded.story.addAll(cqe.story);
         decoded.causes.addAll(cqe.causes);
         decoded.checks.addAll(cqe.checks);
         // "cqe" is the name of one layout, and also of all kinds of CQE.
-        Structure actual = cqe.tables.get(0).structure();
-        return actual.equals(structure) ? decoded : decoded.show("", new Event.Part(actual, bytes));
+        boolean otherKind = structure.equals(Cqe.layout()) && !actual.equals(structure);
+        return otherKind ? decoded.show("", new Event.Part(actual, bytes)) : decoded;
     }
 }

@@ -13,6 +13,7 @@ import org.hcaemu.prm.Structure;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class EncodeCommandTest {
     @Test
@@ -43,24 +44,41 @@ class EncodeCommandTest {
     void encodingWhatWasDecodedGivesTheSameFields() {
         Random random = new Random(3);
         for (Structure structure : Layouts.all()) {
-            if (structure.size() > 0x80) {
-                continue;
+            if (structure.size() <= 0x80) {
+                byte[] bytes = new byte[structure.size()];
+                random.nextBytes(bytes);
+                assertRoundTrip(structure.name(), bytes);
             }
-            byte[] bytes = new byte[structure.size()];
-            random.nextBytes(bytes);
-            Map<String, Object> fields = Hcaemu.run(
-                            "decode",
-                            "--json",
-                            "--as",
-                            structure.name(),
-                            HexFormat.of().formatHex(bytes))
-                    .fields(0);
-            List<String> arguments = new ArrayList<>(List.of("encode", "--json", structure.name()));
-            fields.forEach((name, value) -> arguments.add(name + "=" + value));
-            Hcaemu encoded = Hcaemu.run(arguments.toArray(String[]::new));
-            assertThat(encoded.err()).as(structure.name()).isEmpty();
-            assertThat(encoded.fields(0)).as(structure.name()).isEqualTo(fields);
         }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"cqe", "error_cqe"})
+    void soDoesACqeOfEveryOpcodeAndFormat(String name) {
+        Random random = new Random(4);
+        for (int lastByte = 0; lastByte < 0x100; lastByte += 4) {
+            byte[] bytes = new byte[64];
+            random.nextBytes(bytes);
+            bytes[63] = (byte) lastByte;
+            assertRoundTrip(name, bytes);
+        }
+    }
+
+    @Test
+    void anErrorCqeThatIsNamedShowsItsSyndromeWhateverItsOtherBytes() {
+        Hcaemu run = Hcaemu.run("decode", "--json", "--as", "cqe", "11".repeat(52) + "00008813100001a2000000d0");
+        assertThat(run.fields(0)).containsEntry("syndrome", 0x13L).containsEntry("vendor_err_synd", 0x88L);
+    }
+
+    private static void assertRoundTrip(String layout, byte[] bytes) {
+        String hex = HexFormat.of().formatHex(bytes);
+        Map<String, Object> fields =
+                Hcaemu.run("decode", "--json", "--as", layout, hex).fields(0);
+        List<String> arguments = new ArrayList<>(List.of("encode", "--json", layout));
+        fields.forEach((name, value) -> arguments.add(name + "=" + value));
+        Hcaemu encoded = Hcaemu.run(arguments.toArray(String[]::new));
+        assertThat(encoded.err()).as(layout + " " + hex).isEmpty();
+        assertThat(encoded.fields(0)).as(layout + " " + hex).isEqualTo(fields);
     }
 
     @ParameterizedTest
