@@ -1,7 +1,6 @@
 package org.hcaemu.device.command;
 
 import java.nio.charset.StandardCharsets;
-import org.hcaemu.prm.command.CommandOpcode;
 import org.hcaemu.prm.command.CommandStatus;
 import org.hcaemu.prm.command.DisableHcaIn;
 import org.hcaemu.prm.command.EnableHcaIn;
@@ -14,6 +13,7 @@ import org.hcaemu.prm.command.QueryHcaCapIn;
 import org.hcaemu.prm.command.QueryIssiIn;
 import org.hcaemu.prm.command.QueryIssiOut;
 import org.hcaemu.prm.command.QueryPagesIn;
+import org.hcaemu.prm.command.SetDriverVersionIn;
 import org.hcaemu.prm.command.SetHcaCapIn;
 import org.hcaemu.prm.command.SetIssiIn;
 import org.hcaemu.prm.command.TeardownHcaIn;
@@ -56,7 +56,7 @@ public final class Lifecycle {
         commands.add(QueryAdapterIn.OPCODE, enabled, Lifecycle::queryAdapter);
         commands.add(InitHcaIn.OPCODE, enabled, this::init);
         // The text is for a management controller, and this card has none to tell.
-        commands.add(CommandOpcode.SET_DRIVER_VERSION, enabled, command -> {});
+        commands.add(SetDriverVersionIn.OPCODE, enabled, command -> command.requireInput(SetDriverVersionIn.SIZE));
         commands.add(TeardownHcaIn.OPCODE, this::teardown);
     }
 
