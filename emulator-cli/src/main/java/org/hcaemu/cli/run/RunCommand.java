@@ -14,7 +14,6 @@ import java.util.Set;
 import java.util.concurrent.Callable;
 import org.agrona.concurrent.SystemNanoClock;
 import org.hcaemu.cli.BadInput;
-import org.hcaemu.cli.ExitStatus;
 import org.hcaemu.cli.OutputFile;
 import org.hcaemu.cli.report.Timeline;
 import org.hcaemu.cli.scenario.RunObserver;
@@ -38,6 +37,8 @@ import picocli.CommandLine.Spec;
 @Command(name = "run", description = "Run a scenario, and show what the adapters do.", sortOptions = false)
 public final class RunCommand implements Callable<Integer> {
     private static final Path STANDARD_INPUT = Path.of("/dev/stdin");
+    private static final Path STANDARD_OUTPUT = Path.of("/dev/stdout");
+    private static final Path NOWHERE = Path.of("/dev/null");
     private static final Set<Topic> TIMELINE_TOPICS =
             EnumSet.complementOf(EnumSet.of(Topic.COMMAND, Topic.PAYLOAD, Topic.PACKET));
 
@@ -78,6 +79,9 @@ public final class RunCommand implements Callable<Integer> {
         Scenario scenario = read();
         for (Path input : scenario.files()) {
             protect(input, "the scenario reads it");
+        }
+        if ((json || !quiet) && !OutputFile.isSame(STANDARD_OUTPUT, NOWHERE)) {
+            protect(STANDARD_OUTPUT, "the " + (json ? "JSON" : "timeline") + " goes there");
         }
         Set<Topic> topics = topics(scenario);
         Set<AwkwardMode> awkward = observationOptions.awkward();
@@ -120,7 +124,7 @@ public final class RunCommand implements Callable<Integer> {
         if (failure != null) {
             command.getErr().println("hcaemu: " + failure.place() + ": " + failure.getMessage());
         }
-        return failure == null ? status : ExitStatus.FOUND;
+        return failure == null ? status : failure.status();
     }
 
     private Scenario read() {
@@ -141,10 +145,10 @@ public final class RunCommand implements Callable<Integer> {
         }
     }
 
-    /** Refuses an output that would replace this input. */
-    private void protect(Path input, String reason) {
+    /** Refuses an output that would replace this file. */
+    private void protect(Path taken, String reason) {
         for (Path output : observationOptions.outputs()) {
-            if (OutputFile.isSame(output, input)) {
+            if (OutputFile.isSame(output, taken)) {
                 throw new BadInput("cannot write " + output + ": " + reason);
             }
         }

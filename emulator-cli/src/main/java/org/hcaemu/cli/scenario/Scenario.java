@@ -4,7 +4,9 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.hcaemu.cli.scenario.yaml.Keys;
 import org.hcaemu.cli.scenario.yaml.Quantities;
@@ -75,8 +77,14 @@ public final class Scenario {
         if (members.isEmpty() || members.size() > MAX_HOSTS) {
             throw hosts.error("a scenario has 1 to " + MAX_HOSTS + " hosts, not " + members.size());
         }
+        Map<Long, ScenarioHost> byMac = new HashMap<>();
         for (YamlNode.Entry member : members) {
-            scope.add(member.key(), new ScenarioHost(member.key().text(), member.value(), stage));
+            ScenarioHost host = new ScenarioHost(member.key().text(), byMac.size(), member.value(), stage);
+            scope.add(member.key(), host);
+            ScenarioHost twin = byMac.put(host.mac(), host);
+            if (twin != null) {
+                throw member.key().error(host.name() + " has the same MAC address as " + twin.name());
+            }
         }
         List<Declared<?>> declared = new ArrayList<>();
         for (ScenarioHost host : scope.hosts()) {

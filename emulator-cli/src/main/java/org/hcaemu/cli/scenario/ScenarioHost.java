@@ -15,6 +15,7 @@ import org.hcaemu.cli.scenario.yaml.Keys;
 import org.hcaemu.cli.scenario.yaml.Quantities;
 import org.hcaemu.cli.scenario.yaml.Signature;
 import org.hcaemu.cli.scenario.yaml.YamlNode;
+import org.hcaemu.device.AdapterConfig;
 import org.hcaemu.device.AwkwardMode;
 import org.hcaemu.host.driver.CommandChannel;
 import org.hcaemu.host.driver.InterruptLines;
@@ -24,6 +25,7 @@ import org.hcaemu.host.memory.HostBuffer;
 import org.hcaemu.host.verbs.Gid;
 import org.hcaemu.host.verbs.RdmaDevice;
 import org.hcaemu.prm.Structure;
+import org.hcaemu.prm.wire.EthernetHeader;
 import org.hcaemu.testbed.Host;
 import org.hcaemu.testbed.HostOptions;
 import org.hcaemu.trace.Bytes;
@@ -52,20 +54,31 @@ public final class ScenarioHost {
     private final Stage stage;
     private final boolean hasDriver;
     private final boolean commandEvents;
-    private long mac;
+    private final long mac;
     private final Map<String, Declared<?>> objects = new LinkedHashMap<>();
     private final Map<Class<?>, KeptEvents<?>> kept = new LinkedHashMap<>();
     private @Nullable Host host;
     private @Nullable BareDriver bare;
     private @Nullable Nic nic;
 
-    ScenarioHost(String name, YamlNode declaration, Stage stage) {
+    /** The host at this place, from 0, among the scenario's. */
+    ScenarioHost(String name, int index, YamlNode declaration, Stage stage) {
         this.name = name;
         this.stage = stage;
         keys = signature().read(declaration);
         hasDriver = keys.flag("driver", true);
         commandEvents = keys.flag("command_events", false);
-        mac = keys.has("mac") ? mac(keys.get("mac")) : 0;
+        mac = keys.has("mac")
+                ? ownMac(keys.get("mac"))
+                : AdapterConfig.defaults().mac() + index;
+    }
+
+    private static long ownMac(YamlNode node) {
+        long mac = mac(node);
+        if (mac == 0 || new EthernetHeader().allocate().dmac(mac).group()) {
+            throw node.error(YamlNode.quote(node.text()) + " is not a unicast address such as 02:00:00:00:00:01");
+        }
+        return mac;
     }
 
     /** The keys of a host's declaration. */
@@ -188,10 +201,7 @@ public final class ScenarioHost {
         HostOptions options = new HostOptions()
                 .driver(driver -> driver.withCommandEvents(commandEvents))
                 .memoryLimit(Scope.MAX_MEMORY + Scope.DRIVER_MEMORY)
-                .adapter(config -> {
-                    mac = keys.has("mac") ? mac : config.mac();
-                    return config.withMac(mac).withAwkward(awkward);
-                });
+                .adapter(config -> config.withMac(mac).withAwkward(awkward));
         host = stage.testbed().addHost(name, options);
         for (KeptEvents<?> events : kept.values()) {
             events.subscribeTo(stage.testbed().trace());

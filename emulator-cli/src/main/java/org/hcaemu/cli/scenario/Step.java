@@ -1,7 +1,9 @@
 package org.hcaemu.cli.scenario;
 
+import org.hcaemu.cli.ExitStatus;
 import org.hcaemu.cli.scenario.yaml.YamlNode;
 import org.hcaemu.host.HostException;
+import org.hcaemu.host.authorization.KeyFileException;
 
 /** An action, and the place that is blamed if it fails. */
 record Step(YamlNode node, Runnable action) {
@@ -37,6 +39,7 @@ record Step(YamlNode node, Runnable action) {
     }
 
     private StepFailure failure(RuntimeException cause) {
-        return new StepFailure(node.place(), String.valueOf(cause.getMessage()));
+        int status = cause instanceof KeyFileException ? ExitStatus.BAD_INPUT : ExitStatus.FOUND;
+        return new StepFailure(node.place(), String.valueOf(cause.getMessage()), status);
     }
 }

@@ -222,6 +222,25 @@ class RunCommandTest {
     }
 
     @Test
+    void aTruncatedKeyFileIsBadInput() throws IOException {
+        Path keys = Files.write(folder.resolve("keys"), new byte[] {0, 1});
+        Hcaemu result =
+                Runs.of(folder, "{hosts: {a: {tags: {t: {scalable: true, key_file: keys}}}}, steps: []}", List.of());
+
+        assertThat(result.status()).isEqualTo(2);
+        assertThat(result.err()).contains("s.yaml:1:", keys.toString(), "truncated");
+        assertThat(keys).hasBinaryContent(new byte[] {0, 1});
+    }
+
+    @Test
+    @EnabledOnOs(OS.LINUX)
+    void aCaptureDoesNotShareStandardOutput() throws IOException {
+        assertThat(Runs.of(folder, LOSSY, List.of("--json", "--pcap", "/dev/stdout"))
+                        .err())
+                .contains("cannot write /dev/stdout: the JSON goes there");
+    }
+
+    @Test
     void aFileThatCannotBeReadIsBadInput() {
         assertThat(Runs.of(folder.resolve("absent.yaml")).err()).contains("absent.yaml: no such file");
         assertThat(Runs.of(folder).status()).isEqualTo(2);

@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import org.hcaemu.cli.Hcaemu;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -26,6 +27,13 @@ class WrongScenarioTest {
         assertThat(result.err()).contains(message).hasLineCount(1);
         assertThat(result.status()).isEqualTo(2);
         assertThat(result.out()).isEmpty();
+    }
+
+    @Test
+    void aHostHasAUnicastAddressOfItsOwn() throws IOException {
+        assertRefused("{hosts: {a: {mac: '01:00:5e:00:00:01'}}, steps: []}", "is not a unicast address");
+        assertRefused("{hosts: {a: {mac: '00:00:00:00:00:00'}}, steps: []}", "is not a unicast address");
+        assertRefused("{hosts: {a: {mac: '02:00:00:00:00:02'}, b: {}}, steps: []}", "b has the same MAC address as a");
     }
 
     @ParameterizedTest
