@@ -2,6 +2,7 @@ package org.hcaemu.kit.rules;
 
 import static org.hcaemu.kit.rig.Expect.same;
 
+import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
 import java.util.function.IntConsumer;
@@ -21,6 +22,8 @@ import org.hcaemu.prm.cq.CqeSyndrome;
 import org.hcaemu.prm.qp.PathMtu;
 import org.hcaemu.prm.wire.AethSyndrome;
 import org.hcaemu.prm.wire.BthOperation;
+import org.hcaemu.prm.wqe.ControlSegment;
+import org.hcaemu.prm.wqe.SendDoorbell;
 import org.hcaemu.prm.wqe.UarPage;
 import org.hcaemu.trace.Topic;
 
@@ -165,5 +168,22 @@ final class ModelAwkwardRules {
         Observed.of(rig).hold(() -> peer.qp.sq.run(Chosen.empty()));
         peer.qp.destroy();
         peer.expectAnswer(AethSyndrome.ACK, peer.psn - 1);
+    }
+
+    @Holds(
+            number = 7,
+            once = true,
+            cold = true,
+            says = "A doorbell that is padded with zeros is no BlueFlame copy, whatever lies past the WQE's end.",
+            evidence = Chosen.EVIDENCE)
+    static void paddedDoorbell(Rig cold, Choices any) {
+        Rig rig = Observed.awkward(any, AwkwardMode.TRUST_BLUEFLAME);
+        RigQp qp = rig.looped(Chosen.PLAIN);
+        qp.sq.post(RawWqe.nop());
+        qp.sq.writeRecord();
+        rig.doorbell(rig.uar, UarPage.BLUEFLAME_OFFSET + ControlSegment.SIZE, new byte[] {1, 1, 1, 1});
+        byte[] doorbell = Arrays.copyOf(RawWqe.nop().bytes(0, qp.number), SendDoorbell.SIZE);
+        rig.doorbell(rig.uar, UarPage.BLUEFLAME_OFFSET, Arrays.copyOf(doorbell, ControlSegment.SIZE));
+        same("whether the ring's signalled WQE has run", true, qp.cq.read() != null);
     }
 }

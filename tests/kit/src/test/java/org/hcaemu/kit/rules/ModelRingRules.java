@@ -185,6 +185,20 @@ final class ModelRingRules {
     }
 
     @Holds(
+            number = 15,
+            once = true,
+            says = "A forced event uses up a waiting arm request, so a repeat of that request is ignored.",
+            evidence = Chosen.EVIDENCE)
+    static void aForcedEventUsesUpTheRequest(Rig rig, Choices any) {
+        RigQp qp = rig.looped(rig.cq(), Chosen.PLAIN);
+        qp.cq.arm(false);
+        qp.succeeds(RawWqe.nop().with(control -> control.ce(CompletionMode.ALWAYS_WITH_EVENT)));
+        qp.cq.arm(false);
+        qp.succeeds(RawWqe.nop());
+        qp.cq.expectEvent(rig.completions, true);
+    }
+
+    @Holds(
             number = 4,
             once = true,
             says = "The moderation period runs from the last event or from the first CQE; a solicited CQE "
