@@ -79,8 +79,8 @@ final class Dump implements Backlog.Entry {
     boolean takesAsOffset(long dword) {
         if (!prefix.hasLabel()
                 && digits.length() == HexRow.DWORD + HexRow.WHOLE
-                && HexFormat.fromHexDigitsToLong(digits, 0, HexRow.DWORD) + HexRow.WHOLE / 2 == dword) {
-            prefix = prefix.at(dword - HexRow.WHOLE / 2);
+                && HexFormat.fromHexDigitsToLong(digits, 0, HexRow.DWORD) + HexRow.WHOLE_BYTES == dword) {
+            prefix = prefix.at(dword - HexRow.WHOLE_BYTES);
             digits.delete(0, HexRow.DWORD);
         }
         return prefix.hasLabel() && reaches(dword);

@@ -10,7 +10,6 @@ import org.jspecify.annotations.Nullable;
  * prefixes apart, to the dump of the row before it.
  */
 final class DumpAssembler {
-    private static final int ROW_BYTES = HexRow.WHOLE / 2;
     private static final Pattern RANK_FIRST = Pattern.compile("[ >]*(\\p{XDigit}+): ");
 
     private static final Pattern SYSLOG_REPEAT =
@@ -91,7 +90,7 @@ final class DumpAssembler {
         int from = 0;
         for (HexRow row = HexRow.find(text, 0, 0); row != null; row = HexRow.find(text, from, row.end())) {
             boolean endsLine = toLineEnd
-                    && text.length() - row.end() < ROW_BYTES
+                    && text.length() - row.end() < HexRow.WHOLE_BYTES
                     && text.substring(row.end()).isBlank();
             if ((row.isWhole() || mayMatter(row, endsLine)) && take(row, endsLine)) {
                 from = row.end();
@@ -269,11 +268,11 @@ final class DumpAssembler {
         }
         Dump dump = dumps.of(prefix.speaker());
         if (dump == null || !dump.prefix.mayBeRank()) {
-            return prefix.offset() % ROW_BYTES != 0;
+            return prefix.offset() % HexRow.WHOLE_BYTES != 0;
         }
         boolean command = dump.announcement != null && dump.announcement.kind() == Announcement.Kind.COMMAND_DATA;
         boolean repeats = dump.hasOneRow() && dump.prefix.equals(prefix) && !command;
-        boolean rank = repeats || (prefix.offset() % ROW_BYTES != 0 && prefix.offset() != dump.nextOffset());
+        boolean rank = repeats || (prefix.offset() % HexRow.WHOLE_BYTES != 0 && prefix.offset() != dump.nextOffset());
         if (rank && dump.hasOneRow()) {
             dumps.dropOffset(dump);
             sawRank(prefix.label());
@@ -290,8 +289,8 @@ final class DumpAssembler {
         String offset = RowPrefix.wordsOf(text).split(" ", 2)[0];
         Dump dump = dumps.near(line);
         if (dump != null && dump.prefix.hasLabel() && lastRow.length() == HexRow.WHOLE) {
-            long rows = (dump.prefix.offsetOf(offset) - dump.nextOffset()) / ROW_BYTES;
-            if (rows > 0 && rows <= Shape.LARGEST / ROW_BYTES) {
+            long rows = (dump.prefix.offsetOf(offset) - dump.nextOffset()) / HexRow.WHOLE_BYTES;
+            if (rows > 0 && rows <= Shape.LARGEST / HexRow.WHOLE_BYTES) {
                 dumps.append(dump, lastRow.repeat((int) rows), line);
             }
         }

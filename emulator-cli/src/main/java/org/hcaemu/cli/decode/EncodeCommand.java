@@ -6,7 +6,6 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.Callable;
-import java.util.stream.Stream;
 import org.hcaemu.cli.ExitStatus;
 import org.hcaemu.cli.layout.LayoutNames;
 import org.hcaemu.prm.Structure;
@@ -98,10 +97,14 @@ public final class EncodeCommand implements Callable<Integer> {
             return new Encoder(structure);
         }
         List<Structure> kinds = List.of(structure, ErrorCqe.layout(), InlineCqe.layout(), SignatureErrorCqe.layout());
-        return Stream.concat(kinds.stream().map(Encoder::new), kinds.stream().map(kind -> new Encoder(structure)
-                        .alsoAs(kind)))
-                .filter(encoder -> assignments.stream().allMatch(encoder::knows))
-                .findFirst()
-                .orElseGet(() -> new Encoder(structure));
+        for (boolean withPlainFields : List.of(false, true)) {
+            for (Structure kind : kinds) {
+                Encoder encoder = withPlainFields ? new Encoder(structure).alsoAs(kind) : new Encoder(kind);
+                if (assignments.stream().allMatch(encoder::knows)) {
+                    return encoder;
+                }
+            }
+        }
+        return new Encoder(structure);
     }
 }

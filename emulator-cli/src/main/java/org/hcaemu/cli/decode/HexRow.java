@@ -18,6 +18,8 @@ record HexRow(String before, String digits, int width, boolean first, int end) {
     /** The digits of a whole row, as every driver prints it. */
     static final int WHOLE = 32;
 
+    static final int WHOLE_BYTES = WHOLE / 2;
+
     static final int BYTE = 2;
     static final int DWORD = 8;
     static final int QWORD = 16;

@@ -7,8 +7,6 @@ final class JoinedBytes {
     /** Two digits and what joins them to the next. */
     private static final int STEP = 3;
 
-    private static final int ROW = HexRow.WHOLE / 2;
-
     private JoinedBytes() {}
 
     /** Puts spaces in their place, where there is a row of bytes. A MAC address or a time is shorter. */
@@ -26,7 +24,7 @@ final class JoinedBytes {
         while (end < length && line[end] == line[joint] && isByte(line, length, end + 1)) {
             end += STEP;
         }
-        boolean row = 1 + (end - joint) / STEP >= ROW && !followsGidLabel(line, joint);
+        boolean row = 1 + (end - joint) / STEP >= HexRow.WHOLE_BYTES && !followsGidLabel(line, joint);
         if (row || (line[joint] == '-' && isMidRow(line, length, joint))) {
             for (int at = joint; at < end; at += STEP) {
                 line[at] = ' ';
@@ -37,8 +35,8 @@ final class JoinedBytes {
 
     /** WinDbg has one dash, between the halves of a row. */
     private static boolean isMidRow(char[] line, int length, int joint) {
-        int start = joint + 1 - ROW / 2 * STEP;
-        for (int i = 0; i < ROW; i++) {
+        int start = joint + 1 - HexRow.WHOLE_BYTES / 2 * STEP;
+        for (int i = 0; i < HexRow.WHOLE_BYTES; i++) {
             if (start < 0 || !isByte(line, length, start + i * STEP)) {
                 return false;
             }
@@ -48,7 +46,7 @@ final class JoinedBytes {
 
     /** Perftest prints a GID as 16 numbers with colons. */
     private static boolean followsGidLabel(char[] line, int at) {
-        return new String(line, Math.max(0, at - ROW), Math.min(at, ROW)).contains("gid");
+        return new String(line, Math.max(0, at - HexRow.WHOLE_BYTES), Math.min(at, HexRow.WHOLE_BYTES)).contains("gid");
     }
 
     private static boolean isByte(char[] line, int length, int at) {

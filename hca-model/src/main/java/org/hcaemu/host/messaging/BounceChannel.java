@@ -18,7 +18,6 @@ import org.hcaemu.host.verbs.QpType;
 import org.hcaemu.host.verbs.QueuePair;
 import org.hcaemu.host.verbs.RemoteRegion;
 import org.hcaemu.host.verbs.WorkCompletion;
-import org.hcaemu.prm.service.MessageHeader;
 import org.hcaemu.trace.Topic;
 import org.hcaemu.trace.Trace;
 
@@ -43,10 +42,10 @@ final class BounceChannel {
     private int nextSendBuffer;
 
     BounceChannel(ProtectionDomain domain, MessageOptions options, Rollback rollback) {
-        count = options.credit() + options.replyBuffers();
+        count = options.bounceBuffers();
         int maxReads = options.replyBuffers() * MessageEndpoint.MAX_PIECES;
         trace = domain.device().driver().trace();
-        scratch = new UnsafeBuffer(new byte[MessageHeader.SIZE + options.inlineThreshold]);
+        scratch = new UnsafeBuffer(new byte[options.bounceBufferSize()]);
         receiveBuffers = rollback.add(domain.allocateRegion(offsetOf(count), Set.of(Access.LOCAL_WRITE)));
         sendBuffers = rollback.add(domain.allocateRegion(offsetOf(count), Set.of()));
         cq = rollback.add(domain.device().createCq(2 * count + maxReads));

@@ -63,7 +63,16 @@ public final class MessageOptions {
     /** The memory of an endpoint's bounce buffers, both to receive into and to send from. */
     @Internal
     public long bounceBytes() {
-        return 2L * (credit() + replyBuffers()) * (MessageHeader.SIZE + inlineThreshold);
+        return 2L * bounceBuffers() * bounceBufferSize();
+    }
+
+    /** How many there are to receive into, and as many to send from. */
+    int bounceBuffers() {
+        return credit() + replyBuffers();
+    }
+
+    int bounceBufferSize() {
+        return MessageHeader.SIZE + inlineThreshold;
     }
 
     int credit() {

@@ -98,7 +98,7 @@ final class ConnectionRules {
             return;
         }
         end.hasSent = true;
-        ConnectionEnd peer = end.remoteHost.ends.get(end.remoteQpn);
+        ConnectionEnd peer = peerOf(end);
         if (peer != null && peer.pointsAt(end)) {
             compare(end, peer);
         } else {
@@ -191,10 +191,15 @@ final class ConnectionRules {
         return impossible && end.reliable && !end.psnCompared && refused.expected() == end.firstReceivePsn;
     }
 
+    /** The end that this one names, if it is in this process. It need not name this one in turn. */
+    private static @Nullable ConnectionEnd peerOf(ConnectionEnd end) {
+        return end.remoteHost == null ? null : end.remoteHost.ends.get(end.remoteQpn);
+    }
+
     /** Another rule has said why this QP seems to have no receive WQE. */
     void explainMissingReceives(int qpn) {
         ConnectionEnd end = ends.get(qpn);
-        ConnectionEnd sender = end == null || end.remoteHost == null ? null : end.remoteHost.ends.get(end.remoteQpn);
+        ConnectionEnd sender = end == null ? null : peerOf(end);
         if (sender != null) {
             sender.rnrExplained = true;
         }
@@ -212,7 +217,7 @@ final class ConnectionRules {
     /** Compares the ends that name each other, but have not sent. */
     void reportPending() {
         for (ConnectionEnd end : ends.values()) {
-            ConnectionEnd peer = end.remoteHost == null ? null : end.remoteHost.ends.get(end.remoteQpn);
+            ConnectionEnd peer = peerOf(end);
             if (peer != null && peer.pointsAt(end) && end.firstSendPsn >= 0 && !end.hasSent && !end.reported) {
                 compare(end, peer);
             }

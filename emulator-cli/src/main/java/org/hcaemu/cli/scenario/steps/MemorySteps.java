@@ -108,7 +108,6 @@ public final class MemorySteps implements Family {
         return () -> {
             Site site = location.site();
             boolean byEntry = site.stride() > 0 && length == 0;
-
             int natural = layout == null ? DEFAULT_DUMP : layout.size();
             int size = byEntry ? site.stride() : length > 0 ? length : (int) Math.min(natural, site.length());
             long start = location.start(site, size);
