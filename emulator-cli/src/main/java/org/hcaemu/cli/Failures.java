@@ -2,6 +2,9 @@ package org.hcaemu.cli;
 
 import java.io.PrintWriter;
 import java.util.Set;
+import org.hcaemu.cli.io.BadInput;
+import org.hcaemu.cli.io.ExitStatus;
+import org.hcaemu.cli.io.NearestWord;
 import picocli.CommandLine;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.UnmatchedArgumentException;

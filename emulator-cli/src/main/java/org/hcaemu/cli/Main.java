@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.concurrent.Callable;
 import org.hcaemu.cli.decode.DecodeCommand;
 import org.hcaemu.cli.decode.EncodeCommand;
+import org.hcaemu.cli.io.ExitStatus;
 import org.hcaemu.cli.layout.LayoutCommand;
 import org.hcaemu.cli.run.RunCommand;
 import org.hcaemu.cli.serve.ServeCommand;

@@ -6,7 +6,7 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.Callable;
-import org.hcaemu.cli.ExitStatus;
+import org.hcaemu.cli.io.ExitStatus;
 import org.hcaemu.cli.layout.LayoutNames;
 import org.hcaemu.prm.Structure;
 import org.hcaemu.prm.cq.Cqe;

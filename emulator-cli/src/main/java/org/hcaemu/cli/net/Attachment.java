@@ -15,7 +15,7 @@ import org.agrona.concurrent.ringbuffer.OneToOneRingBuffer;
 import org.agrona.concurrent.ringbuffer.RingBuffer;
 import org.agrona.concurrent.ringbuffer.RingBufferDescriptor;
 import org.hcaemu.bus.Steppable;
-import org.hcaemu.cli.BadInput;
+import org.hcaemu.cli.io.BadInput;
 import org.hcaemu.trace.Bytes;
 import org.hcaemu.trace.FrameFaulted;
 import org.hcaemu.trace.FrameSent;

@@ -9,7 +9,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.zip.GZIPInputStream;
 import org.agrona.CloseHelper;
-import org.hcaemu.cli.BadInput;
+import org.hcaemu.cli.io.BadInput;
 import org.jspecify.annotations.Nullable;
 
 /**

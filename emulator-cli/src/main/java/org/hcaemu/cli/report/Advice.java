@@ -5,7 +5,7 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.hcaemu.cli.Resources;
+import org.hcaemu.cli.io.Resources;
 
 /** What is known about one subject, such as a syndrome. The text is in advice.txt, which the atlas embeds too. */
 public record Advice(List<String> says, List<String> causes, List<String> checks) {

@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.hcaemu.bus.Memory;
-import org.hcaemu.cli.OutputFile;
+import org.hcaemu.cli.io.OutputFile;
 import org.hcaemu.prm.Structure;
 import org.hcaemu.trace.Bytes;
 import org.hcaemu.trace.EqUpdated;

@@ -10,7 +10,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
-import org.hcaemu.cli.Resources;
+import org.hcaemu.cli.io.Resources;
 import org.hcaemu.prm.Enumeration;
 import org.hcaemu.prm.Field;
 import org.hcaemu.prm.Structure;

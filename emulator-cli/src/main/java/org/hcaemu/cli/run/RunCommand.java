@@ -13,12 +13,13 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import org.agrona.concurrent.SystemNanoClock;
-import org.hcaemu.cli.BadInput;
-import org.hcaemu.cli.OutputFile;
+import org.hcaemu.cli.io.BadInput;
+import org.hcaemu.cli.io.OutputFile;
 import org.hcaemu.cli.report.Timeline;
 import org.hcaemu.cli.scenario.RunObserver;
 import org.hcaemu.cli.scenario.Scenario;
 import org.hcaemu.cli.scenario.StepFailure;
+import org.hcaemu.cli.scenario.steps.Families;
 import org.hcaemu.cli.scenario.yaml.YamlNode;
 import org.hcaemu.device.AwkwardMode;
 import org.hcaemu.testbed.Host;
@@ -131,12 +132,12 @@ public final class RunCommand implements Callable<Integer> {
         try {
             if (file.equals("-")) {
                 protect(STANDARD_INPUT, "it is the scenario");
-                return Scenario.read("standard input", System.in, Path.of(""));
+                return Scenario.read("standard input", System.in, Path.of(""), Families.VOCABULARY);
             }
             Path path = Path.of(file);
             protect(path, "it is the scenario");
             try (InputStream in = Files.newInputStream(path)) {
-                return Scenario.read(file, in, path.resolveSibling(""));
+                return Scenario.read(file, in, path.resolveSibling(""), Families.VOCABULARY);
             }
         } catch (IOException e) {
             throw BadInput.of("cannot read " + file, e);

@@ -1,7 +1,7 @@
 package org.hcaemu.cli.run;
 
 import java.util.List;
-import org.hcaemu.cli.ExitStatus;
+import org.hcaemu.cli.io.ExitStatus;
 import org.hcaemu.cli.scenario.StepFailure;
 import org.hcaemu.trace.TraceListener;
 import org.jspecify.annotations.Nullable;

@@ -2,7 +2,7 @@ package org.hcaemu.cli.scenario;
 
 import java.util.List;
 import java.util.function.LongSupplier;
-import org.hcaemu.cli.BadInput;
+import org.hcaemu.cli.io.BadInput;
 import org.hcaemu.cli.scenario.yaml.Quantities;
 import org.hcaemu.cli.scenario.yaml.YamlNode;
 

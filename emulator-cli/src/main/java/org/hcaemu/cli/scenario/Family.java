@@ -4,7 +4,7 @@ import java.util.List;
 import org.hcaemu.cli.scenario.yaml.Keys;
 import org.hcaemu.cli.scenario.yaml.Signature;
 
-/** Declarations and steps that belong together. {@link Vocabulary} lists the families. */
+/** Declarations and steps that belong together. */
 public interface Family {
     /** What a host can declare. */
     default List<Kind<?>> kinds() {

@@ -35,14 +35,14 @@ public final class Scenario {
     private final Set<AwkwardMode> awkward;
     private final Runnable steps;
 
-    private Scenario(YamlNode root, Path folder) {
+    private Scenario(YamlNode root, Path folder, Vocabulary vocabulary) {
         if (!root.isMapping()) {
             String found = root.isEmpty() ? "the file is empty" : "this is not a scenario";
             throw root.error(found + ": it needs the keys 'hosts' and 'steps'");
         }
         requireKnownVersion(root);
         Keys keys = Signature.of(TOP_LEVEL).read(root);
-        scope = new Scope(stage, folder);
+        scope = new Scope(stage, folder, vocabulary);
         title = keys.optional("title").isEmpty()
                 ? root.place().file()
                 : keys.get("title").text();
@@ -54,8 +54,8 @@ public final class Scenario {
     }
 
     /** Reads and checks a scenario. Messages call it {@code name}, and the files it names lie in {@code folder}. */
-    public static Scenario read(String name, InputStream in, Path folder) throws IOException {
-        return new Scenario(YamlFile.read(name, in), folder);
+    public static Scenario read(String name, InputStream in, Path folder, Vocabulary vocabulary) throws IOException {
+        return new Scenario(YamlFile.read(name, in), folder, vocabulary);
     }
 
     /** The version comes before all else, as a later one may have keys that are unknown here. */
@@ -79,7 +79,8 @@ public final class Scenario {
         }
         Map<Long, ScenarioHost> byMac = new HashMap<>();
         for (YamlNode.Entry member : members) {
-            ScenarioHost host = new ScenarioHost(member.key().text(), byMac.size(), member.value(), stage);
+            ScenarioHost host = new ScenarioHost(
+                    member.key().text(), byMac.size(), scope.vocabulary().host().read(member.value()), stage);
             scope.add(member.key(), host);
             ScenarioHost twin = byMac.put(host.mac(), host);
             if (twin != null) {
@@ -88,7 +89,7 @@ public final class Scenario {
         }
         List<Declared<?>> declared = new ArrayList<>();
         for (ScenarioHost host : scope.hosts()) {
-            for (Kind<?> kind : Vocabulary.kinds()) {
+            for (Kind<?> kind : scope.vocabulary().kinds()) {
                 for (YamlNode.Entry member : members(host.keys().optional(kind.section()))) {
                     if (declared.size() == MAX_OBJECTS) {
                         throw member.key().error("a scenario declares at most " + MAX_OBJECTS + " objects");

@@ -2,7 +2,6 @@ package org.hcaemu.cli.scenario;
 
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
-import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -13,7 +12,6 @@ import java.util.function.LongSupplier;
 import org.hcaemu.bus.Bus;
 import org.hcaemu.cli.scenario.yaml.Keys;
 import org.hcaemu.cli.scenario.yaml.Quantities;
-import org.hcaemu.cli.scenario.yaml.Signature;
 import org.hcaemu.cli.scenario.yaml.YamlNode;
 import org.hcaemu.device.AdapterConfig;
 import org.hcaemu.device.AwkwardMode;
@@ -62,10 +60,10 @@ public final class ScenarioHost {
     private @Nullable Nic nic;
 
     /** The host at this place, from 0, among the scenario's. */
-    ScenarioHost(String name, int index, YamlNode declaration, Stage stage) {
+    ScenarioHost(String name, int index, Keys keys, Stage stage) {
         this.name = name;
         this.stage = stage;
-        keys = signature().read(declaration);
+        this.keys = keys;
         hasDriver = keys.flag("driver", true);
         commandEvents = keys.flag("command_events", false);
         mac = keys.has("mac")
@@ -79,15 +77,6 @@ public final class ScenarioHost {
             throw node.error(YamlNode.quote(node.text()) + " is not a unicast address such as 02:00:00:00:00:01");
         }
         return mac;
-    }
-
-    /** The keys of a host's declaration. */
-    public static Signature signature() {
-        List<String> keys = new ArrayList<>(List.of("driver", "command_events", "mac"));
-        for (Kind<?> kind : Vocabulary.kinds()) {
-            keys.add(kind.section());
-        }
-        return new Signature("host", keys);
     }
 
     /** A MAC address, as six bytes with or without colons. */

@@ -32,6 +32,7 @@ public final class Scope {
 
     private final Stage stage;
     private final Path folder;
+    private final Vocabulary vocabulary;
     private final Map<String, ScenarioHost> hosts = new LinkedHashMap<>();
     private final Map<String, List<Declared<?>>> objects = new LinkedHashMap<>();
     private final Map<String, MutableLong> variables = new LinkedHashMap<>();
@@ -40,9 +41,14 @@ public final class Scope {
     private final StepLists stepLists = new StepLists(this);
     private long memory;
 
-    Scope(Stage stage, Path folder) {
+    Scope(Stage stage, Path folder, Vocabulary vocabulary) {
         this.stage = stage;
         this.folder = folder;
+        this.vocabulary = vocabulary;
+    }
+
+    Vocabulary vocabulary() {
+        return vocabulary;
     }
 
     /** Where the actions will run. */
@@ -160,7 +166,7 @@ public final class Scope {
             if (found != null) {
                 return found;
             }
-            Kind<?> kind = Vocabulary.kindNamed(local);
+            Kind<?> kind = vocabulary.kindNamed(local);
             if (kind != null) {
                 return only(kind, host, name);
             }

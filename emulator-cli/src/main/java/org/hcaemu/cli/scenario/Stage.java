@@ -11,7 +11,7 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.hcaemu.bus.Steppable;
-import org.hcaemu.cli.BadInput;
+import org.hcaemu.cli.io.BadInput;
 import org.hcaemu.cli.report.Timeline;
 import org.hcaemu.cli.scenario.yaml.Quantities;
 import org.hcaemu.testbed.Host;

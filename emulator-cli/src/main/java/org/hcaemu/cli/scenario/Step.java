@@ -1,6 +1,6 @@
 package org.hcaemu.cli.scenario;
 
-import org.hcaemu.cli.ExitStatus;
+import org.hcaemu.cli.io.ExitStatus;
 import org.hcaemu.cli.scenario.yaml.YamlNode;
 import org.hcaemu.host.HostException;
 import org.hcaemu.host.authorization.KeyFileException;

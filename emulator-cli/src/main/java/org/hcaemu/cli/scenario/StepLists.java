@@ -50,7 +50,7 @@ final class StepLists {
 
     private Step step(YamlNode item) {
         if (item.isScalar()) {
-            return new Step(item, Vocabulary.check(item, YamlNode.empty(item.place()), scope));
+            return new Step(item, scope.vocabulary().check(item, YamlNode.empty(item.place()), scope));
         }
         List<YamlNode.Entry> entries = item.entries();
         if (entries.isEmpty()) {
@@ -62,6 +62,6 @@ final class StepLists {
             throw extra.error(YamlNode.quote(extra.text()) + " stands beside " + YamlNode.quote(name.text())
                     + ": indent it further to make it a key of that step, or start it with '- ' to make it a step");
         }
-        return new Step(item, Vocabulary.check(name, entries.get(0).value(), scope));
+        return new Step(item, scope.vocabulary().check(name, entries.get(0).value(), scope));
     }
 }

@@ -4,8 +4,8 @@ import java.io.PrintWriter;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.IntSupplier;
-import org.hcaemu.cli.BadInput;
-import org.hcaemu.cli.ExitStatus;
+import org.hcaemu.cli.io.BadInput;
+import org.hcaemu.cli.io.ExitStatus;
 
 /** Turns Ctrl-C and SIGTERM into a request to stop, and lets the process end with the status that the service chose. */
 final class OrderlyExit {

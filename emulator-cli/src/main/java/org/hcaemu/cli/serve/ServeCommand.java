@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.Callable;
-import org.hcaemu.cli.BadInput;
+import org.hcaemu.cli.io.BadInput;
 import org.hcaemu.cli.net.Attachment;
 import org.hcaemu.cli.report.Timeline;
 import org.hcaemu.cli.run.ObservationOptions;

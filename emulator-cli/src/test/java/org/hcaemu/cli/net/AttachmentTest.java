@@ -27,7 +27,7 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.Semaphore;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.hcaemu.bus.VirtualClock;
-import org.hcaemu.cli.BadInput;
+import org.hcaemu.cli.io.BadInput;
 import org.hcaemu.trace.Bytes;
 import org.hcaemu.trace.Event;
 import org.hcaemu.trace.FrameFaulted;

@@ -13,7 +13,7 @@ import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.hcaemu.cli.Hcaemu;
-import org.hcaemu.cli.scenario.Vocabulary;
+import org.hcaemu.cli.scenario.steps.Families;
 import org.hcaemu.cli.scenario.yaml.Signature;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -64,8 +64,9 @@ class ScenarioFilesTest {
     @Test
     void theReferenceHasARowWithTheKeysOfEachStepAndKind() throws IOException {
         String reference = Files.readString(Runs.ROOT.resolve("docs/scenarios.md"));
-        List<Signature> signatures = new ArrayList<>(Vocabulary.steps());
-        Vocabulary.kinds()
+        List<Signature> signatures = new ArrayList<>(Families.VOCABULARY.steps());
+        Families.VOCABULARY
+                .kinds()
                 .forEach(kind -> signatures.add(
                         new Signature(kind.section(), kind.signature().keys())));
 

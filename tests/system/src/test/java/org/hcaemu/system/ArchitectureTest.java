@@ -3,6 +3,7 @@ package org.hcaemu.system;
 import static com.tngtech.archunit.base.DescribedPredicate.describe;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
@@ -76,6 +77,15 @@ class ArchitectureTest {
                 .orShould()
                 .dependOnClassesThat()
                 .areAssignableTo(Thread.class)
+                .check(MAIN);
+    }
+
+    @Test
+    void theCommandsPackagesHaveNoCycles() {
+        slices().matching("org.hcaemu.(**)")
+                .that(describe("of the command", slice -> slice.getNamePart(1).startsWith("cli")))
+                .should()
+                .beFreeOfCycles()
                 .check(MAIN);
     }
 

@@ -69,7 +69,7 @@ public final class Connections implements Family {
         Kind<?> kind = scope.isHost(names.get(0))
                 ? QueuePairs.QP
                 : scope.findAny(names.get(0), null).kind();
-        if (kind == Messages.ENDPOINT || kind == Tags.CONNECTION) {
+        if (kind == MessageEndpoints.ENDPOINT || kind == Tags.CONNECTION) {
             return connectServices(kind, names, keys, scope);
         }
         Declared<QpEnd> first = scope.find(QueuePairs.QP, names.get(0));

@@ -9,7 +9,7 @@ import java.util.Objects;
 import java.util.function.Consumer;
 import org.agrona.collections.MutableLong;
 import org.agrona.concurrent.UnsafeBuffer;
-import org.hcaemu.cli.BadInput;
+import org.hcaemu.cli.io.BadInput;
 import org.hcaemu.cli.net.CaptureReader;
 import org.hcaemu.cli.net.CapturedFrame;
 import org.hcaemu.cli.scenario.Bounds;

@@ -5,7 +5,7 @@ import java.math.BigInteger;
 import java.util.HexFormat;
 import java.util.Locale;
 import java.util.StringTokenizer;
-import org.hcaemu.cli.BadInput;
+import org.hcaemu.cli.io.BadInput;
 
 /** Reads numbers, sizes, durations, rates, probabilities and bytes as people write them. */
 public final class Quantities {

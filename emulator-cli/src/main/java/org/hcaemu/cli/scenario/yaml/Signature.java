@@ -3,7 +3,7 @@ package org.hcaemu.cli.scenario.yaml;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.hcaemu.cli.NearestWord;
+import org.hcaemu.cli.io.NearestWord;
 
 /**
  * What a step or a declaration is called, and the keys that it takes.

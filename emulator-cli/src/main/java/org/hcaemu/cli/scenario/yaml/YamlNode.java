@@ -10,8 +10,8 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.hcaemu.cli.BadInput;
-import org.hcaemu.cli.NearestWord;
+import org.hcaemu.cli.io.BadInput;
+import org.hcaemu.cli.io.NearestWord;
 import org.jspecify.annotations.Nullable;
 
 /** A scalar, a list, a mapping or nothing, with its place in the file. Its accessors refuse the wrong shape. */

@@ -7,7 +7,7 @@ import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
 import java.util.StringJoiner;
-import org.hcaemu.cli.BadInput;
+import org.hcaemu.cli.io.BadInput;
 
 /** Gets a file's text, whichever editor saved it. */
 final class YamlText {

@@ -5,7 +5,7 @@ import org.agrona.concurrent.UnsafeBuffer;
 import org.hcaemu.bus.Interrupts;
 import org.hcaemu.bus.Memory;
 import org.hcaemu.bus.VirtualClock;
-import org.hcaemu.cli.serve.Accesses;
+import org.hcaemu.cli.serve.port.Accesses;
 import org.hcaemu.device.Adapter;
 import org.hcaemu.device.AdapterConfig;
 import org.hcaemu.trace.Trace;

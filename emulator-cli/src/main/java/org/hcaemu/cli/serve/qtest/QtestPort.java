@@ -6,7 +6,7 @@ import java.io.Reader;
 import java.util.HexFormat;
 import org.agrona.DirectBuffer;
 import org.agrona.concurrent.UnsafeBuffer;
-import org.hcaemu.cli.serve.Accesses;
+import org.hcaemu.cli.serve.port.Accesses;
 import org.hcaemu.trace.Bytes;
 import org.hcaemu.wire.Packet;
 import org.hcaemu.wire.RoceCodec;

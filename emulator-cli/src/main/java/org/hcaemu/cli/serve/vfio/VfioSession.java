@@ -4,7 +4,7 @@ import org.agrona.DirectBuffer;
 import org.agrona.MutableDirectBuffer;
 import org.agrona.collections.IntArrayList;
 import org.hcaemu.bus.PciFunction;
-import org.hcaemu.cli.serve.Accesses;
+import org.hcaemu.cli.serve.port.Accesses;
 
 /** What the requests of one client mean. Numbers are in the host's byte order, as the protocol has it. */
 final class VfioSession implements VfioConnection.Handler {

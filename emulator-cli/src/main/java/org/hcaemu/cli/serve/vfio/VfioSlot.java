@@ -7,8 +7,8 @@ import java.util.function.Consumer;
 import org.hcaemu.bus.Interrupts;
 import org.hcaemu.bus.Memory;
 import org.hcaemu.bus.PciFunction;
-import org.hcaemu.cli.BadInput;
-import org.hcaemu.cli.serve.SocketFile;
+import org.hcaemu.cli.io.BadInput;
+import org.hcaemu.cli.serve.port.SocketFile;
 import org.jspecify.annotations.Nullable;
 
 /** A socket with a function behind it, for one client at a time. Each client finds the function as after power-on. */

@@ -30,7 +30,7 @@ import org.hcaemu.bus.Memory;
 import org.hcaemu.bus.PciFunction;
 import org.hcaemu.bus.Steppable;
 import org.hcaemu.bus.VirtualClock;
-import org.hcaemu.cli.serve.SocketFile;
+import org.hcaemu.cli.serve.port.SocketFile;
 import org.hcaemu.device.Adapter;
 import org.hcaemu.device.AdapterConfig;
 import org.hcaemu.trace.Trace;

@@ -1,4 +1,4 @@
-package org.hcaemu.cli;
+package org.hcaemu.cli.io;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

@@ -1,4 +1,4 @@
-package org.hcaemu.cli;
+package org.hcaemu.cli.io;
 
 /** How the command ends. */
 public final class ExitStatus {
@@ -10,10 +10,10 @@ public final class ExitStatus {
     public static final int BAD_INPUT = 2;
 
     /** A fault in hcaemu itself: EX_SOFTWARE of sysexits.h. */
-    static final int INTERNAL_ERROR = 70;
+    public static final int INTERNAL_ERROR = 70;
 
     /** The reader of standard output went away. Shells report this for a program that SIGPIPE ended. */
-    static final int CLOSED_PIPE = 141;
+    public static final int CLOSED_PIPE = 141;
 
     private ExitStatus() {}
 }

@@ -1,4 +1,4 @@
-package org.hcaemu.cli.serve;
+package org.hcaemu.cli.serve.port;
 
 import java.io.IOException;
 import java.net.ConnectException;
@@ -9,7 +9,7 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
-import org.hcaemu.cli.BadInput;
+import org.hcaemu.cli.io.BadInput;
 
 /** The file of a Unix socket that a server is about to listen on. */
 public final class SocketFile {

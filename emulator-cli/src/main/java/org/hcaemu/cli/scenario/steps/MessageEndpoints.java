@@ -23,7 +23,7 @@ import org.hcaemu.host.messaging.Transfer;
 import org.hcaemu.host.verbs.ConnectionOptions;
 
 /** Endpoints on which a message may be sent before its receive is posted. */
-public final class Messages implements Family {
+public final class MessageEndpoints implements Family {
     static final Kind<MessageEndpoint> ENDPOINT = new EndpointKind();
 
     private static final Kind<SharedReceiveContext> CONTEXT = new ContextKind();

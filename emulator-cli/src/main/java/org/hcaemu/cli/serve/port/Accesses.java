@@ -1,4 +1,4 @@
-package org.hcaemu.cli.serve;
+package org.hcaemu.cli.serve.port;
 
 import org.agrona.DirectBuffer;
 import org.agrona.MutableDirectBuffer;

@@ -1,12 +1,14 @@
-package org.hcaemu.cli;
+package org.hcaemu.cli.io;
 
 import java.util.Locale;
+import org.apache.commons.text.similarity.DamerauLevenshteinDistance;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the valid word that a wrong one was probably meant to be. Letter case and separators don't count. */
 public final class NearestWord {
     private static final int LONGEST_WORD = 200;
     private static final int SHORTEST_PART = 3;
+    private static final DamerauLevenshteinDistance DISTANCE = new DamerauLevenshteinDistance();
 
     private NearestWord() {}
 
@@ -21,7 +23,7 @@ public final class NearestWord {
         int least = Integer.MAX_VALUE;
         for (String candidate : valid) {
             String other = plain(candidate);
-            int distance = distance(word, other);
+            int distance = DISTANCE.apply(word, other);
             boolean part = Math.min(word.length(), other.length()) >= SHORTEST_PART
                     && (other.contains(word) || word.contains(other));
             if (distance < least && (distance <= allowed || part)) {
@@ -41,24 +43,5 @@ public final class NearestWord {
     /** A word in lower case without separators: the form in which two spellings of one name are equal. */
     public static String plain(String word) {
         return word.toLowerCase(Locale.ROOT).replace("_", "").replace("-", "").replace(" ", "");
-    }
-
-    /** The number of insertions, deletions, changes and swaps of neighbours between two words. */
-    private static int distance(String a, String b) {
-        int[][] cost = new int[a.length() + 1][b.length() + 1];
-        for (int i = 0; i <= a.length(); i++) {
-            for (int j = 0; j <= b.length(); j++) {
-                if (i == 0 || j == 0) {
-                    cost[i][j] = i + j;
-                    continue;
-                }
-                int change = cost[i - 1][j - 1] + (a.charAt(i - 1) == b.charAt(j - 1) ? 0 : 1);
-                cost[i][j] = Math.min(change, Math.min(cost[i - 1][j], cost[i][j - 1]) + 1);
-                if (i > 1 && j > 1 && a.charAt(i - 1) == b.charAt(j - 2) && a.charAt(i - 2) == b.charAt(j - 1)) {
-                    cost[i][j] = Math.min(cost[i][j], cost[i - 2][j - 2] + 1);
-                }
-            }
-        }
-        return cost[a.length()][b.length()];
     }
 }

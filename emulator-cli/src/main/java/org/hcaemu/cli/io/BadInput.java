@@ -1,4 +1,4 @@
-package org.hcaemu.cli;
+package org.hcaemu.cli.io;
 
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
