@@ -75,47 +75,5 @@
         </plugins>
       </build>
     </profile>
-
-    <!-- Writes the class path for bin/mutate. PIT's Maven plugin would look for tests in the mutated module. -->
-    <profile>
-      <id>mutate</id>
-      <dependencies>
-        <dependency>
-          <groupId>org.pitest</groupId>
-          <artifactId>pitest-command-line</artifactId>
-          <version>1.30.2</version>
-          <scope>test</scope>
-        </dependency>
-        <dependency>
-          <groupId>org.pitest</groupId>
-          <artifactId>pitest-junit5-plugin</artifactId>
-          <version>1.2.3</version>
-          <scope>test</scope>
-        </dependency>
-        <dependency>
-          <groupId>org.junit.platform</groupId>
-          <artifactId>junit-platform-launcher</artifactId>
-          <scope>test</scope>
-        </dependency>
-      </dependencies>
-      <build>
-        <plugins>
-          <plugin>
-            <artifactId>maven-dependency-plugin</artifactId>
-            <executions>
-              <execution>
-                <phase>test-compile</phase>
-                <goals>
-                  <goal>build-classpath</goal>
-                </goals>
-                <configuration>
-                  <outputFile>${project.build.directory}/mutate.classpath</outputFile>
-                </configuration>
-              </execution>
-            </executions>
-          </plugin>
-        </plugins>
-      </build>
-    </profile>
   </profiles>
 </project>

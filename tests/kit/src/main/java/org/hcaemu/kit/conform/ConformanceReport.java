@@ -12,6 +12,7 @@ import javax.xml.stream.XMLOutputFactory;
 import javax.xml.stream.XMLStreamException;
 import javax.xml.stream.XMLStreamWriter;
 import org.hcaemu.kit.rules.NumberedRule;
+import org.hcaemu.kit.rules.Verdict;
 import org.jspecify.annotations.Nullable;
 
 /** The verdicts of one run, as text, JSON and JUnit XML. */

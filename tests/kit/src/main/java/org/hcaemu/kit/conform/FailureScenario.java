@@ -6,6 +6,7 @@ import org.hcaemu.device.AdapterConfig;
 import org.hcaemu.kit.bus.ModelDevice;
 import org.hcaemu.kit.bus.Transcript;
 import org.hcaemu.kit.rules.NumberedRule;
+import org.hcaemu.kit.rules.Verdict;
 
 /**
  * Writes a failing case as a scenario. Object numbers differ from device to device, so the case is run once more on

@@ -23,7 +23,7 @@ import org.hcaemu.prm.qp.QpState;
 import org.jspecify.annotations.Nullable;
 
 @Chapter(id = "KEY", title = "Memory keys")
-final class AccessRules {
+public final class AccessRules {
     private AccessRules() {}
 
     @Holds(
@@ -220,7 +220,7 @@ final class AccessRules {
     }
 
     /** Reads or writes any part of a key that stands for these pieces. */
-    static void transfer(Choices any, RigQp qp, RigRegion local, Extent joined, List<Extent> pieces) {
+    public static void transfer(Choices any, RigQp qp, RigRegion local, Extent joined, List<Extent> pieces) {
         byte[] all = Extent.gather(pieces);
         int offset = any.flag() ? any.from(0, all.length - 1) : 0;
         Extent mine = local.any(any.flag() ? any.from(1, all.length - offset) : all.length - offset);
@@ -236,7 +236,7 @@ final class AccessRules {
     }
 
     /** The key, address and length of a new indirect key. */
-    static Extent join(Rig rig, List<Extent> pieces, long address, int mode, int logPage) {
+    public static Extent join(Rig rig, List<Extent> pieces, long address, int mode, int logPage) {
         int length = pieces.stream().mapToInt(Extent::length).sum();
         MkeyContext context = RigRegion.allRights(rig, new MkeyContext().allocate())
                 .accessMode1_0(mode)

@@ -30,7 +30,7 @@ import org.hcaemu.wire.Packet;
         id = "ATOM",
         title = "Atomics",
         needs = {"roce", "rc", "atomic"})
-final class AtomicRules {
+public final class AtomicRules {
     private static final int MASKED_OPERATIONS = 0b1100;
 
     private AtomicRules() {}
@@ -168,7 +168,7 @@ final class AtomicRules {
                 .reduce(new byte[0], Flyweights::join);
     }
 
-    static long value(byte[] littleEndian) {
+    public static long value(byte[] littleEndian) {
         return ByteBuffer.wrap(Arrays.copyOf(littleEndian, Long.BYTES))
                 .order(ByteOrder.LITTLE_ENDIAN)
                 .getLong();

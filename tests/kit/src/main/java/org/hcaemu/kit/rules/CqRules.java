@@ -36,7 +36,7 @@ import org.hcaemu.prm.qp.ResponderScatter;
 import org.hcaemu.prm.wqe.WqeOpcode;
 
 @Chapter(id = "CQ", title = "Completion queues")
-final class CqRules {
+public final class CqRules {
     private CqRules() {}
 
     @Holds(
@@ -260,7 +260,7 @@ final class CqRules {
     }
 
     /** Runs signalled NOPs, and returns their counters. */
-    static List<Integer> nops(RigQp qp, int count) {
+    public static List<Integer> nops(RigQp qp, int count) {
         List<Integer> counters = IntStream.range(0, count)
                 .mapToObj(i -> qp.sq.post(RawWqe.nop()))
                 .toList();

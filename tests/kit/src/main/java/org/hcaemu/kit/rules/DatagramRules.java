@@ -41,7 +41,7 @@ import org.hcaemu.wire.Route;
         id = "UD",
         title = "Datagrams",
         needs = {"roce", "ud"})
-final class DatagramRules {
+public final class DatagramRules {
     private static final int CONTROLLED = 1 << 31;
     private static final int GSI_QKEY = 0x8001_0000;
     private static final int MULTICAST_QPN = Wrapping.to24(-1);
@@ -227,12 +227,12 @@ final class DatagramRules {
         }
     }
 
-    static WirePeer peer(Rig rig, int service) {
+    public static WirePeer peer(Rig rig, int service) {
         return rig.peer(context -> context.st(service).mtu(PathMtu.BYTES_4096).logMsgMax(12));
     }
 
     /** The route from the neighbour to a group. */
-    static Route group(Rig rig, int number) {
+    public static Route group(Rig rig, int number) {
         Route route = rig.port.inbound();
         boolean ipv4 = route.network == Route.Network.IPV4;
         route.destinationMac = (ipv4 ? 0x0100_5e00_0001L : 0x3333_0000_0001L) + number;
@@ -241,7 +241,7 @@ final class DatagramRules {
         return route;
     }
 
-    static void membership(Rig rig, RigQp qp, Route group, boolean joins) {
+    public static void membership(Rig rig, RigQp qp, Route group, boolean joins) {
         byte[] gid = Flyweights.qwords(group.destinationGidHigh, group.destinationGidLow);
         rig.firmware.run(
                 joins

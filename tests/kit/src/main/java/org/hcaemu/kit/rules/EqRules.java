@@ -17,7 +17,7 @@ import org.hcaemu.prm.wire.BthOperation;
         id = "EQ",
         title = "Event queues and interrupts",
         needs = {})
-final class EqRules {
+public final class EqRules {
     private EqRules() {}
 
     @Holds(
@@ -97,7 +97,7 @@ final class EqRules {
         }
     }
 
-    static void generate(Rig rig, RigEq eq, int number) {
+    public static void generate(Rig rig, RigEq eq, int number) {
         GenEqeIn in = new GenEqeIn().allocate().eqNumber(eq.number);
         in.eqe().eventType(EventType.COMP).completion().cqNumber(number);
         rig.firmware.run(in);

@@ -33,7 +33,7 @@ import org.hcaemu.wire.Packet;
         id = "SRQ",
         title = "Shared receive queues and XRC",
         needs = {"roce", "rc", "log_max_rmp"})
-final class SrqRules {
+public final class SrqRules {
     private SrqRules() {}
 
     @Holds(
@@ -193,24 +193,24 @@ final class SrqRules {
     }
 
     /** A QP whose partner receives from an SRQ. */
-    static RigQp sender(Rig rig, RigSrq srq) {
+    public static RigQp sender(Rig rig, RigSrq srq) {
         return rig.pair(rig.qp(context -> {}), rig.qp(srq::serve));
     }
 
     /** An XRC initiator, connected to a target in a domain. */
-    static RigQp initiator(Rig rig, int xrcd) {
+    public static RigQp initiator(Rig rig, int xrcd) {
         RigQp initiator = rig.qp(context -> context.st(ServiceType.XRC).rqType(ReceiveQueueType.ZERO_SIZE));
         return rig.pair(initiator, rig.qp(target(xrcd)));
     }
 
-    static Consumer<QpContext> target(int xrcd) {
+    public static Consumer<QpContext> target(int xrcd) {
         return context -> context.st(ServiceType.XRC)
                 .rqType(ReceiveQueueType.SRQ)
                 .noSq(true)
                 .xrcd(xrcd);
     }
 
-    static RawWqe to(int srq, int opcode) {
+    public static RawWqe to(int srq, int opcode) {
         return new RawWqe(opcode).add(new XrcSegment().allocate().xrcSrqn(srq));
     }
 }

@@ -23,8 +23,8 @@ import org.hcaemu.prm.wqe.UmrCheck;
 import org.hcaemu.prm.wqe.WqeOpcode;
 
 @Chapter(id = "UMR", title = "Keys that change")
-final class UmrRules {
-    static final long RIGHTS = MkeyMaskBit.LR | MkeyMaskBit.LW | MkeyMaskBit.RR | MkeyMaskBit.RW | MkeyMaskBit.A;
+public final class UmrRules {
+    public static final long RIGHTS = MkeyMaskBit.LR | MkeyMaskBit.LW | MkeyMaskBit.RR | MkeyMaskBit.RW | MkeyMaskBit.A;
     static final long REGISTRATION = RIGHTS
             | MkeyMaskBit.LEN
             | MkeyMaskBit.PAGE_SIZE
@@ -212,7 +212,7 @@ final class UmrRules {
         }
     }
 
-    static MkeyContext freeContext(Rig rig, int mode) {
+    public static MkeyContext freeContext(Rig rig, int mode) {
         return new MkeyContext()
                 .allocate()
                 .free(true)
@@ -224,7 +224,7 @@ final class UmrRules {
                 .translationsOctwordSize(16);
     }
 
-    static int freeKey(Rig rig, int mode) {
+    public static int freeKey(Rig rig, int mode) {
         return RigRegion.createKey(rig, freeContext(rig, mode), new byte[0]);
     }
 
@@ -234,7 +234,7 @@ final class UmrRules {
         region.key = RigRegion.keyOf(RigRegion.indexOf(key), region.context.mkey7_0());
     }
 
-    static RawWqe invalidation(int key) {
+    public static RawWqe invalidation(int key) {
         MkeyContext free = new MkeyContext().allocate().free(true).qpn(RigRegion.ANY_QP);
         return RawWqe.umr(
                 key, MkeyMaskBit.FREE | MkeyMaskBit.QPN, free, new byte[0], control -> control.checkQpn(true));

@@ -7,8 +7,6 @@ import java.util.List;
 import org.hcaemu.device.AdapterConfig;
 import org.hcaemu.device.AwkwardMode;
 import org.hcaemu.kit.bus.ModelDevice;
-import org.hcaemu.kit.conform.Examiner;
-import org.hcaemu.kit.conform.Verdict;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 

@@ -1,4 +1,4 @@
-package org.hcaemu.kit.conform;
+package org.hcaemu.kit.rules;
 
 import java.util.Iterator;
 import java.util.List;
@@ -11,7 +11,6 @@ import org.hcaemu.kit.bus.TestedDevice;
 import org.hcaemu.kit.rig.NotAdvertised;
 import org.hcaemu.kit.rig.ScriptStep;
 import org.hcaemu.kit.rig.Violation;
-import org.hcaemu.kit.rules.NumberedRule;
 import org.jspecify.annotations.Nullable;
 
 /** Holds one device to rules. jqwik generates each rule's scripts, and offers the smaller ones when a script fails. */

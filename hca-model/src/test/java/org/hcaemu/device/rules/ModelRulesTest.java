@@ -1,11 +1,12 @@
-package org.hcaemu.kit.rules;
+package org.hcaemu.device.rules;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
 import org.hcaemu.device.AdapterConfig;
-import org.hcaemu.kit.conform.Examiner;
-import org.hcaemu.kit.conform.Verdict;
+import org.hcaemu.kit.rules.Examiner;
+import org.hcaemu.kit.rules.NumberedRule;
+import org.hcaemu.kit.rules.Verdict;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 

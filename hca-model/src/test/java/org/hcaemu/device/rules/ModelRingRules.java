@@ -1,4 +1,4 @@
-package org.hcaemu.kit.rules;
+package org.hcaemu.device.rules;
 
 import static org.hcaemu.kit.rig.Expect.same;
 
@@ -20,6 +20,10 @@ import org.hcaemu.kit.rig.RigEthernet;
 import org.hcaemu.kit.rig.RigQp;
 import org.hcaemu.kit.rig.RigRegion;
 import org.hcaemu.kit.rig.WirePeer;
+import org.hcaemu.kit.rules.Chapter;
+import org.hcaemu.kit.rules.CqRules;
+import org.hcaemu.kit.rules.EqRules;
+import org.hcaemu.kit.rules.Holds;
 import org.hcaemu.prm.cq.CqArmDoorbell;
 import org.hcaemu.prm.cq.CqArmState;
 import org.hcaemu.prm.cq.CqPeriodMode;

@@ -1,4 +1,4 @@
-package org.hcaemu.kit.rules;
+package org.hcaemu.device.rules;
 
 import static org.hcaemu.kit.rig.Expect.same;
 import static org.hcaemu.kit.rig.Expect.within;
@@ -20,6 +20,10 @@ import org.hcaemu.kit.rig.RigQp;
 import org.hcaemu.kit.rig.RigRegion;
 import org.hcaemu.kit.rig.RigSrq;
 import org.hcaemu.kit.rig.WirePeer;
+import org.hcaemu.kit.rules.Chapter;
+import org.hcaemu.kit.rules.DatagramRules;
+import org.hcaemu.kit.rules.Holds;
+import org.hcaemu.kit.rules.SrqRules;
 import org.hcaemu.prm.command.QueryNicVportContextIn;
 import org.hcaemu.prm.command.QueryNicVportContextOut;
 import org.hcaemu.prm.cq.CqeOpcode;

@@ -1,4 +1,4 @@
-package org.hcaemu.kit.rules;
+package org.hcaemu.device.rules;
 
 import static org.hcaemu.kit.rig.Expect.same;
 
@@ -18,6 +18,10 @@ import org.hcaemu.kit.rig.RigQp;
 import org.hcaemu.kit.rig.RigRegion;
 import org.hcaemu.kit.rig.RigUmem;
 import org.hcaemu.kit.rig.WirePeer;
+import org.hcaemu.kit.rules.AccessRules;
+import org.hcaemu.kit.rules.Chapter;
+import org.hcaemu.kit.rules.Holds;
+import org.hcaemu.kit.rules.UmrRules;
 import org.hcaemu.prm.cq.CqeOpcode;
 import org.hcaemu.prm.cq.CqeSyndrome;
 import org.hcaemu.prm.cq.ErrorCqe;

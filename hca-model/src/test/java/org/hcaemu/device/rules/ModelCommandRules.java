@@ -1,4 +1,4 @@
-package org.hcaemu.kit.rules;
+package org.hcaemu.device.rules;
 
 import static org.hcaemu.kit.rig.Expect.refused;
 import static org.hcaemu.kit.rig.Expect.same;
@@ -20,6 +20,11 @@ import org.hcaemu.kit.rig.RigQp;
 import org.hcaemu.kit.rig.RigRegion;
 import org.hcaemu.kit.rig.RigSrq;
 import org.hcaemu.kit.rig.WirePeer;
+import org.hcaemu.kit.rules.AtomicRules;
+import org.hcaemu.kit.rules.Chapter;
+import org.hcaemu.kit.rules.CqRules;
+import org.hcaemu.kit.rules.Holds;
+import org.hcaemu.kit.rules.SrqRules;
 import org.hcaemu.prm.capability.CapabilityType;
 import org.hcaemu.prm.command.CommandStatus;
 import org.hcaemu.prm.command.DeliveryStatus;

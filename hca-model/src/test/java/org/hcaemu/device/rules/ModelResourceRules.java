@@ -1,4 +1,4 @@
-package org.hcaemu.kit.rules;
+package org.hcaemu.device.rules;
 
 import static org.hcaemu.kit.rig.Expect.refused;
 import static org.hcaemu.kit.rig.Expect.same;
@@ -17,6 +17,12 @@ import org.hcaemu.kit.rig.RigQp;
 import org.hcaemu.kit.rig.RigRegion;
 import org.hcaemu.kit.rig.RigSrq;
 import org.hcaemu.kit.rig.RigUmem;
+import org.hcaemu.kit.rules.AccessRules;
+import org.hcaemu.kit.rules.Chapter;
+import org.hcaemu.kit.rules.DatagramRules;
+import org.hcaemu.kit.rules.Holds;
+import org.hcaemu.kit.rules.SrqRules;
+import org.hcaemu.kit.rules.UmrRules;
 import org.hcaemu.prm.command.CommandStatus;
 import org.hcaemu.prm.command.CreateUctxIn;
 import org.hcaemu.prm.command.CreateUctxOut;

@@ -1,9 +1,8 @@
-package org.hcaemu.kit.conform;
+package org.hcaemu.kit.rules;
 
 import java.util.List;
 import java.util.Locale;
 import org.hcaemu.kit.rig.ScriptStep;
-import org.hcaemu.kit.rules.NumberedRule;
 
 /**
  * How a rule has fared.
@@ -20,7 +19,7 @@ public record Verdict(
         SKIPPED,
         NOT_RUN;
 
-        String word() {
+        public String word() {
             return name().toLowerCase(Locale.ROOT);
         }
     }

@@ -1,4 +1,4 @@
-package org.hcaemu.kit.rules;
+package org.hcaemu.device.rules;
 
 import static org.hcaemu.kit.rig.Expect.same;
 import static org.hcaemu.kit.rig.Expect.that;

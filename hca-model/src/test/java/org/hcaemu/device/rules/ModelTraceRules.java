@@ -1,4 +1,4 @@
-package org.hcaemu.kit.rules;
+package org.hcaemu.device.rules;
 
 import static org.hcaemu.kit.rig.Expect.refused;
 import static org.hcaemu.kit.rig.Expect.same;
@@ -17,6 +17,9 @@ import org.hcaemu.kit.rig.RigQp;
 import org.hcaemu.kit.rig.RigRegion;
 import org.hcaemu.kit.rig.RigSendQueue;
 import org.hcaemu.kit.rig.RigSrq;
+import org.hcaemu.kit.rules.Chapter;
+import org.hcaemu.kit.rules.CqRules;
+import org.hcaemu.kit.rules.Holds;
 import org.hcaemu.prm.Flyweight;
 import org.hcaemu.prm.cq.CqArmDoorbell;
 import org.hcaemu.prm.eq.EqDoorbell;

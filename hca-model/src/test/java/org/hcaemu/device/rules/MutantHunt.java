@@ -1,4 +1,4 @@
-package org.hcaemu.kit.rules;
+package org.hcaemu.device.rules;
 
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadMXBean;
@@ -9,6 +9,7 @@ import java.util.concurrent.locks.LockSupport;
 import org.hcaemu.device.AdapterConfig;
 import org.hcaemu.kit.bus.TestedDevice;
 import org.hcaemu.kit.rig.ScriptStep;
+import org.hcaemu.kit.rules.NumberedRule;
 import org.junit.jupiter.api.Test;
 
 /**

@@ -1,4 +1,4 @@
-package org.hcaemu.kit.rules;
+package org.hcaemu.device.rules;
 
 import static org.hcaemu.kit.rig.Expect.same;
 
@@ -18,6 +18,9 @@ import org.hcaemu.kit.rig.RigQp;
 import org.hcaemu.kit.rig.RigSendQueue;
 import org.hcaemu.kit.rig.RigSrq;
 import org.hcaemu.kit.rig.WirePeer;
+import org.hcaemu.kit.rules.Chapter;
+import org.hcaemu.kit.rules.CqRules;
+import org.hcaemu.kit.rules.Holds;
 import org.hcaemu.prm.cq.CqeSyndrome;
 import org.hcaemu.prm.qp.PathMtu;
 import org.hcaemu.prm.wire.AethSyndrome;
