@@ -8,11 +8,14 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.hcaemu.prm.Enumeration;
 import org.hcaemu.prm.Field;
 import org.hcaemu.prm.Layouts;
 import org.hcaemu.prm.Structure;
+import org.hcaemu.prm.command.CommandOpcode;
+import org.hcaemu.prm.wqe.WqeOpcode;
 import org.junit.jupiter.api.Test;
 
 /** Holds the schema against the offsets and constants that a C compiler measured in Linux's headers. */
@@ -127,5 +130,25 @@ class LayoutTablesTest {
                 && other.count() == 1
                 && ours.end() == other.end()
                 && ours.bits() < other.bits();
+    }
+
+    @Test
+    void everyOpcodeThatDriversHaveHasItsName() {
+        Pattern command = Pattern.compile("MLX5_CMD_OP(?:CODE)?_(?!MAX$|GENERAL_(?:START|END)$|MOD_)(.*)");
+        Pattern work = Pattern.compile("MLX5_OPCODE_(?!TSO$)(.*)");
+        int compared = 0;
+        for (String table : List.of("prm/constants.tsv", "prm/constants-extra.tsv")) {
+            for (String[] row : SharedFiles.table(table)) {
+                boolean isCommand = row[0].startsWith("MLX5_CMD_");
+                Matcher name = (isCommand ? command : work).matcher(row[0]);
+                if (name.matches()) {
+                    int opcode = Integer.decode(row[1]);
+                    assertThat(isCommand ? CommandOpcode.nameOf(opcode) : WqeOpcode.nameOf(opcode))
+                            .isEqualTo(name.group(1));
+                    compared++;
+                }
+            }
+        }
+        assertThat(compared).isGreaterThan(200);
     }
 }
