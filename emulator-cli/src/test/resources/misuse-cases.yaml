@@ -429,3 +429,87 @@ steps:
   - post_recv: {qp: a, into: {at: a.buffer, offset: 7, length: 8}}
   - post_send: {qp: a, text: "8 bytes."}
   - poll: {cq: a, count: 2}
+---
+title: mkey-violation | it is a key of b, not of a, and a data segment takes
+hosts: [a, b]
+steps:
+  - connect: [a, b]
+  - post_write: {qp: a, to: b, from: {key: $b.buffer.key, length: 24}}
+  - poll: {cq: a, status: local_prot_err}
+---
+title: mkey-violation | it is a key of c, not of b, and a remote address segment takes
+hosts: [a, b, c]
+steps:
+  - connect: [a, b]
+  - post_write: {qp: a, to: c, length: 24}
+  - poll: {cq: a, status: remote_access_err}
+---
+title: mkey-violation | the address lies in key 0x1001 of a
+hosts: [a, b]
+steps:
+  - connect: [a, b]
+  - post_write: {qp: a, to: {at: b, address: $a.buffer.address + 16}, length: 24}
+  - poll: {cq: a, status: remote_access_err}
+---
+title: fault-never-strikes | Only responses go that way, so aim it at the inbound direction
+hosts: [a, b]
+steps:
+  - connect: [a, b]
+  - fault: {host: b, do: corrupt, traffic: write}
+  - post_write: {qp: a, to: b, length: 24}
+  - poll: a
+---
+title: fault-never-strikes | loop back inside it
+hosts: [a]
+steps:
+  - connect: a
+  - fault: {host: a, do: duplicate}
+  - post_write: {qp: a, to: a, length: 24}
+  - poll: a
+---
+title: fault-never-strikes | frame number 4 from a, and only 3 came
+hosts: [a, b]
+steps:
+  - connect: [a, b]
+  - fault: {host: a, do: drop, nth: 4}
+  - post_write: {qp: a, to: b, length: 3KiB}
+  - poll: a
+  - clear_faults: a
+---
+title: fault-never-strikes | went to other QPs, the last to 0x1100
+hosts: [a, b]
+steps:
+  - connect: [a, b]
+  - fault: {host: a, do: drop, qpn: $a.qp.number}
+  - post_write: {qp: a, to: b, length: 24}
+  - poll: a
+---
+title: fault-never-strikes | had PSNs from 0 to 2
+hosts: [a, b]
+steps:
+  - connect: [a, b]
+  - fault: {host: a, do: drop, psn: 70}
+  - post_write: {qp: a, to: b, length: 3KiB}
+  - poll: a
+---
+title: none | a fault that luck spared
+hosts: [a, b]
+steps:
+  - connect: [a, b]
+  - fault: {host: a, do: drop, probability: 0.000001}
+  - post_write: {qp: a, to: b, length: 24}
+  - poll: a
+  - expect_link: {host: a, frames: {dropped: 0}}
+---
+title: none | a mistake that the scenario allows
+allow: [mkey-violation]
+hosts: [a, b]
+steps:
+  - connect: [a, b]
+  - post_write: {qp: a, to: a, length: 24}
+  - poll: {cq: a, status: remote_access_err}
+---
+title: none | a probe for bonded ports
+hosts: [a]
+steps:
+  - command: {hex: "08420000 00000000 00000000 00000000", output_length: 64, status: bad_op_err}

@@ -11,17 +11,19 @@ public final class AdapterConfig {
     private final long seed;
     private final Set<AwkwardMode> awkward;
     private final long contextMemory;
+    private final int ordinal;
 
-    private AdapterConfig(long mac, long seed, Set<AwkwardMode> awkward, long contextMemory) {
+    private AdapterConfig(long mac, long seed, Set<AwkwardMode> awkward, long contextMemory, int ordinal) {
         this.mac = mac;
         this.seed = seed;
         this.awkward = Set.copyOf(awkward);
         this.contextMemory = contextMemory;
+        this.ordinal = ordinal;
     }
 
-    /** MAC address 02:00:00:00:00:01, seed 0, no awkward mode, and 256 MiB of context memory. */
+    /** MAC address 02:00:00:00:00:01, ordinal 0, seed 0, no awkward mode, and 256 MiB of context memory. */
     public static AdapterConfig defaults() {
-        return new AdapterConfig(DEFAULT_MAC, 0, Set.of(), DEFAULT_CONTEXT_MEMORY);
+        return new AdapterConfig(DEFAULT_MAC, 0, Set.of(), DEFAULT_CONTEXT_MEMORY, 0);
     }
 
     /** The permanent MAC address, in the low 48 bits. */
@@ -29,21 +31,36 @@ public final class AdapterConfig {
         if (newMac >>> 48 != 0) {
             throw new IllegalArgumentException("a MAC address has 48 bits: 0x" + Long.toHexString(newMac));
         }
-        return new AdapterConfig(newMac, seed, awkward, contextMemory);
+        return new AdapterConfig(newMac, seed, awkward, contextMemory, ordinal);
     }
 
     /** The seed of the awkward modes. */
     public AdapterConfig withSeed(long newSeed) {
-        return new AdapterConfig(mac, newSeed, awkward, contextMemory);
+        return new AdapterConfig(mac, newSeed, awkward, contextMemory, ordinal);
     }
 
     public AdapterConfig withAwkward(Set<AwkwardMode> modes) {
-        return new AdapterConfig(mac, seed, modes, contextMemory);
+        return new AdapterConfig(mac, seed, modes, contextMemory, ordinal);
     }
 
     /** The bytes that objects and their page lists may take. Past that, commands fail with status LIM_ERR. */
     public AdapterConfig withContextMemory(long bytes) {
-        return new AdapterConfig(mac, seed, awkward, bytes);
+        return new AdapterConfig(mac, seed, awkward, bytes, ordinal);
+    }
+
+    /**
+     * The adapter's place among those that can reach each other, from 0. It decides where the numbers of QPs, SRQs and
+     * keys begin, so that one adapter's are of no use on another.
+     */
+    public AdapterConfig withOrdinal(int newOrdinal) {
+        if (newOrdinal < 0) {
+            throw new IllegalArgumentException("adapters are counted from 0, not " + newOrdinal);
+        }
+        return new AdapterConfig(mac, seed, awkward, contextMemory, newOrdinal);
+    }
+
+    public int ordinal() {
+        return ordinal;
     }
 
     public long mac() {

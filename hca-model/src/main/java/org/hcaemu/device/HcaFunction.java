@@ -118,7 +118,7 @@ final class HcaFunction implements CommandQueue.Firmware {
     }
 
     private Contents assemble(Capabilities chosen, Lifecycle life) {
-        Inventory inventory = new Inventory(config.contextMemory(), engine.awkward());
+        Inventory inventory = new Inventory(config.contextMemory(), config.ordinal(), engine.awkward());
         CommandTable commands = new CommandTable();
         life.addTo(commands);
         Domains domains = new Domains(inventory, commands);

@@ -33,14 +33,23 @@ public final class Fault {
                     && (qp == ANY || (packet != null && packet.destinationQp == qp))
                     && (psn == ANY || (packet != null && packet.psn == psn));
         }
+
+        boolean takesQp(int number) {
+            return qp == ANY || qp == number;
+        }
     }
 
     /** Which of the frames that count are struck. Any of the three numbers may be {@link #UNSET}. */
     record Odds(double probability, long nth, long count, long every) {
         boolean strikes(long number, SplittableRandom random) {
             long period = every == UNSET ? 1 : every;
-            long past = number - (nth == UNSET ? period : nth);
+            long past = number - first();
             return past >= 0 && past % period == 0 && past / period < most() && random.nextDouble() < probability;
+        }
+
+        /** The number of the first frame that it may strike. */
+        long first() {
+            return nth != UNSET ? nth : Math.max(every, 1);
         }
 
         private long most() {
@@ -51,18 +60,21 @@ public final class Fault {
     private final Effect effect;
     private final Aim aim;
     private final Odds odds;
+    private final boolean optional;
 
-    private Fault(Effect effect, Aim aim, Odds odds) {
+    private Fault(Effect effect, Aim aim, Odds odds, boolean optional) {
         this.effect = effect;
         this.aim = aim;
         this.odds = odds;
+        this.optional = optional;
     }
 
     private static Fault of(Fate fate, long leastNanos, long mostNanos) {
         return new Fault(
                 new Effect(fate, leastNanos, mostNanos),
                 new Aim(false, Traffic.ANY, ANY, ANY),
-                new Odds(1, UNSET, UNSET, UNSET));
+                new Odds(1, UNSET, UNSET, UNSET),
+                false);
     }
 
     /** Loses the frame. */
@@ -92,22 +104,24 @@ public final class Fault {
 
     /** Strikes the frames that come to the link's host, in place of those that it sends. */
     public Fault inbound() {
-        return new Fault(effect, new Aim(true, aim.traffic, aim.qp, aim.psn), odds);
+        return new Fault(effect, new Aim(true, aim.traffic, aim.qp, aim.psn), odds, optional);
     }
 
     /** Counts and strikes only this kind of frame. */
     public Fault only(Traffic traffic) {
-        return new Fault(effect, new Aim(aim.inbound, Objects.requireNonNull(traffic), aim.qp, aim.psn), odds);
+        return new Fault(
+                effect, new Aim(aim.inbound, Objects.requireNonNull(traffic), aim.qp, aim.psn), odds, optional);
     }
 
     /** Counts and strikes only RoCE packets for this QP. */
     public Fault toQp(int qpNumber) {
-        return new Fault(effect, new Aim(aim.inbound, aim.traffic, in24Bits("a QP number", qpNumber), aim.psn), odds);
+        return new Fault(
+                effect, new Aim(aim.inbound, aim.traffic, in24Bits("a QP number", qpNumber), aim.psn), odds, optional);
     }
 
     /** Counts and strikes only RoCE packets with this PSN, retransmissions too. */
     public Fault withPsn(int psn) {
-        return new Fault(effect, new Aim(aim.inbound, aim.traffic, aim.qp, in24Bits("a PSN", psn)), odds);
+        return new Fault(effect, new Aim(aim.inbound, aim.traffic, aim.qp, in24Bits("a PSN", psn)), odds, optional);
     }
 
     /** Strikes each frame with this seeded probability, from 0 to 1. */
@@ -115,22 +129,31 @@ public final class Fault {
         if (!(probability >= 0 && probability <= 1)) {
             throw new IllegalArgumentException("a probability is from 0 to 1, not " + probability);
         }
-        return new Fault(effect, aim, new Odds(probability, odds.nth, odds.count, odds.every));
+        return new Fault(effect, aim, new Odds(probability, odds.nth, odds.count, odds.every), optional);
     }
 
     /** Strikes only the nth frame, counted from 1 and from when the fault is injected. */
     public Fault nth(long n) {
-        return new Fault(effect, aim, new Odds(odds.probability, positive(n), UNSET, odds.every));
+        return new Fault(effect, aim, new Odds(odds.probability, positive(n), UNSET, odds.every), optional);
     }
 
     /** Strikes only {@code count} frames in a row, starting at the nth. */
     public Fault nth(long n, long count) {
-        return new Fault(effect, aim, new Odds(odds.probability, positive(n), positive(count), odds.every));
+        return new Fault(effect, aim, new Odds(odds.probability, positive(n), positive(count), odds.every), optional);
     }
 
     /** Strikes only every nth frame. With {@link #nth}, that says which is the first, and how many are struck. */
     public Fault every(long n) {
-        return new Fault(effect, aim, new Odds(odds.probability, odds.nth, odds.count, positive(n)));
+        return new Fault(effect, aim, new Odds(odds.probability, odds.nth, odds.count, positive(n)), optional);
+    }
+
+    /** Makes it no mistake if the fault never has a frame to strike, as when faults are generated at random. */
+    public Fault optional() {
+        return new Fault(effect, aim, odds, true);
+    }
+
+    boolean isOptional() {
+        return optional;
     }
 
     private static long positive(long n) {

@@ -4,6 +4,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.SplittableRandom;
 import org.hcaemu.trace.FrameFaulted;
+import org.hcaemu.trace.IdleFault;
 import org.hcaemu.trace.LinkChanged;
 import org.hcaemu.trace.Topic;
 import org.hcaemu.trace.Trace;
@@ -30,6 +31,7 @@ public final class Link {
     private final Timetable timetable;
     private final SplittableRandom random;
     private final Trace trace;
+    private final IdleFaults idle = new IdleFaults();
 
     /** Empty while the link has always been perfect, and then port and switch call each other directly. */
     private List<Channel> channels = List.of();
@@ -80,8 +82,13 @@ public final class Link {
 
     /** Adds a fault. Each fault sees, and counts, the frames that earlier ones have not dropped. */
     public Link inject(Fault fault) {
-        channels().get(fault.aim().inbound() ? 1 : 0).inject(new Saboteur(fault, random.split()));
+        channels().get(fault.aim().inbound() ? 1 : 0).inject(idle.add(new Saboteur(fault, random.split())));
         return this;
+    }
+
+    /** The faults that have had no frame to strike so far, each with the likely reason. */
+    public List<IdleFault> idleFaults() {
+        return idle.explain(name);
     }
 
     /** Removes all faults. Rate, delay and outages stay. */

@@ -5,6 +5,7 @@ import org.agrona.MutableDirectBuffer;
 import org.hcaemu.prm.wire.EthernetHeader;
 import org.hcaemu.prm.wire.VlanTag;
 import org.hcaemu.trace.FrameFaulted;
+import org.hcaemu.trace.IdleFault;
 import org.hcaemu.wire.Packet;
 import org.jspecify.annotations.Nullable;
 
@@ -15,6 +16,7 @@ final class Saboteur {
 
     private final Fault fault;
     private final SplittableRandom random;
+    private final Misses misses = new Misses();
     private long seen;
 
     Saboteur(Fault fault, SplittableRandom random) {
@@ -28,7 +30,19 @@ final class Saboteur {
 
     /** Decides on the next frame, which is this RoCE packet or else none. */
     boolean strikes(@Nullable Packet packet) {
+        if (isIdle()) {
+            misses.note(fault.aim(), packet);
+        }
         return fault.aim().matches(packet) && fault.odds().strikes(++seen, random);
+    }
+
+    /** Whether it must strike, and has had no chance to. A frame that luck spared was a chance. */
+    boolean isIdle() {
+        return seen < fault.odds().first() && !fault.isOptional();
+    }
+
+    IdleFault explain(String host) {
+        return new IdleFault(fault.toString(), misses.explain(fault, host, seen));
     }
 
     long holdBack() {

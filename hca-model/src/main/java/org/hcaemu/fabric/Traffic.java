@@ -50,6 +50,14 @@ public enum Traffic {
         };
     }
 
+    boolean isRequest() {
+        return this == REQUEST || this == SEND || this == WRITE || this == READ_REQUEST || this == ATOMIC;
+    }
+
+    boolean isResponse() {
+        return this == RESPONSE || this == READ_RESPONSE || this == ATOMIC_ACK || this == ACK || this == NAK;
+    }
+
     private static Traffic narrowest(Packet packet) {
         int operation = Opcodes.operation(packet.opcode);
         return switch (operation) {

@@ -36,10 +36,11 @@ public final class Host {
         this.name = name;
         this.trace = trace;
         address = Gid.ipv4((number <= DOCUMENTATION_HOSTS ? DOCUMENTATION_NETWORK : PRIVATE_NETWORK) + number);
-        driverOptions = options.driver;
+        driverOptions = options.driver.withOrdinal(number - 1);
         memory = new HostMemory(options.memoryLimit);
         AdapterConfig config = options.adapter.apply(AdapterConfig.defaults()
                 .withMac(MAC_PREFIX + number)
+                .withOrdinal(number - 1)
                 .withSeed(new SplittableRandom(seed).nextLong() + number));
         machine = new Machine(config, memory, scheduler, trace);
         link = fabric.attach(name, machine.port());

@@ -54,7 +54,7 @@ public final class Testbed implements AutoCloseable {
         Host host = new Host(name, hosts.size() + 1, seed, options, scheduler, fabric, trace.from(name));
         hosts.put(name, host);
         if (checker != null) {
-            checker.watch(name, host.memory());
+            watch(checker, host);
         }
         return host;
     }
@@ -82,10 +82,15 @@ public final class Testbed implements AutoCloseable {
         if (checker == null) {
             checker = new MisuseChecker(trace);
             for (Host host : hosts.values()) {
-                checker.watch(host.name(), host.memory());
+                watch(checker, host);
             }
         }
         return checker;
+    }
+
+    private static void watch(MisuseChecker checker, Host host) {
+        checker.watch(host.name(), host.memory());
+        checker.watchFaults(host.name(), host.link()::idleFaults);
     }
 
     /** The virtual time, in nanoseconds from the start. */

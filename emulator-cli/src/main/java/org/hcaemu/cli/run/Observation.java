@@ -14,11 +14,13 @@ import org.hcaemu.cli.io.BadInput;
 import org.hcaemu.cli.io.ExitStatus;
 import org.hcaemu.cli.io.OutputFile;
 import org.hcaemu.cli.report.HtmlReport;
+import org.hcaemu.fabric.Link;
 import org.hcaemu.fabric.PcapWriter;
 import org.hcaemu.trace.Topic;
 import org.hcaemu.trace.Trace;
 import org.hcaemu.trace.misuse.Finding;
 import org.hcaemu.trace.misuse.MisuseChecker;
+import org.hcaemu.trace.misuse.Rule;
 import org.jspecify.annotations.Nullable;
 
 /** What listens to a run or a server on behalf of the {@link ObservationOptions}. */
@@ -41,6 +43,7 @@ public final class Observation {
     Observation(ObservationOptions options, Trace trace, String title) {
         this.options = options;
         this.trace = trace;
+        Set<Rule> allowed = options.allowed();
         for (Path file : options.outputs()) {
             OutputFile.check(file);
         }
@@ -56,6 +59,7 @@ public final class Observation {
             trace.subscribe(EnumSet.allOf(Topic.class), page);
         }
         checker = options.noCheck ? null : new MisuseChecker(trace);
+        allow(allowed);
     }
 
     /**
@@ -71,6 +75,20 @@ public final class Observation {
             checker.watchConcurrent(source, memory);
         } else if (checker != null) {
             checker.watch(source, memory);
+        }
+    }
+
+    /** Watches a link for faults that never strike. */
+    public void watch(Link link) {
+        if (checker != null) {
+            checker.watchFaults(link.name(), link::idleFaults);
+        }
+    }
+
+    /** Makes these rules find nothing. */
+    public void allow(Set<Rule> rules) {
+        if (checker != null) {
+            rules.forEach(checker::allow);
         }
     }
 

@@ -10,6 +10,7 @@ import org.hcaemu.cli.scenario.yaml.Quantities;
 import org.hcaemu.cli.scenario.yaml.YamlNode;
 import org.hcaemu.device.AwkwardMode;
 import org.hcaemu.trace.Trace;
+import org.hcaemu.trace.misuse.Rule;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -37,6 +38,13 @@ public final class ObservationOptions {
     boolean strict;
 
     @Option(
+            names = "--allow",
+            paramLabel = "RULE",
+            split = ",",
+            description = "Don't report the mistakes of these rules, such as wqe-changed-in-flight.")
+    List<String> allow = new ArrayList<>();
+
+    @Option(
             names = "--awkward",
             paramLabel = "MODE",
             split = ",",
@@ -52,6 +60,10 @@ public final class ObservationOptions {
     /** The awkward modes that were asked for. */
     public Set<AwkwardMode> awkward() {
         return YamlNode.choices("mode", YamlNode.option("--awkward", awkward), AwkwardMode.values());
+    }
+
+    Set<Rule> allowed() {
+        return YamlNode.choices("rule", YamlNode.option("--allow", allow), Rule.values());
     }
 
     /** Starts what the options ask for. Call it before anything happens, and after a timeline has subscribed. */

@@ -94,6 +94,7 @@ public final class RunCommand implements Callable<Integer> {
             new TopicFilter(topics, scenario, report).subscribeTo(testbed.trace());
         }
         Observation observation = observationOptions.start(testbed.trace(), scenario.title());
+        observation.allow(scenario.allowed());
 
         try {
             return perform(scenario, testbed, awkward, observation, report);
@@ -185,6 +186,7 @@ public final class RunCommand implements Callable<Integer> {
         @Override
         public void onHost(Host host) {
             observation.watch(host.name(), host.memory(), false);
+            observation.watch(host.link());
         }
 
         @Override

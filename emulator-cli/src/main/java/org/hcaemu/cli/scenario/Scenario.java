@@ -16,6 +16,7 @@ import org.hcaemu.cli.scenario.yaml.YamlNode;
 import org.hcaemu.device.AwkwardMode;
 import org.hcaemu.testbed.Testbed;
 import org.hcaemu.trace.Topic;
+import org.hcaemu.trace.misuse.Rule;
 import org.jspecify.annotations.Nullable;
 
 /** A scenario that has been checked from end to end, and can be run once. */
@@ -25,7 +26,7 @@ public final class Scenario {
 
     private static final int MAX_HOSTS = 256;
     private static final int MAX_OBJECTS = 65_536;
-    private static final String TOP_LEVEL = "scenario: version title seed awkward show hosts steps";
+    private static final String TOP_LEVEL = "scenario: version title seed awkward allow show hosts steps";
 
     private final Stage stage = new Stage();
     private final Scope scope;
@@ -33,6 +34,7 @@ public final class Scenario {
     private final long seed;
     private final @Nullable Set<Topic> topics;
     private final Set<AwkwardMode> awkward;
+    private final Set<Rule> allowed;
     private final Runnable steps;
 
     private Scenario(YamlNode root, Path folder, Vocabulary vocabulary) {
@@ -49,6 +51,7 @@ public final class Scenario {
         seed = keys.number("seed", 0, 0, -1);
         topics = keys.has("show") ? YamlNode.choices("topic", keys.get("show"), Topic.values()) : null;
         awkward = YamlNode.choices("mode", keys.optional("awkward"), AwkwardMode.values());
+        allowed = YamlNode.choices("rule", keys.optional("allow"), Rule.values());
         declare(keys.get("hosts"));
         steps = scope.steps(keys.get("steps"), 1);
     }
@@ -127,6 +130,11 @@ public final class Scenario {
     /** The topics that the scenario asks to have shown, if it does. */
     public @Nullable Set<Topic> topics() {
         return topics;
+    }
+
+    /** The rules whose mistakes the scenario declares harmless. */
+    public Set<Rule> allowed() {
+        return allowed;
     }
 
     /** The files that its steps read. */

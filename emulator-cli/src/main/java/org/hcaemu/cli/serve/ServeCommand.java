@@ -28,6 +28,9 @@ import picocli.CommandLine.Spec;
         description = "Offer adapters to QEMU (vfio-user) or to a driver in any language (qtest).",
         sortOptions = false)
 public final class ServeCommand implements Callable<Integer> {
+    /** A prime, so that every byte of an address has a say in its ordinal. */
+    private static final int ORDINALS = 4093;
+
     /** What {@code --trace} shows unless told otherwise. */
     private static final String USUAL_TOPICS = "command,state,wqe,cqe,fault";
 
@@ -119,6 +122,7 @@ public final class ServeCommand implements Callable<Integer> {
         long first = mac == null ? firstMac : parseMac(mac.strip());
         return AdapterConfig.defaults()
                 .withMac(first + index)
+                .withOrdinal(attachments.isEmpty() ? index : ordinalOf(first + index))
                 .withSeed(seed() + index)
                 .withAwkward(observation.awkward());
     }
@@ -128,6 +132,11 @@ public final class ServeCommand implements Callable<Integer> {
             throw new BadInput("--mac takes a unicast address such as 02:00:00:00:00:01, not '" + text + "'");
         }
         return HexFormat.fromHexDigitsToLong(text.replaceAll("[:-]", ""));
+    }
+
+    /** Servers that share a network know nothing of each other, but differ in their addresses. */
+    private static int ordinalOf(long address) {
+        return Math.floorMod(address - AdapterConfig.defaults().mac(), ORDINALS);
     }
 
     double lossProbability() {

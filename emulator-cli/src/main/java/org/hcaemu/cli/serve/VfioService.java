@@ -87,6 +87,7 @@ final class VfioService {
                 Link link = fabric.attach(name, adapter.port());
                 if (loss > 0) {
                     link.inject(Fault.drop().withProbability(loss));
+                    observation.watch(link);
                 }
                 server.add(adapter);
                 return new GuestCard(name, adapter, trace, this::inform, this::warn);

@@ -14,6 +14,7 @@ import org.hcaemu.cli.Hcaemu;
 import org.hcaemu.cli.JsonValues;
 import org.hcaemu.cli.io.ExitStatus;
 import org.hcaemu.trace.misuse.Rule;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
@@ -69,5 +70,17 @@ class MistakesTest {
                     .startsWith(rule + ": ")
                     .contains(words);
         }
+    }
+
+    @Test
+    void allowSilencesItsRulesAndNoOther() {
+        String scenario = Runs.ROOT.resolve("examples/mistakes/cq-overrun.yaml").toString();
+        Hcaemu allowed = Hcaemu.run("run", "-q", "--strict", "--allow", "sq-overrun,cq-overrun", scenario);
+        assertThat(allowed.status()).isEqualTo(ExitStatus.SUCCESS);
+        assertThat(allowed.err()).isEmpty();
+        assertThat(Hcaemu.run("run", "-q", "--strict", "--allow", "sq-overrun", scenario)
+                        .status())
+                .isEqualTo(ExitStatus.FOUND);
+        assertThat(Hcaemu.run("run", "--allow", "cq-overun", scenario).err()).contains("cq-overun", "overrun");
     }
 }

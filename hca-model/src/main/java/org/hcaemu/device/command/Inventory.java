@@ -13,18 +13,32 @@ import org.hcaemu.prm.command.CommandStatus;
 public final class Inventory {
     private static final int SYNDROME_NO_MTT = 0x62bbc6;
 
+    /** How far apart the numbers of two adapters begin, and how far aside they step when they have gone round. */
+    private static final long ADAPTER_STRIDE = 0x1000;
+
+    private static final long LAP_STRIDE = 0x40;
+
     private final List<ObjectTable<?>> tables = new ArrayList<>();
     private final Awkwardness awkward;
+    private final int ordinal;
     private long room;
 
-    public Inventory(long contextMemory, Awkwardness awkward) {
+    public Inventory(long contextMemory, int ordinal, Awkwardness awkward) {
         room = contextMemory;
+        this.ordinal = ordinal;
         this.awkward = awkward;
     }
 
     /** A table whose objects are numbered from {@code first}, {@code count} at most. */
     public <T extends DeviceObject> ObjectTable<T> table(String name, int first, int count) {
-        return register(new ObjectTable<>(name, new ObjectNumbers(first, count, awkward), this));
+        return register(new ObjectTable<>(name, new ObjectNumbers(first, count, 0, awkward), this));
+    }
+
+    /** As {@link #table}, for numbers that peers are told. Each adapter begins at a place of its own among them. */
+    public <T extends DeviceObject> ObjectTable<T> tableForPeers(String name, int first, int count) {
+        long distance = ordinal * ADAPTER_STRIDE;
+        int start = (int) ((distance + distance / count * LAP_STRIDE) % count);
+        return register(new ObjectTable<>(name, new ObjectNumbers(first, count, start, awkward), this));
     }
 
     /** A table that takes its numbers from the same space as another, as SQs and RQs do from QPs. */

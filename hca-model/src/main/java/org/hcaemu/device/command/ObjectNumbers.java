@@ -15,10 +15,12 @@ final class ObjectNumbers {
     private int next;
     private int lastFreed;
 
-    ObjectNumbers(int first, int count, Awkwardness awkward) {
+    ObjectNumbers(int first, int count, int start, Awkwardness awkward) {
         this.first = first;
         this.count = count;
         this.awkward = awkward;
+        next = start;
+        lastFreed = start;
     }
 
     int count() {

@@ -33,7 +33,7 @@ public final class Mkeys {
         this.domains = domains;
         this.placements = placements;
         int first = SpecialKeys.FIRST_INDEX;
-        keys = inventory.table("mkey", first, Limits.numbers(first, Limits.LOG_MKEYS));
+        keys = inventory.tableForPeers("mkey", first, Limits.numbers(first, Limits.LOG_MKEYS));
         commands.add(CreateMkeyIn.OPCODE, this::create);
         commands.add(QueryMkeyIn.OPCODE, this::query);
         commands.add(

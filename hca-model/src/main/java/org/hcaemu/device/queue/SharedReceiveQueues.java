@@ -61,7 +61,7 @@ public final class SharedReceiveQueues {
         this.placements = placements;
         this.uars = uars;
         this.cqs = cqs;
-        table = inventory.table("SRQ", FIRST_NUMBER, 1 << Limits.LOG_SRQS);
+        table = inventory.tableForPeers("SRQ", FIRST_NUMBER, 1 << Limits.LOG_SRQS);
         commands.add(CreateRmpIn.OPCODE, this::createRmp);
         commands.add(ModifyRmpIn.OPCODE, this::modifyRmp);
         commands.add(QueryRmpIn.OPCODE, this::queryRmp);

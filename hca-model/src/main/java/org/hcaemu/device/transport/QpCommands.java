@@ -50,7 +50,7 @@ public final class QpCommands {
         this.transport = transport;
         this.domains = domains;
         queues = transport.queues;
-        table = inventory.table("QP", FIRST_NUMBER, 1 << Limits.LOG_QPS);
+        table = inventory.tableForPeers("QP", FIRST_NUMBER, 1 << Limits.LOG_QPS);
         table.syndromes(SYNDROME_MISSING, 0);
         groups = new MulticastGroups(table, inventory, commands);
         inbound = new Inbound(transport, table, groups);

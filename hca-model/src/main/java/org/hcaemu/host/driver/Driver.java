@@ -39,7 +39,7 @@ public final class Driver implements AutoCloseable {
     public Driver(Bus bus, DriverOptions options, Trace trace) {
         this.bus = bus;
         this.trace = trace;
-        space = new AddressSpace(bus.memory(), options.addressBits());
+        space = new AddressSpace(bus.memory(), options.addressBits(), options.ordinal());
         doorbellPages = new DoorbellPages(space, trace);
         queueMemory = new QueueMemory(space, trace);
         interrupts = new InterruptLines(bus);

@@ -22,19 +22,28 @@ public final class AddressSpace {
 
     private static final long FIRST_ADDRESS = 0x1000_0000L;
 
+    /** The addresses of two hosts begin a tebibyte apart. */
+    private static final int HOST_SHIFT = 40;
+
     private final Memory memory;
     private final PageFrames smallPages;
     private final PageFrames hugePages;
     private final Map<Long, LongArrayList> freedBySpan = new HashMap<>();
     private final List<Consumer<HostBuffer>> freeListeners = new ArrayList<>();
-    private long nextAddress = FIRST_ADDRESS;
+    private long nextAddress;
 
     /** Uses the device addresses below {@code 2^addressBits}. */
     public AddressSpace(Memory memory, int addressBits) {
+        this(memory, addressBits, 0);
+    }
+
+    /** The same for the host at this place among several, whose addresses and pages then differ from the others'. */
+    public AddressSpace(Memory memory, int addressBits, int ordinal) {
+        nextAddress = FIRST_ADDRESS + ((long) ordinal << HOST_SHIFT);
         this.memory = memory;
         int half = addressBits - 1;
-        smallPages = new PageFrames(memory, 1L << half, half, PAGE_SHIFT);
-        hugePages = new PageFrames(memory, 0, half, HUGE_PAGE_SHIFT);
+        smallPages = new PageFrames(memory, 1L << half, half, PAGE_SHIFT, ordinal);
+        hugePages = new PageFrames(memory, 0, half, HUGE_PAGE_SHIFT, ordinal);
     }
 
     /** Allocates zeroed memory in pages of 4 KiB. */

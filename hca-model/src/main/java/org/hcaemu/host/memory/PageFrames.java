@@ -13,10 +13,12 @@ final class PageFrames {
     private final long base;
     private final int pageShift;
     private final long count;
+    private final long scatter;
     private final LongArrayList returned = new LongArrayList();
     private long handedOut;
 
-    PageFrames(Memory memory, long base, int addressBits, int pageShift) {
+    PageFrames(Memory memory, long base, int addressBits, int pageShift, int ordinal) {
+        scatter = SCATTER + 2L * ordinal;
         this.memory = memory;
         this.base = base;
         this.pageShift = pageShift;
@@ -53,6 +55,6 @@ final class PageFrames {
 
     private long fresh() {
         handedOut++;
-        return base + (((handedOut * SCATTER) & (count - 1)) << pageShift);
+        return base + (((handedOut * scatter) & (count - 1)) << pageShift);
     }
 }

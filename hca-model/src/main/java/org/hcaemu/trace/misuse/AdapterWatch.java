@@ -44,14 +44,19 @@ final class AdapterWatch {
     private final PayloadWatch payloads;
     private final ConnectionRules connections;
     private final CommandRules commands;
+    private final KnownKeys keys;
+    private final KeyRules keyRules;
     private final Int2IntHashMap eqConsumers = new Int2IntHashMap(-1);
 
-    AdapterWatch(Witness witness, List<ConnectionRules> hosts) {
+    AdapterWatch(Witness witness, List<ConnectionRules> hosts, List<KnownKeys> allKeys) {
         this.witness = witness;
         payloads = new PayloadWatch(witness);
         connections = new ConnectionRules(witness, hosts);
         commands = new CommandRules(witness, connections);
         hosts.add(connections);
+        keys = new KnownKeys(witness.host);
+        allKeys.add(keys);
+        keyRules = new KeyRules(witness, keys, allKeys);
     }
 
     void onEvent(Event event) {
@@ -138,6 +143,7 @@ final class AdapterWatch {
             return;
         }
         connections.onCommand(executed);
+        keys.onCommand(executed);
         if (executed.opcode() == CreateCqIn.OPCODE
                 && CommandRules.input(executed, new CreateCqIn()).cqContext().cc()) {
             Optional.ofNullable(queues.cq(
@@ -161,6 +167,7 @@ final class AdapterWatch {
             }
             queues.clear();
             connections.clear();
+            keys.clear();
             if (stopped.reset()) {
                 witness.startAnew();
             }
@@ -186,7 +193,7 @@ final class AdapterWatch {
             Optional.ofNullable(queues.send(rejected.number())).ifPresent(queue -> queue.onRejected(rejected));
         } else if (event instanceof KeyRefused refused) {
             if (!queues.explains(refused)) {
-                KeyRules.judge(witness, refused);
+                keyRules.judge(refused);
             }
         } else if (event instanceof PacketRefused refused) {
             connections.onRefused(refused);

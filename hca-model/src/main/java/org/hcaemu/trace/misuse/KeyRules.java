@@ -2,6 +2,7 @@ package org.hcaemu.trace.misuse;
 
 import java.util.List;
 import java.util.Locale;
+import java.util.OptionalInt;
 import java.util.stream.Stream;
 import org.hcaemu.prm.mkey.MkeyContext;
 import org.hcaemu.trace.KeyAccess;
@@ -11,9 +12,17 @@ import org.jspecify.annotations.Nullable;
 
 /** Says which check of a memory key failed, and whether the driver only had its bytes in the wrong order. */
 final class KeyRules {
-    private KeyRules() {}
+    private final Witness witness;
+    private final KnownKeys own;
+    private final List<KnownKeys> hosts;
 
-    static void judge(Witness witness, KeyRefused refused) {
+    KeyRules(Witness witness, KnownKeys own, List<KnownKeys> hosts) {
+        this.witness = witness;
+        this.own = own;
+        this.hosts = hosts;
+    }
+
+    void judge(KeyRefused refused) {
         String object =
                 "key " + Witness.hex(refused.key()) + " on " + refused.kind().label(refused.number());
         String access = words(refused.access()) + " of " + range(refused.address(), refused.length());
@@ -22,11 +31,34 @@ final class KeyRules {
                 : new MkeyContext().wrap(refused.context().buffer(), 0);
         String swap = swap(refused, key);
         String seen = access + ": " + failedCheck(refused, key);
-        if (swap == null) {
-            witness.report(Rule.MKEY_VIOLATION, object, seen, refused.parts());
+        String owner = owner(refused);
+        if (swap == null || !owner.isEmpty()) {
+            witness.report(Rule.MKEY_VIOLATION, object, seen + owner, refused.parts());
         } else {
             witness.report(Rule.BYTE_ORDER, object, seen + "; " + swap, refused.parts());
         }
+    }
+
+    /** Names the other host whose key or address was used here, if there is one. */
+    private String owner(KeyRefused refused) {
+        String place = refused.access() == KeyAccess.LOCAL_READ || refused.access() == KeyAccess.LOCAL_WRITE
+                ? "a data segment takes the host's own"
+                : "a remote address segment takes the target's";
+        for (KnownKeys other : hosts) {
+            if (other == own) {
+                continue;
+            }
+            if (refused.fault() == KeyFault.UNKNOWN_KEY && other.has(refused.key())) {
+                return "; it is a key of " + other.host() + ", not of " + own.host() + ", and " + place;
+            }
+            OptionalInt theirs =
+                    refused.fault() == KeyFault.BOUNDS ? other.keyOver(refused.address()) : OptionalInt.empty();
+            if (theirs.isPresent() && own.keyOver(refused.address()).isEmpty()) {
+                return "; the address lies in key " + Witness.hex(theirs.getAsInt()) + " of " + other.host() + ", and "
+                        + place;
+            }
+        }
+        return "";
     }
 
     private static String failedCheck(KeyRefused refused, MkeyContext key) {

@@ -6,8 +6,10 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.hcaemu.bus.Memory;
 import org.hcaemu.trace.Event;
+import org.hcaemu.trace.IdleFault;
 import org.hcaemu.trace.Topic;
 import org.hcaemu.trace.Trace;
 import org.hcaemu.trace.TraceListener;
@@ -32,6 +34,8 @@ public final class MisuseChecker implements AutoCloseable {
 
     private final Map<String, AdapterWatch> adapters = new LinkedHashMap<>();
     private final List<ConnectionRules> hosts = new ArrayList<>();
+    private final List<KnownKeys> keys = new ArrayList<>();
+    private final Map<String, Supplier<List<IdleFault>>> links = new LinkedHashMap<>();
     private final TraceListener listener = this::onEvent;
     private final Trace trace;
     private final Tally tally;
@@ -56,7 +60,18 @@ public final class MisuseChecker implements AutoCloseable {
         if (adapters.containsKey(source)) {
             throw new IllegalArgumentException(source + " is already watched");
         }
-        adapters.put(source, new AdapterWatch(new Witness(source, memory, concurrent, tally), hosts));
+        adapters.put(source, new AdapterWatch(new Witness(source, memory, concurrent, tally), hosts, keys));
+    }
+
+    /** Watches the faults of the link whose events have this source, for those that never strike. */
+    public void watchFaults(String source, Supplier<List<IdleFault>> idleFaults) {
+        links.put(source, idleFaults);
+    }
+
+    /** Makes these rules find nothing from now on, where their mistakes are known to be harmless. */
+    public MisuseChecker allow(Rule... rules) {
+        tally.allow(List.of(rules));
+        return this;
     }
 
     private void onEvent(long time, String source, Event event) {
@@ -69,6 +84,12 @@ public final class MisuseChecker implements AutoCloseable {
     /** Reports the mistakes that show only when nothing more will happen. Call it when a run ends or stalls. */
     public void reportPending() {
         adapters.values().forEach(AdapterWatch::reportPending);
+        links.forEach((source, faults) -> {
+            for (IdleFault idle : faults.get()) {
+                String object = "fault '" + idle.fault() + "'";
+                tally.addOnce(new Finding(Rule.FAULT_NEVER_STRIKES, source, object, idle.reason(), List.of()));
+            }
+        });
     }
 
     /** The findings so far, in order. */

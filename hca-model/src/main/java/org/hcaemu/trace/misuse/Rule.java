@@ -20,7 +20,8 @@ public enum Rule {
     BYTE_ORDER("Write every field big-endian."),
     BAD_COMMAND_OR_TRANSITION("Send well-formed commands in an order that the states allow; destroy users first."),
     PEER_MISMATCH("Give both ends one path MTU, and each the other's QP number and first PSN."),
-    RECEIVE_MISSING_OR_SHORT("Post a receive WQE with room for the longest message before the peer sends.");
+    RECEIVE_MISSING_OR_SHORT("Post a receive WQE with room for the longest message before the peer sends."),
+    FAULT_NEVER_STRIKES("Inject a fault before its traffic, on a link and in a direction that the traffic takes.");
 
     private final String advice;
 

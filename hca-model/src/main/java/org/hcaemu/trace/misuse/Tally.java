@@ -1,9 +1,11 @@
 package org.hcaemu.trace.misuse;
 
+import java.util.EnumSet;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.hcaemu.trace.Trace;
 
 /** Keeps the first finding for each rule and object, and counts the rest. */
@@ -12,6 +14,7 @@ final class Tally {
 
     private final Map<Key, Finding> firsts = new LinkedHashMap<>();
     private final IdentityHashMap<Finding, Long> counts = new IdentityHashMap<>();
+    private final Set<Rule> allowed = EnumSet.noneOf(Rule.class);
     private final Trace trace;
 
     Tally(Trace trace) {
@@ -20,6 +23,9 @@ final class Tally {
 
     /** Adds a finding. Objects of different epochs are different, whatever their names. */
     void add(Finding found, int epoch) {
+        if (allowed.contains(found.rule())) {
+            return;
+        }
         Key key = new Key(found.rule(), found.host(), found.object(), epoch);
         Finding finding = found;
         if (firsts.size() >= MisuseChecker.FINDING_LIMIT && !firsts.containsKey(key)) {
@@ -32,6 +38,17 @@ final class Tally {
         if (first == null) {
             trace.from(finding.host()).emit(finding);
         }
+    }
+
+    /** Adds a finding about something that stays so, however often it is looked at. */
+    void addOnce(Finding found) {
+        if (!firsts.containsKey(new Key(found.rule(), found.host(), found.object(), 0))) {
+            add(found, 0);
+        }
+    }
+
+    void allow(List<Rule> rules) {
+        allowed.addAll(rules);
     }
 
     List<Finding> findings() {

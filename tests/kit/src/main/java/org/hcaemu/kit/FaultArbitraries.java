@@ -41,8 +41,9 @@ public final class FaultArbitraries {
     private static Arbitrary<Fault> kinds() {
         Arbitrary<Fault> late =
                 Arbitraries.integers().between(1, 100).map(micros -> Fault.delay(Duration.ofNanos(micros * 1000L)));
-        Arbitrary<Fault> effects =
-                Arbitraries.oneOf(Arbitraries.of(Fault.drop(), Fault.duplicate(), Fault.corrupt()), late);
+        Arbitrary<Fault> effects = Arbitraries.oneOf(
+                        Arbitraries.of(Fault.drop(), Fault.duplicate(), Fault.corrupt()), late)
+                .map(Fault::optional);
         return Combinators.combine(
                         effects,
                         Arbitraries.of(Traffic.ANY, Traffic.REQUEST, Traffic.RESPONSE),

@@ -35,12 +35,11 @@ class VerbsMistakesTest {
     }
 
     @Test
-    void aRegionOfAnotherDeviceIsRefusedThoughItsKeyIsAlsoOneOfThisDevice() {
+    void aRegionOfAnotherDeviceIsRefused() {
         MemoryRegion foreign = rig.b.region();
         FastRegion fast = rig.b.pd().createFastRegion(1);
         MemoryWindow own = rig.a.pd().createWindow(MemoryWindow.Type.ONE);
         MemoryWindow window = rig.b.pd().createWindow(MemoryWindow.Type.ONE);
-        assertThat(foreign.lkey()).isEqualTo(rig.a.region().lkey());
 
         String cause = "belongs to another device";
         assertBadArgument(() -> pair.a().send().from(foreign, 0, 8), cause);

@@ -104,11 +104,14 @@ class FaultyWireProperties {
                 case 0 -> link.rate(1_000_000_000L * random.nextInt(1, 100)).delay(duet.upTo(100));
                 case 1 -> link.flap(3, duet.upTo(5000), duet.upTo(10_000));
                 case 2 -> link.rate(1_000_000_000).queueLimit(random.nextInt(5000, 50_000));
-                case 3 -> link.inject(Fault.drop().only(traffic).withProbability(probability));
-                case 4 -> link.inject(Fault.duplicate().only(traffic).withProbability(probability));
-                case 5 -> link.inject(Fault.corrupt().only(traffic).withProbability(probability));
+                case 3 -> link.inject(Fault.drop().optional().only(traffic).withProbability(probability));
+                case 4 -> link.inject(Fault.duplicate().optional().only(traffic).withProbability(probability));
+                case 5 -> link.inject(Fault.corrupt().optional().only(traffic).withProbability(probability));
                 default ->
-                    link.inject(Fault.reorder(duet.upTo(10_000)).only(traffic).withProbability(probability));
+                    link.inject(Fault.reorder(duet.upTo(10_000))
+                            .optional()
+                            .only(traffic)
+                            .withProbability(probability));
             }
         }
         Statistics.collect(duet.run() ? "all arrived" : "retries ran out");
@@ -124,9 +127,9 @@ class FaultyWireProperties {
         for (int i = 0; i < 6; i++) {
             Fault fault = duet.random.nextBoolean() ? Fault.drop() : Fault.corrupt();
             Traffic traffic = Traffic.values()[duet.random.nextInt(Traffic.values().length)];
-            duet.anyLink().inject(fault.only(traffic).nth(1 + duet.random.nextInt(8)));
+            duet.anyLink().inject(fault.optional().only(traffic).nth(1 + duet.random.nextInt(8)));
         }
-        duet.anyLink().inject(Fault.duplicate().withProbability(duet.random.nextDouble()));
+        duet.anyLink().inject(Fault.duplicate().optional().withProbability(duet.random.nextDouble()));
 
         assertThat(duet.run()).isTrue();
     }
