@@ -40,14 +40,17 @@ public interface Memory {
         }
     }
 
-    /** As {@link #write}, but another processor that sees the last byte also sees all before it. */
+    /**
+     * As {@link #write}, but another processor that sees the last byte also sees all before it. The last byte comes
+     * with the aligned word that it ends, so no word is seen half written unless {@link #write} splits it.
+     */
     default boolean publish(long address, DirectBuffer from, int offset, int length) {
-        int last = length - 1;
+        int last = length - WholeWords.lastWord(address, length);
         if (!write(address, from, offset, last)) {
             return false;
         }
         VarHandle.releaseFence();
-        return write(address + last, from, offset + last, 1);
+        return write(address + last, from, offset + last, length - last);
     }
 
     /**

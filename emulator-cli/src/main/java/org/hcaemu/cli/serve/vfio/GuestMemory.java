@@ -10,8 +10,9 @@ import org.agrona.DirectBuffer;
 import org.agrona.MutableDirectBuffer;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.hcaemu.bus.Memory;
+import org.hcaemu.bus.WholeWords;
 
-/** The guest's RAM, mapped into this process from the descriptors that the client sent. DMA is a plain copy. */
+/** The guest's RAM, mapped into this process from the descriptors that the client sent. The guest runs during DMA. */
 final class GuestMemory implements Memory {
     /** Below Linux's default limit on the mappings of a process. */
     static final int MAX_REGIONS = 16384;
@@ -32,7 +33,7 @@ final class GuestMemory implements Memory {
     // Sorted by address; the array is what the data path searches.
     private final List<Region> regions = new ArrayList<>();
     private final UnsafeBuffer window = new UnsafeBuffer();
-    private final UnsafeBuffer dword = new UnsafeBuffer(new byte[Integer.BYTES]);
+    private final WholeWords words = new WholeWords();
     private final Consumer<String> complaints;
     private Region recent = NOWHERE;
 
@@ -109,8 +110,9 @@ final class GuestMemory implements Memory {
             if (!open(address + done, length - done, false)) {
                 return false;
             }
-            copy(window, 0, to, offset + done, window.capacity());
+            words.copy(window, 0, to, offset + done, window.capacity());
         }
+        VarHandle.acquireFence();
         return true;
     }
 
@@ -120,16 +122,25 @@ final class GuestMemory implements Memory {
             if (!open(address + done, length - done, true)) {
                 return false;
             }
-            copy(from, offset + done, window, 0, window.capacity());
+            words.copy(from, offset + done, window, 0, window.capacity());
         }
         return true;
     }
 
+    /** Every write stores its last byte last. */
+    @Override
+    public boolean publish(long address, DirectBuffer from, int offset, int length) {
+        return write(address, from, offset, length);
+    }
+
     @Override
     public long readDword(long address) {
-        return read(address, dword, 0, Integer.BYTES)
-                ? Integer.toUnsignedLong(dword.getInt(0, ByteOrder.BIG_ENDIAN))
-                : UNMAPPED;
+        if (!open(address, Integer.BYTES, false) || window.capacity() < Integer.BYTES) {
+            return Memory.super.readDword(address);
+        }
+        int value = window.getInt(0, ByteOrder.BIG_ENDIAN);
+        VarHandle.acquireFence();
+        return Integer.toUnsignedLong(value);
     }
 
     @Override
@@ -139,16 +150,6 @@ final class GuestMemory implements Memory {
         }
         view.wrap(window.addressOffset(), length);
         return true;
-    }
-
-    /** The guest runs meanwhile, so a doorbell record or a counter must move in one access, not byte by byte. */
-    private static void copy(DirectBuffer from, int fromIndex, MutableDirectBuffer to, int toIndex, int length) {
-        switch (length) {
-            case Integer.BYTES -> to.putInt(toIndex, from.getInt(fromIndex));
-            case Long.BYTES -> to.putLong(toIndex, from.getLong(fromIndex));
-            default -> to.putBytes(toIndex, from, fromIndex, length);
-        }
-        VarHandle.acquireFence();
     }
 
     /** Points the window at as much of a range as lies in one region. */
