@@ -166,7 +166,7 @@ class HardwareErrorCqeTest {
         cq.await().check();
         long entry = cq.completionRing().ring().address(0);
         assertThat(machine.writes)
-                .containsExactly(new IommuMachine.Write(entry, 63), new IommuMachine.Write(entry + 63, 1));
+                .containsExactly(new IommuMachine.Write(entry, 56), new IommuMachine.Write(entry + 56, 8));
     }
 
     private FastRegion registered() {
