@@ -9,7 +9,7 @@ import org.hcaemu.bus.Bus;
 import org.hcaemu.bus.Steppable;
 import org.hcaemu.bus.VirtualClock;
 import org.hcaemu.fabric.Fabric;
-import org.hcaemu.host.Limits;
+import org.hcaemu.host.Checks;
 import org.hcaemu.prm.Internal;
 import org.hcaemu.trace.Trace;
 import org.hcaemu.trace.misuse.MisuseChecker;
@@ -106,7 +106,7 @@ public final class Testbed implements AutoCloseable {
     /** Lets this much virtual time pass, and does all the work that falls due in it. */
     public void runFor(Duration time) {
         long now = clock.nanoTime();
-        runUntil(now + Math.min(Limits.nanosOf(time), Steppable.NEVER - now));
+        runUntil(now + Math.min(Checks.nanosOf(time), Steppable.NEVER - now));
     }
 
     /** Takes one step, as {@link Bus#advance} does. */

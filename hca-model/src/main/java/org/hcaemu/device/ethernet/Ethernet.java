@@ -76,7 +76,7 @@ public final class Ethernet {
         ObjectTable<Sq> sqs = inventory.tableSharing("SQ", qps);
         ObjectTable<Rq> rqs = inventory.tableSharing("RQ", qps);
         TransportInterfaces interfaces = new TransportInterfaces(inventory, commands, domains, rqs);
-        Steering<Tir> steering = new Steering<>(inventory, commands, interfaces.tirs);
+        Steering<ReceiveInterface> steering = new Steering<>(inventory, commands, interfaces.tirs);
         Receiver receiver = new Receiver(engine.trace(), steering, port.vportCounters());
         Transmitter transmitter = new Transmitter(engine.trace(), queues.memory(), umr, port, steering, receiver);
         new EthernetQueues(engine, domains, queues, sqs, rqs, interfaces.tises, transmitter, port.vportCounters())

@@ -11,18 +11,18 @@ import org.hcaemu.trace.FrameDropped;
 import org.hcaemu.trace.Trace;
 
 /** Takes each frame from the port through the receive flow tables and a TIR to an RQ. */
-final class Receiver implements FrameReceiver, Steering.Delivery<Tir> {
+final class Receiver implements FrameReceiver, Steering.Delivery<ReceiveInterface> {
     /** The transport domain of a frame that no SQ of this adapter sent. */
     static final int FROM_OUTSIDE = -1;
 
     private final Trace trace;
-    private final Steering<Tir> steering;
+    private final Steering<ReceiveInterface> steering;
     private final VportCounters counters;
     private final ReceivedFrame frame = new ReceivedFrame();
     private final MatchFields fields = new MatchFields();
     private int senderDomain;
 
-    Receiver(Trace trace, Steering<Tir> steering, VportCounters counters) {
+    Receiver(Trace trace, Steering<ReceiveInterface> steering, VportCounters counters) {
         this.trace = trace;
         this.steering = steering;
         this.counters = counters;
@@ -48,7 +48,7 @@ final class Receiver implements FrameReceiver, Steering.Delivery<Tir> {
     }
 
     @Override
-    public void deliver(Tir tir, int flowTag) {
+    public void deliver(ReceiveInterface tir, int flowTag) {
         if (tir.takesLoopedBack(senderDomain, frame.headers.ethernet.group())) {
             frame.flowTag = flowTag;
             tir.choose(frame.headers, frame.hash).receive(frame);

@@ -39,7 +39,7 @@ final class Transmitter {
     private final Trace trace;
     private final Umr umr;
     private final Port port;
-    private final Steering<Tir> steering;
+    private final Steering<ReceiveInterface> steering;
     private final Receiver receiver;
     private final EthernetSegment segment = new EthernetSegment();
     private final VlanInsertion insertion = new VlanInsertion();
@@ -50,7 +50,13 @@ final class Transmitter {
     private final MatchFields fields = new MatchFields();
     private int frames;
 
-    Transmitter(Trace trace, KeyedMemory memory, Umr umr, Port port, Steering<Tir> steering, Receiver receiver) {
+    Transmitter(
+            Trace trace,
+            KeyedMemory memory,
+            Umr umr,
+            Port port,
+            Steering<ReceiveInterface> steering,
+            Receiver receiver) {
         this.trace = trace;
         this.umr = umr;
         this.port = port;

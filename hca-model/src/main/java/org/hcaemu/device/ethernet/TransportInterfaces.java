@@ -43,7 +43,7 @@ final class TransportInterfaces {
     static final int LOG_RQT_SIZE = 11;
 
     final ObjectTable<Tis> tises;
-    final ObjectTable<Tir> tirs;
+    final ObjectTable<ReceiveInterface> tirs;
     private final ObjectTable<Rqt> rqts;
     private final ObjectTable<Rq> rqs;
     private final ObjectTable<DeviceObject> domains;
@@ -114,7 +114,7 @@ final class TransportInterfaces {
         DeviceObject target = given.dispType() == TirDispatch.DIRECT
                 ? rqs.resource(command, given.inlineRqn())
                 : rqts.resource(command, given.indirectTable());
-        Tir tir = tirs.add(command, new Tir(given, target));
+        ReceiveInterface tir = tirs.add(command, new ReceiveInterface(given, target));
         tir.hold(domain);
         tir.hold(target);
         out.tirn(tir.number());
@@ -129,7 +129,7 @@ final class TransportInterfaces {
 
     private void modifyTir(Command command) {
         ModifyTirIn in = command.input(new ModifyTirIn());
-        Tir tir = tirs.target(command, in.tirn());
+        ReceiveInterface tir = tirs.target(command, in.tirn());
         TirContext given = in.ctx();
         ModifyTirBitmask changes = in.bitmask();
         CommandFailure.refuseIf(changes.packetMerge() && given.packetMergeMask() != 0, "LRO");
@@ -156,7 +156,8 @@ final class TransportInterfaces {
     }
 
     private void queryTir(Command command) {
-        Tir tir = tirs.target(command, command.input(new QueryTirIn()).tirn());
+        ReceiveInterface tir =
+                tirs.target(command, command.input(new QueryTirIn()).tirn());
         command.output(new QueryTirOut()).tirContext().copy(tir.context);
     }
 

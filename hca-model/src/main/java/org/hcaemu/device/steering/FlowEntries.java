@@ -42,8 +42,8 @@ final class FlowEntries<D extends DeviceObject> {
 
     private final FlowTables<D> tables;
     private final ObjectTable<D> tirs;
-    private final ObjectTable<FlowEntry<D>> entries;
-    private final ObjectTable<FlowCounter> counters;
+    private final ObjectTable<SteeringEntry<D>> entries;
+    private final ObjectTable<SteeringCounter> counters;
 
     FlowEntries(Inventory inventory, CommandTable commands, FlowTables<D> tables, ObjectTable<D> tirs) {
         this.tables = tables;
@@ -68,9 +68,9 @@ final class FlowEntries<D extends DeviceObject> {
         }
         CommandFailure.refuseIf(in.otherVport(), "other_vport");
         CommandFailure.refuseIf(in.ignoreFlowLevel(), "ignore_flow_level");
-        FlowTable<D> table = tables.table(command, in.tableType(), in.tableId());
-        FlowEntry<D> old = command.opMod() == MODIFY ? existing(table, in.flowIndex()) : null;
-        FlowEntry<D> entry = old == null ? fresh(command, table, in) : copyOf(old);
+        SteeringTable<D> table = tables.table(command, in.tableType(), in.tableId());
+        SteeringEntry<D> old = command.opMod() == MODIFY ? existing(table, in.flowIndex()) : null;
+        SteeringEntry<D> entry = old == null ? fresh(command, table, in) : copyOf(old);
         change(command, entry, in.flowContext(), old == null ? ALL_CHANGES : in.modifyEnableMask());
         requireSoundAction(entry);
         entries.add(command, entry, (long) Long.BYTES * (entry.key.words.length + entry.tirs.size()));
@@ -84,8 +84,8 @@ final class FlowEntries<D extends DeviceObject> {
         entry.group.add(entry);
     }
 
-    private FlowEntry<D> existing(FlowTable<D> table, long index) {
-        FlowEntry<D> entry = table.entries.get((int) index);
+    private SteeringEntry<D> existing(SteeringTable<D> table, long index) {
+        SteeringEntry<D> entry = table.entries.get((int) index);
         if (entry == null) {
             throw CommandFailure.of(
                     CommandStatus.BAD_RES_STATE_ERR, "flow table 0x%x has no entry %d", table.number(), index);
@@ -93,8 +93,8 @@ final class FlowEntries<D extends DeviceObject> {
         return entry;
     }
 
-    private FlowEntry<D> fresh(Command command, FlowTable<D> table, SetFteIn in) {
-        FlowGroup<D> group = tables.group(command, table, in.flowContext().groupId());
+    private SteeringEntry<D> fresh(Command command, SteeringTable<D> table, SetFteIn in) {
+        SteeringGroup<D> group = tables.group(command, table, in.flowContext().groupId());
         CommandFailure.requireRange("flow_index", in.flowIndex(), group.start, group.end);
         int index = (int) in.flowIndex();
         if (table.entries.containsKey(index)) {
@@ -103,11 +103,11 @@ final class FlowEntries<D extends DeviceObject> {
         }
         MatchParameters value = in.flowContext().matchValue();
         group.mask.requireCovers(value);
-        return new FlowEntry<>(group, index, group.mask.apply(value, group.mask.newKey()));
+        return new SteeringEntry<>(group, index, group.mask.apply(value, group.mask.newKey()));
     }
 
-    private FlowEntry<D> copyOf(FlowEntry<D> old) {
-        FlowEntry<D> entry = new FlowEntry<>(old.group, old.index, old.key);
+    private SteeringEntry<D> copyOf(SteeringEntry<D> old) {
+        SteeringEntry<D> entry = new SteeringEntry<>(old.group, old.index, old.key);
         entry.action = old.action;
         entry.flowTag = old.flowTag;
         entry.tirs = old.tirs;
@@ -116,7 +116,7 @@ final class FlowEntries<D extends DeviceObject> {
         return entry;
     }
 
-    private void change(Command command, FlowEntry<D> entry, FlowContext context, int changes) {
+    private void change(Command command, SteeringEntry<D> entry, FlowContext context, int changes) {
         int destinations = context.destinationListSize();
         int counterCount = context.flowCounterListSize();
         CommandFailure.refuseIf(context.extendedDestination(), "extended_destination");
@@ -153,8 +153,8 @@ final class FlowEntries<D extends DeviceObject> {
                 .wrap(context.buffer(), context.destination(place).offset());
     }
 
-    private void addDestination(Command command, FlowEntry<D> entry, FlowDestination destination) {
-        FlowTable<D> table = entry.group.table;
+    private void addDestination(Command command, SteeringEntry<D> entry, FlowDestination destination) {
+        SteeringTable<D> table = entry.group.table;
         if (destination.destinationType() == FlowDestinationType.FLOW_TABLE) {
             CommandFailure.refuseIf(entry.nextTable != null, "forwarding to two tables");
             entry.nextTable = table.requireLeadsTo(tables.tables.resource(command, destination.destinationId()));
@@ -166,7 +166,7 @@ final class FlowEntries<D extends DeviceObject> {
         }
     }
 
-    private static void requireSoundAction(FlowEntry<?> entry) {
+    private static void requireSoundAction(SteeringEntry<?> entry) {
         if ((entry.action & ~(FATES | FlowAction.COUNT)) != 0 || Integer.bitCount(entry.action & FATES) != 1) {
             throw CommandFailure.badParameter(
                     "action 0x%x is not one of ALLOW, DROP and FWD_DEST, with or without COUNT", entry.action);
@@ -181,7 +181,7 @@ final class FlowEntries<D extends DeviceObject> {
 
     private void query(Command command) {
         QueryFteIn in = command.input(new QueryFteIn());
-        FlowEntry<D> entry = existing(tables.table(command, in.tableType(), in.tableId()), in.flowIndex());
+        SteeringEntry<D> entry = existing(tables.table(command, in.tableType(), in.tableId()), in.flowIndex());
         int listBytes = (entry.tirs.size() + 1 + entry.counters.size()) * FlowDestination.SIZE;
         FlowContext context = command.output(new QueryFteOut(), listBytes).flowContext();
         context.groupId(entry.group.number()).flowTag(entry.flowTag).action(entry.action);
@@ -198,7 +198,7 @@ final class FlowEntries<D extends DeviceObject> {
                     .destinationId(entry.nextTable.number());
         }
         context.destinationListSize(place).flowCounterListSize(entry.counters.size());
-        for (FlowCounter counter : entry.counters) {
+        for (SteeringCounter counter : entry.counters) {
             counterAt(context, place++).flowCounterId(counter.number());
         }
     }
@@ -209,7 +209,7 @@ final class FlowEntries<D extends DeviceObject> {
         remove(command, existing(tables.table(command, in.tableType(), in.tableId()), in.flowIndex()));
     }
 
-    private void remove(Command command, FlowEntry<D> entry) {
+    private void remove(Command command, SteeringEntry<D> entry) {
         entry.group.remove(entries.remove(command, entry.number()));
     }
 
@@ -217,7 +217,7 @@ final class FlowEntries<D extends DeviceObject> {
         AllocFlowCounterIn in = command.input(new AllocFlowCounterIn());
         CommandFailure.refuseIf(in.flowCounterBulk() != 0 || in.flowCounterBulkLogSize() != 0, "a bulk of counters");
         command.output(new AllocFlowCounterOut())
-                .flowCounterId(counters.add(command, new FlowCounter()).number());
+                .flowCounterId(counters.add(command, new SteeringCounter()).number());
     }
 
     /** Linux reads ranges with holes in them, and a hole reads as zero. */
@@ -227,7 +227,7 @@ final class FlowEntries<D extends DeviceObject> {
         int count = Math.max(1, in.numOfCounters());
         QueryFlowCounterOut out = command.output(new QueryFlowCounterOut(), count * TrafficCounter.SIZE);
         for (int i = 0; i < count; i++) {
-            FlowCounter counter = in.numOfCounters() == 0
+            SteeringCounter counter = in.numOfCounters() == 0
                     ? counters.target(command, in.flowCounterId())
                     : counters.find(in.flowCounterId() + i);
             if (counter != null) {

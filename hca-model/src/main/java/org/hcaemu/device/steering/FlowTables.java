@@ -37,10 +37,10 @@ final class FlowTables<D extends DeviceObject> {
 
     private static final int DISCONNECT = 1;
 
-    final ObjectTable<FlowTable<D>> tables;
-    final ObjectTable<FlowGroup<D>> groups;
-    private @Nullable FlowTable<D> receiveRoot;
-    private @Nullable FlowTable<D> transmitRoot;
+    final ObjectTable<SteeringTable<D>> tables;
+    final ObjectTable<SteeringGroup<D>> groups;
+    private @Nullable SteeringTable<D> receiveRoot;
+    private @Nullable SteeringTable<D> transmitRoot;
 
     FlowTables(Inventory inventory, CommandTable commands) {
         tables = inventory.table("flow table", 1, 1 << LOG_TABLES);
@@ -56,21 +56,21 @@ final class FlowTables<D extends DeviceObject> {
     }
 
     @Nullable
-    FlowTable<D> root(int type) {
+    SteeringTable<D> root(int type) {
         return type == FlowTableType.NIC_RX ? receiveRoot : transmitRoot;
     }
 
     /** The table that a command is about. */
-    FlowTable<D> table(Command command, int type, int id) {
-        FlowTable<D> table = tables.target(command, id);
+    SteeringTable<D> table(Command command, int type, int id) {
+        SteeringTable<D> table = tables.target(command, id);
         if (table.type != type) {
             throw CommandFailure.badParameter("flow table 0x%x has table_type %d, not %d", id, table.type, type);
         }
         return table;
     }
 
-    FlowGroup<D> group(Command command, FlowTable<D> table, int id) {
-        FlowGroup<D> group = groups.target(command, id);
+    SteeringGroup<D> group(Command command, SteeringTable<D> table, int id) {
+        SteeringGroup<D> group = groups.target(command, id);
         if (group.table != table) {
             throw CommandFailure.badParameter("flow group 0x%x is not in flow table 0x%x", id, table.number());
         }
@@ -90,13 +90,13 @@ final class FlowTables<D extends DeviceObject> {
         CommandFailure.refuseIf(context.terminationTable(), "termination_table");
         CommandFailure.requireRange("table_type", in.tableType(), FlowTableType.NIC_RX, FlowTableType.NIC_TX);
         CommandFailure.requireRange("log_size", context.logSize(), 0, LOG_TABLE_SIZE);
-        FlowTable<D> table = new FlowTable<>(in.tableType(), context.level(), context.logSize());
-        FlowTable<D> onMiss = missTable(command, table, context);
+        SteeringTable<D> table = new SteeringTable<>(in.tableType(), context.level(), context.logSize());
+        SteeringTable<D> onMiss = missTable(command, table, context);
         out.tableId(tables.add(command, table).number());
         table.missTo(onMiss);
     }
 
-    private @Nullable FlowTable<D> missTable(Command command, FlowTable<D> table, FlowTableContext context) {
+    private @Nullable SteeringTable<D> missTable(Command command, SteeringTable<D> table, FlowTableContext context) {
         int action = context.tableMissAction();
         CommandFailure.requireRange("table_miss_action", action, FlowMissAction.DEF, FlowMissAction.FWD);
         return action == FlowMissAction.DEF
@@ -108,7 +108,7 @@ final class FlowTables<D extends DeviceObject> {
         ModifyFlowTableIn in = command.input(new ModifyFlowTableIn());
         CommandFailure.refuseIf(in.otherVport(), "other_vport");
         CommandFailure.requireRange("modify_field_select", in.modifyFieldSelect(), 0, FlowTableChange.MISS_TABLE_ID);
-        FlowTable<D> table = table(command, in.tableType(), in.tableId());
+        SteeringTable<D> table = table(command, in.tableType(), in.tableId());
         if (in.modifyFieldSelect() != 0) {
             table.missTo(missTable(command, table, in.flowTableContext()));
         }
@@ -116,7 +116,7 @@ final class FlowTables<D extends DeviceObject> {
 
     private void query(Command command) {
         QueryFlowTableIn in = command.input(new QueryFlowTableIn());
-        FlowTable<D> table = table(command, in.tableType(), in.tableId());
+        SteeringTable<D> table = table(command, in.tableType(), in.tableId());
         FlowTableContext context = command.output(new QueryFlowTableOut()).flowTableContext();
         context.level(table.level).logSize(table.logSize);
         if (table.onMiss != null) {
@@ -128,7 +128,7 @@ final class FlowTables<D extends DeviceObject> {
     private void destroy(Command command) {
         DestroyFlowTableIn in = command.input(new DestroyFlowTableIn());
         CommandFailure.refuseIf(in.otherVport(), "other_vport");
-        FlowTable<D> table = table(command, in.tableType(), in.tableId());
+        SteeringTable<D> table = table(command, in.tableType(), in.tableId());
         tables.remove(command, table.number()).missTo(null);
         if (root(table.type) == table) {
             root(table.type, null);
@@ -146,7 +146,7 @@ final class FlowTables<D extends DeviceObject> {
         root(in.tableType(), command.opMod() == DISCONNECT ? null : table(command, in.tableType(), in.tableId()));
     }
 
-    private void root(int type, @Nullable FlowTable<D> table) {
+    private void root(int type, @Nullable SteeringTable<D> table) {
         if (type == FlowTableType.NIC_RX) {
             receiveRoot = table;
         } else {
@@ -159,7 +159,7 @@ final class FlowTables<D extends DeviceObject> {
         CreateFlowGroupOut out = command.output(new CreateFlowGroupOut());
         CommandFailure.refuseIf(in.otherVport(), "other_vport");
         CommandFailure.refuseIf(in.groupType() != 0, "a group that spreads by hash");
-        FlowTable<D> table = table(command, in.tableType(), in.tableId());
+        SteeringTable<D> table = table(command, in.tableType(), in.tableId());
         long last = (1L << table.logSize) - 1;
         CommandFailure.requireRange("start_flow_index", in.startFlowIndex(), 0, last);
         CommandFailure.requireRange("end_flow_index", in.endFlowIndex(), in.startFlowIndex(), last);
@@ -167,9 +167,9 @@ final class FlowTables<D extends DeviceObject> {
             throw CommandFailure.of(CommandStatus.LIM_ERR, "a flow table has at most %d groups", GROUPS_PER_TABLE);
         }
         MatchMask mask = new MatchMask(in.matchCriteria(), in.matchCriteriaEnable());
-        FlowGroup<D> group = new FlowGroup<>(table, (int) in.startFlowIndex(), (int) in.endFlowIndex(), mask);
+        SteeringGroup<D> group = new SteeringGroup<>(table, (int) in.startFlowIndex(), (int) in.endFlowIndex(), mask);
         int place = 0;
-        for (FlowGroup<D> other : table.groups) {
+        for (SteeringGroup<D> other : table.groups) {
             if (other.end < group.start) {
                 place++;
             } else if (other.start <= group.end) {
@@ -184,7 +184,7 @@ final class FlowTables<D extends DeviceObject> {
 
     private void queryGroup(Command command) {
         QueryFlowGroupIn in = command.input(new QueryFlowGroupIn());
-        FlowGroup<D> group = group(command, table(command, in.tableType(), in.tableId()), in.groupId());
+        SteeringGroup<D> group = group(command, table(command, in.tableType(), in.tableId()), in.groupId());
         command.output(new QueryFlowGroupOut())
                 .startFlowIndex(group.start)
                 .endFlowIndex(group.end)
@@ -196,7 +196,7 @@ final class FlowTables<D extends DeviceObject> {
     private void destroyGroup(Command command) {
         DestroyFlowGroupIn in = command.input(new DestroyFlowGroupIn());
         CommandFailure.refuseIf(in.otherVport(), "other_vport");
-        FlowGroup<D> group = group(command, table(command, in.tableType(), in.tableId()), in.groupId());
+        SteeringGroup<D> group = group(command, table(command, in.tableType(), in.tableId()), in.groupId());
         group.table.groups.remove(groups.remove(command, group.number()));
     }
 }

@@ -92,10 +92,10 @@ public final class Steering<D extends DeviceObject> {
         Verdict verdict = Verdict.MISSED;
         int flowTag = 0;
         lastTable = 0;
-        FlowTable<D> table = tables.root(type);
+        SteeringTable<D> table = tables.root(type);
         while (table != null) {
             lastTable = table.number();
-            FlowEntry<D> entry = table.find(fields);
+            SteeringEntry<D> entry = table.find(fields);
             if (entry == null) {
                 table = table.onMiss;
                 continue;
@@ -114,9 +114,9 @@ public final class Steering<D extends DeviceObject> {
         return verdict;
     }
 
-    private static void count(FlowEntry<?> entry, int octets) {
+    private static void count(SteeringEntry<?> entry, int octets) {
         for (int i = 0; i < entry.counters.size() && entry.does(FlowAction.COUNT); i++) {
-            FlowCounter counter = entry.counters.get(i);
+            SteeringCounter counter = entry.counters.get(i);
             counter.packets++;
             counter.octets += octets;
         }

@@ -1,7 +1,7 @@
 package org.hcaemu.host.authorization;
 
 import java.nio.file.Path;
-import org.hcaemu.host.Limits;
+import org.hcaemu.host.Checks;
 import org.hcaemu.host.registration.CachePolicy;
 import org.jspecify.annotations.Nullable;
 
@@ -29,8 +29,8 @@ public final class AuthorizationOptions {
 
     /** This process's place among those of its node. Each owns an equal share of the user keys. */
     public AuthorizationOptions rank(int ownRank, int ranksOnNode) {
-        ranks = Limits.within("the number of ranks", ranksOnNode, 1, KeyLimits.MAX_KEYS);
-        rank = Limits.within("the rank", ownRank, 0, ranksOnNode - 1);
+        ranks = Checks.within("the number of ranks", ranksOnNode, 1, KeyLimits.MAX_KEYS);
+        rank = Checks.within("the rank", ownRank, 0, ranksOnNode - 1);
         return this;
     }
 

@@ -1,6 +1,6 @@
 package org.hcaemu.host.authorization;
 
-import org.hcaemu.host.Limits;
+import org.hcaemu.host.Checks;
 import org.hcaemu.prm.service.KeyBitmap;
 
 /** How a tag's registration keys are divided: the user's from 0, then the provider's. Together at most 4,096. */
@@ -12,7 +12,7 @@ public record KeyLimits(int user, int provider) {
     public static final KeyLimits DEFAULT = new KeyLimits(MAX_KEYS / 2, MAX_KEYS / 2);
 
     public KeyLimits {
-        Limits.within("the user limit", user, 0, MAX_KEYS);
-        Limits.within("the provider limit", provider, 0, MAX_KEYS - user);
+        Checks.within("the user limit", user, 0, MAX_KEYS);
+        Checks.within("the provider limit", provider, 0, MAX_KEYS - user);
     }
 }

@@ -2,7 +2,7 @@ package org.hcaemu.host.authorization;
 
 import java.time.Duration;
 import java.util.Set;
-import org.hcaemu.host.Limits;
+import org.hcaemu.host.Checks;
 import org.hcaemu.host.Rollback;
 import org.hcaemu.host.memory.AddressSpace;
 import org.hcaemu.host.memory.BufferSlice;
@@ -133,7 +133,7 @@ public final class KeyedConnection implements AutoCloseable {
 
     /** The adapter would fail the connection over a longer transfer. */
     private int checkedLength(RemoteRegion remote, long offset, BufferSlice local) {
-        Limits.requireRange(offset, local.length(), remote.length(), "the peer's memory");
+        Checks.requireRange(offset, local.length(), remote.length(), "the peer's memory");
         long most = 1L << tag.domain().device().driver().capabilities().logMaxMsg();
         if (local.length() == 0 || local.length() > most) {
             throw new IllegalArgumentException("a transfer has 1 to " + most + " bytes, not " + local.length());

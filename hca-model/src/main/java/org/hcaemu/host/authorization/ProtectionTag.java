@@ -2,9 +2,9 @@ package org.hcaemu.host.authorization;
 
 import java.util.Set;
 import org.agrona.CloseHelper;
+import org.hcaemu.host.Checks;
 import org.hcaemu.host.ExhaustedException;
 import org.hcaemu.host.HostException;
-import org.hcaemu.host.Limits;
 import org.hcaemu.host.Rollback;
 import org.hcaemu.host.memory.AddressSpace;
 import org.hcaemu.host.registration.CachePolicy;
@@ -94,7 +94,7 @@ public final class ProtectionTag implements AutoCloseable {
         if (!share.scalable()) {
             throw new IllegalStateException(this + " has basic registration, whose keys the provider chooses");
         }
-        if (Limits.within("a user key", userKey, 0, Integer.MAX_VALUE) >= share.keyCount()) {
+        if (Checks.within("a user key", userKey, 0, Integer.MAX_VALUE) >= share.keyCount()) {
             throw new ExhaustedException(
                     ExhaustedException.Resource.KEYS,
                     share.keyCount(),

@@ -4,9 +4,9 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.function.Supplier;
+import org.hcaemu.host.Checks;
 import org.hcaemu.host.ExhaustedException;
 import org.hcaemu.host.HostException;
-import org.hcaemu.host.Limits;
 import org.hcaemu.prm.service.KeyBitmap;
 import org.jspecify.annotations.Nullable;
 
@@ -70,7 +70,7 @@ public final class TagKeys implements AutoCloseable {
 
     /** Takes a user key, which must be free. */
     public int takeUserKey(int key) {
-        Limits.within("a user key", key, 0, limits.user() - 1);
+        Checks.within("a user key", key, 0, limits.user() - 1);
         return guarded(() -> {
             if (isSet(key)) {
                 throw new IllegalStateException(describe(key) + " is taken");
@@ -90,7 +90,7 @@ public final class TagKeys implements AutoCloseable {
 
     /** Whether anyone holds a key. */
     public boolean isTaken(int key) {
-        Limits.within("a key", key, 0, limits.user() + limits.provider() - 1);
+        Checks.within("a key", key, 0, limits.user() + limits.provider() - 1);
         return guarded(() -> isSet(key));
     }
 

@@ -4,7 +4,7 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.hcaemu.bus.Wrapping;
-import org.hcaemu.host.driver.CompletionRing;
+import org.hcaemu.host.driver.CqConsumer;
 import org.hcaemu.prm.cq.Cqe;
 import org.hcaemu.prm.cq.CqeFormat;
 import org.hcaemu.prm.cq.CqeOpcode;
@@ -17,13 +17,13 @@ import org.jspecify.annotations.Nullable;
 final class CqeExpander {
     private static final int MINIS_PER_ENTRY = Cqe.SIZE / MiniCqe.SIZE;
 
-    private final CompletionRing cq;
+    private final CqConsumer cq;
     private final int format;
     private final boolean striding;
     private final Deque<Cqe> expanded = new ArrayDeque<>();
     private boolean lastWasCompressed;
 
-    CqeExpander(CompletionRing cq, int format, boolean striding) {
+    CqeExpander(CqConsumer cq, int format, boolean striding) {
         this.cq = cq;
         this.format = format;
         this.striding = striding;

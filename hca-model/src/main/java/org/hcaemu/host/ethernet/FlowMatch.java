@@ -2,7 +2,7 @@ package org.hcaemu.host.ethernet;
 
 import java.net.InetAddress;
 import java.util.stream.Stream;
-import org.hcaemu.host.Limits;
+import org.hcaemu.host.Checks;
 import org.hcaemu.prm.Field;
 import org.hcaemu.prm.steering.MatchHeaders;
 import org.hcaemu.prm.steering.MatchMisc;
@@ -76,7 +76,7 @@ public final class FlowMatch {
     }
 
     private FlowMatch ip(int offset, byte[] address, int prefix) {
-        Limits.within("the prefix", prefix, 0, address.length * Byte.SIZE);
+        Checks.within("the prefix", prefix, 0, address.length * Byte.SIZE);
         for (int i = 0; i < address.length; i++) {
             int bits = 0xff00 >> Math.max(0, Math.min(Byte.SIZE, prefix - i * Byte.SIZE));
             int at = MatchParameters.OUTER_HEADERS_OFFSET + offset + ADDRESS_BYTES - address.length + i;

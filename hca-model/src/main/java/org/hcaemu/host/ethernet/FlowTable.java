@@ -1,6 +1,6 @@
 package org.hcaemu.host.ethernet;
 
-import org.hcaemu.host.Limits;
+import org.hcaemu.host.Checks;
 import org.hcaemu.prm.steering.CreateFlowTableIn;
 import org.hcaemu.prm.steering.CreateFlowTableOut;
 import org.hcaemu.prm.steering.DestroyFlowTableIn;
@@ -48,7 +48,7 @@ public final class FlowTable extends NicObject {
 
     /** Makes room for entries that compare the same bits as {@code fields}, whose values do not matter. */
     public FlowGroup createGroup(FlowMatch fields, int entries) {
-        Limits.within("a group's entries", entries, 1, (1 << LOG_SIZE) - used);
+        Checks.within("a group's entries", entries, 1, (1 << LOG_SIZE) - used);
         FlowGroup group = new FlowGroup(this, fields, used, entries);
         used += entries;
         return group;

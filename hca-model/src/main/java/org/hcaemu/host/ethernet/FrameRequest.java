@@ -3,7 +3,7 @@ package org.hcaemu.host.ethernet;
 import java.util.List;
 import java.util.function.Consumer;
 import org.agrona.MutableDirectBuffer;
-import org.hcaemu.host.Limits;
+import org.hcaemu.host.Checks;
 import org.hcaemu.prm.Internal;
 import org.hcaemu.prm.wqe.EthernetSegment;
 
@@ -43,7 +43,7 @@ public final class FrameRequest {
         if (multiPacket) {
             throw new IllegalStateException("a multi-packet WQE has no inline header");
         }
-        inlineHeader = Limits.within("the inline header", bytes, 0, Math.min(MOST_INLINE, frames.get(0).length));
+        inlineHeader = Checks.within("the inline header", bytes, 0, Math.min(MOST_INLINE, frames.get(0).length));
         return this;
     }
 
@@ -55,7 +55,7 @@ public final class FrameRequest {
 
     /** LSO: the device repeats the headers before each {@code mss} bytes of the rest, and computes the checksums. */
     public FrameRequest segment(int headerBytes, int mss) {
-        segment.mss(Limits.within("the MSS", mss, 1, Character.MAX_VALUE));
+        segment.mss(Checks.within("the MSS", mss, 1, Character.MAX_VALUE));
         return inlineHeader(headerBytes).checksums(true, true);
     }
 

@@ -1,6 +1,6 @@
 package org.hcaemu.host.ethernet;
 
-import org.hcaemu.host.Limits;
+import org.hcaemu.host.Checks;
 import org.hcaemu.host.verbs.CounterSet;
 import org.hcaemu.prm.ethernet.MiniCqeFormat;
 import org.jspecify.annotations.Nullable;
@@ -36,14 +36,14 @@ public final class RawReceiveOptions {
 
     /** So many WQEs, each for so many bytes. */
     public RawReceiveOptions buffers(int count, int bytes) {
-        buffers = Limits.within("the number of buffers", count, 1, MOST_BUFFERS);
-        bufferSize = Limits.within("a buffer's size", bytes, 1, LARGEST_BUFFER);
+        buffers = Checks.within("the number of buffers", count, 1, MOST_BUFFERS);
+        bufferSize = Checks.within("a buffer's size", bytes, 1, LARGEST_BUFFER);
         return this;
     }
 
     /** Cuts each buffer into this many data segments. */
     public RawReceiveOptions pieces(int count) {
-        pieces = Limits.within("the pieces of a buffer", count, 1, MOST_PIECES);
+        pieces = Checks.within("the pieces of a buffer", count, 1, MOST_PIECES);
         return this;
     }
 
@@ -55,7 +55,7 @@ public final class RawReceiveOptions {
 
     /** Each buffer takes many frames, in strides of 64 to 8192 bytes. It must hold 8 strides or more. */
     public RawReceiveOptions striding(int strideBytes) {
-        strideSize = Limits.within("a stride", strideBytes, 1 << LOG_LEAST_STRIDE, 1 << 13);
+        strideSize = Checks.within("a stride", strideBytes, 1 << LOG_LEAST_STRIDE, 1 << 13);
         return this;
     }
 

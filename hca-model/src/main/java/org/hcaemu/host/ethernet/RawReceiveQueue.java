@@ -2,7 +2,7 @@ package org.hcaemu.host.ethernet;
 
 import org.hcaemu.host.Rollback;
 import org.hcaemu.host.driver.PageLists;
-import org.hcaemu.host.driver.ReceiveRing;
+import org.hcaemu.host.driver.RqProducer;
 import org.hcaemu.host.verbs.CompletionQueue;
 import org.hcaemu.host.verbs.CqOptions;
 import org.hcaemu.prm.Internal;
@@ -109,7 +109,7 @@ public final class RawReceiveQueue extends RawQueue {
     }
 
     @Internal
-    public ReceiveRing receiveRing() {
+    public RqProducer receiveRing() {
         return buffers.ring();
     }
 

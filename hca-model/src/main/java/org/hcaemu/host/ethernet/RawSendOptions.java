@@ -1,7 +1,7 @@
 package org.hcaemu.host.ethernet;
 
+import org.hcaemu.host.Checks;
 import org.hcaemu.host.DoorbellStyle;
-import org.hcaemu.host.Limits;
 import org.hcaemu.host.verbs.CqOptions;
 import org.hcaemu.prm.ethernet.InlineMode;
 import org.jspecify.annotations.Nullable;
@@ -26,13 +26,13 @@ public final class RawSendOptions {
 
     /** The WQEBBs of the ring, rounded up to a power of two. */
     public RawSendOptions depth(int wqebbs) {
-        depth = Limits.within("an SQ's depth", wqebbs, 1, MOST_WQEBBS);
+        depth = Checks.within("an SQ's depth", wqebbs, 1, MOST_WQEBBS);
         return this;
     }
 
     /** The {@link InlineMode} that the device holds the SQ's WQEs to. */
     public RawSendOptions minInlineMode(int mode) {
-        minInlineMode = Limits.within("the inline mode", mode, InlineMode.NONE, InlineMode.TCP_UDP);
+        minInlineMode = Checks.within("the inline mode", mode, InlineMode.NONE, InlineMode.TCP_UDP);
         return this;
     }
 

@@ -4,14 +4,14 @@ import java.util.Arrays;
 import java.util.List;
 import org.agrona.BitUtil;
 import org.agrona.ExpandableArrayBuffer;
+import org.hcaemu.host.Checks;
 import org.hcaemu.host.DoorbellStyle;
 import org.hcaemu.host.ExhaustedException;
-import org.hcaemu.host.Limits;
 import org.hcaemu.host.Rollback;
-import org.hcaemu.host.driver.CompletionRing;
+import org.hcaemu.host.driver.CqConsumer;
 import org.hcaemu.host.driver.Driver;
 import org.hcaemu.host.driver.PageLists;
-import org.hcaemu.host.driver.SendRing;
+import org.hcaemu.host.driver.SqProducer;
 import org.hcaemu.host.verbs.CompletionQueue;
 import org.hcaemu.host.verbs.CqOptions;
 import org.hcaemu.prm.Internal;
@@ -47,7 +47,7 @@ public final class RawSendQueue extends RawQueue {
 
     private final CompletionQueue cq;
     private final FrameMemory memory;
-    private final SendRing ring;
+    private final SqProducer ring;
     private final DoorbellStyle doorbell;
     private final int tis;
     private long bytesWritten;
@@ -63,8 +63,8 @@ public final class RawSendQueue extends RawQueue {
         rollback.add(this::destroyTis);
         memory = new FrameMemory(nic, BUFFER_BYTES, options.reservedLkey, rollback);
         Driver driver = nic.driver();
-        ring = new SendRing(
-                newRing(nic, options.depth, SendRing.LOG_WQEBB, rollback),
+        ring = new SqProducer(
+                newRing(nic, options.depth, SqProducer.LOG_WQEBB, rollback),
                 rollback.add(driver.doorbellPages().allocate()),
                 driver.uar());
         CreateSqIn in =
@@ -115,7 +115,7 @@ public final class RawSendQueue extends RawQueue {
     @Override
     public @Nullable FrameCompletion poll() {
         requireOpen();
-        CompletionRing completions = cq.completionRing();
+        CqConsumer completions = cq.completionRing();
         if (!completions.next()) {
             return null;
         }
@@ -136,7 +136,7 @@ public final class RawSendQueue extends RawQueue {
     }
 
     @Internal
-    public SendRing sendRing() {
+    public SqProducer sendRing() {
         return ring;
     }
 
@@ -153,26 +153,26 @@ public final class RawSendQueue extends RawQueue {
             segment.inlineHeaderSize(request.inlineHeader);
             wqe.putBytes(INLINE_HEADER, request.frames.get(0), 0, request.inlineHeader);
         }
-        int size = BitUtil.align(INLINE_HEADER + request.inlineHeader, SendRing.SEGMENT);
+        int size = BitUtil.align(INLINE_HEADER + request.inlineHeader, SqProducer.SEGMENT);
         long end = bytesWritten;
         for (byte[] frame : request.frames) {
             byte[] data = Arrays.copyOfRange(frame, request.inlineHeader, frame.length);
             if (request.inlineData) {
-                Limits.within("an inline frame's length", data.length, 0, (MOST_SEGMENTS - 1) * SendRing.SEGMENT);
+                Checks.within("an inline frame's length", data.length, 0, (MOST_SEGMENTS - 1) * SqProducer.SEGMENT);
                 new InlineSegment()
                         .wrap(wqe, size)
                         .clear()
                         .inline(true)
                         .byteCount(data.length)
                         .data(data);
-                size += BitUtil.align(InlineSegment.SIZE + data.length, SendRing.SEGMENT);
+                size += BitUtil.align(InlineSegment.SIZE + data.length, SqProducer.SEGMENT);
             } else if (data.length > 0) {
                 end = store(data, end, new DataSegment().wrap(wqe, size));
                 size += DataSegment.SIZE;
             }
         }
-        int segments = Limits.within("a WQE's size in units of 16 bytes", size / SendRing.SEGMENT, 1, MOST_SEGMENTS);
-        requireRoom(ring.room() >= SendRing.wqebbsFor(size), ring.ring().size(), "WQEBBs");
+        int segments = Checks.within("a WQE's size in units of 16 bytes", size / SqProducer.SEGMENT, 1, MOST_SEGMENTS);
+        requireRoom(ring.room() >= SqProducer.wqebbsFor(size), ring.ring().size(), "WQEBBs");
         int plain = segment.mss() == 0 ? WqeOpcode.SEND : WqeOpcode.LSO;
         new ControlSegment()
                 .wrap(wqe, 0)

@@ -4,10 +4,10 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.stream.IntStream;
 import org.agrona.concurrent.UnsafeBuffer;
-import org.hcaemu.host.Limits;
+import org.hcaemu.host.Checks;
 import org.hcaemu.host.Rollback;
-import org.hcaemu.host.driver.LinkedReceiveRing;
-import org.hcaemu.host.driver.ReceiveRing;
+import org.hcaemu.host.driver.LinkedRqProducer;
+import org.hcaemu.host.driver.RqProducer;
 import org.hcaemu.host.memory.DoorbellRecord;
 import org.hcaemu.host.memory.Ring;
 import org.hcaemu.prm.cq.Cqe;
@@ -40,7 +40,7 @@ final class ReceiveBuffers {
     /** The buffers that are posted to a striding queue, which uses them one after the other. */
     private final Deque<Integer> striding = new ArrayDeque<>();
 
-    private ReceiveRing ring;
+    private RqProducer ring;
 
     ReceiveBuffers(Nic nic, RawReceiveOptions options, Rollback rollback) {
         count = options.buffers;
@@ -63,7 +63,7 @@ final class ReceiveBuffers {
         IntStream.range(0, count).forEach(free::add);
     }
 
-    ReceiveRing ring() {
+    RqProducer ring() {
         return ring;
     }
 
@@ -76,8 +76,8 @@ final class ReceiveBuffers {
         fill();
     }
 
-    private static ReceiveRing emptyRing(Ring entries, DoorbellRecord record, boolean linked) {
-        return linked ? new LinkedReceiveRing(entries, record) : new ReceiveRing(entries, record);
+    private static RqProducer emptyRing(Ring entries, DoorbellRecord record, boolean linked) {
+        return linked ? new LinkedRqProducer(entries, record) : new RqProducer(entries, record);
     }
 
     boolean isStriding() {
@@ -105,7 +105,7 @@ final class ReceiveBuffers {
     }
 
     void post(int buffers) {
-        Limits.within("the buffers to post", buffers, 0, free.size());
+        Checks.within("the buffers to post", buffers, 0, free.size());
         for (int i = 0; i < buffers; i++) {
             int buffer = free.remove();
             UnsafeBuffer wqe = new UnsafeBuffer(new byte[ring.ring().stride()]);
@@ -116,7 +116,7 @@ final class ReceiveBuffers {
                 memory.describe(segment, start(buffer) + from, size * (piece + 1) / pieces - from);
             }
             if (segment.offset() + DataSegment.SIZE < wqe.capacity()) {
-                segment.wrap(wqe, segment.offset() + DataSegment.SIZE).lkey(ReceiveRing.END_OF_LIST);
+                segment.wrap(wqe, segment.offset() + DataSegment.SIZE).lkey(RqProducer.END_OF_LIST);
             }
             ring.write(wqe, buffer);
             if (isStriding()) {

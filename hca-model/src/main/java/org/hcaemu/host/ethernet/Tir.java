@@ -1,8 +1,8 @@
 package org.hcaemu.host.ethernet;
 
 import java.util.List;
+import org.hcaemu.host.Checks;
 import org.hcaemu.host.CommandException;
-import org.hcaemu.host.Limits;
 import org.hcaemu.host.driver.CommandChannel;
 import org.hcaemu.host.memory.Ring;
 import org.hcaemu.prm.Flyweight;
@@ -64,7 +64,7 @@ public final class Tir extends NicObject {
     }
 
     private int sizeFor(List<RawReceiveQueue> queues) {
-        return 1 << Ring.logOf(Limits.within("the number of RQs", queues.size(), 1, largestTable()));
+        return 1 << Ring.logOf(Checks.within("the number of RQs", queues.size(), 1, largestTable()));
     }
 
     private <T extends Flyweight<T>> T withEntries(T input, List<RawReceiveQueue> queues) {

@@ -2,7 +2,7 @@ package org.hcaemu.host.ethernet;
 
 import java.util.HexFormat;
 import java.util.List;
-import org.hcaemu.host.Limits;
+import org.hcaemu.host.Checks;
 import org.hcaemu.prm.ethernet.RxHashField;
 import org.hcaemu.prm.ethernet.RxHashFunction;
 import org.hcaemu.prm.ethernet.RxHashL3;
@@ -52,7 +52,7 @@ public final class TirOptions {
 
     /** The 40 bytes of the Toeplitz key. */
     public TirOptions key(byte[] key) {
-        Limits.within("a Toeplitz key's length", key.length, KEY_BYTES, KEY_BYTES);
+        Checks.within("a Toeplitz key's length", key.length, KEY_BYTES, KEY_BYTES);
         context.mutableBuffer().putBytes(TirContext.RX_HASH_TOEPLITZ_KEY_OFFSET, key);
         return this;
     }

@@ -8,8 +8,8 @@ import org.agrona.DirectBuffer;
 import org.agrona.MutableDirectBuffer;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.hcaemu.bus.Memory;
+import org.hcaemu.host.Checks;
 import org.hcaemu.host.HostException;
-import org.hcaemu.host.Limits;
 import org.hcaemu.prm.Internal;
 import org.jspecify.annotations.Nullable;
 
@@ -199,7 +199,7 @@ public final class HostBuffer implements AutoCloseable {
         if (freed) {
             throw new IllegalStateException(this + " has been freed");
         }
-        Limits.requireRange(offset, count, length, "the buffer");
+        Checks.requireRange(offset, count, length, "the buffer");
     }
 
     @Override

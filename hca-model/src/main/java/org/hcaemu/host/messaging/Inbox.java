@@ -26,7 +26,7 @@ final class Inbox {
 
     final MessageEndpoint endpoint;
     private final BounceChannel channel;
-    private final Outbox outbox;
+    private final PendingSends outbox;
     private final @Nullable SharedReceiveContext shared;
     private final Collection<Registration> spent;
     private final Deque<Arrival> unexpected = new ArrayDeque<>();
@@ -39,7 +39,7 @@ final class Inbox {
     Inbox(
             MessageEndpoint endpoint,
             BounceChannel channel,
-            Outbox outbox,
+            PendingSends outbox,
             @Nullable SharedReceiveContext shared,
             Collection<Registration> spent) {
         this.endpoint = endpoint;

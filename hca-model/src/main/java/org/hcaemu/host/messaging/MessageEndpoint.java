@@ -6,9 +6,9 @@ import java.util.Deque;
 import java.util.List;
 import org.agrona.DirectBuffer;
 import org.agrona.concurrent.UnsafeBuffer;
+import org.hcaemu.host.Checks;
 import org.hcaemu.host.ExhaustedException;
 import org.hcaemu.host.HostException;
-import org.hcaemu.host.Limits;
 import org.hcaemu.host.Rollback;
 import org.hcaemu.host.driver.InterruptLines;
 import org.hcaemu.host.memory.BufferSlice;
@@ -38,7 +38,7 @@ public final class MessageEndpoint implements AutoCloseable {
     private final int backlog;
     private final BounceChannel channel;
     private final MessageHeader header;
-    private final Outbox outbox;
+    private final PendingSends outbox;
     private final Inbox inbox;
     private final Deque<Registration> spent = new ArrayDeque<>();
     private final Runnable closer = this::close;
@@ -62,7 +62,7 @@ public final class MessageEndpoint implements AutoCloseable {
         backlog = options.backlog;
         channel = Rollback.allOrNothing(rollback -> new BounceChannel(registrations.domain(), options, rollback));
         header = new MessageHeader().wrap(channel.scratch, 0);
-        outbox = new Outbox(channel, credit, replyBuffers, spent);
+        outbox = new PendingSends(channel, credit, replyBuffers, spent);
         inbox = new Inbox(this, channel, outbox, shared, spent);
         channel.cq.onEvent(this::handleEvent);
         registrations.dependents().add(closer);
@@ -127,8 +127,8 @@ public final class MessageEndpoint implements AutoCloseable {
         Transfer transfer = new Transfer(registrations);
         transfer.describe(this, length);
         List<Registration> pieces = large ? register(slices) : List.of();
-        outbox.add(
-                new Outbox.Outgoing(transfer, nextSequence++, large ? NO_BYTES : gather(slices, (int) length), pieces));
+        outbox.add(new PendingSends.Outgoing(
+                transfer, nextSequence++, large ? NO_BYTES : gather(slices, (int) length), pieces));
         settle();
         return transfer;
     }
@@ -274,7 +274,7 @@ public final class MessageEndpoint implements AutoCloseable {
         if (!connected) {
             throw new IllegalStateException("the endpoint is not connected");
         }
-        Limits.within("the slices of a message", slices.length, 0, MAX_PIECES);
+        Checks.within("the slices of a message", slices.length, 0, MAX_PIECES);
         long length = 0;
         for (BufferSlice slice : slices) {
             slice.buffer().requireIn(registrations.domain().device().driver().space());

@@ -1,6 +1,6 @@
 package org.hcaemu.host.messaging;
 
-import org.hcaemu.host.Limits;
+import org.hcaemu.host.Checks;
 import org.hcaemu.prm.Internal;
 import org.hcaemu.prm.service.MessageHeader;
 import org.hcaemu.prm.service.MessagePiece;
@@ -25,32 +25,32 @@ public final class MessageOptions {
 
     /** Times {@link #buffers}, the messages that a sender may send before it needs an acknowledgement; 8 by default. */
     public MessageOptions prepost(int count) {
-        prepost = Limits.within("prepost", count, 1, MAX_COUNT);
+        prepost = Checks.within("prepost", count, 1, MAX_COUNT);
         return this;
     }
 
     /** Times {@link #buffers}, the acknowledgements and service messages that a sender may wait for; 4 by default. */
     public MessageOptions flowControl(int count) {
-        flowControl = Limits.within("flowControl", count, 1, MAX_COUNT);
+        flowControl = Checks.within("flowControl", count, 1, MAX_COUNT);
         return this;
     }
 
     /** Multiplies both counts; 1 by default. */
     public MessageOptions buffers(int count) {
-        buffers = Limits.within("buffers", count, 1, MAX_BUFFERS);
+        buffers = Checks.within("buffers", count, 1, MAX_BUFFERS);
         return this;
     }
 
     /** The longest message that travels in a bounce buffer; 1,024 bytes by default. */
     public MessageOptions inlineThreshold(int bytes) {
         inlineThreshold =
-                Limits.within("inlineThreshold", bytes, MessageEndpoint.MAX_PIECES * MessagePiece.SIZE, MAX_THRESHOLD);
+                Checks.within("inlineThreshold", bytes, MessageEndpoint.MAX_PIECES * MessagePiece.SIZE, MAX_THRESHOLD);
         return this;
     }
 
     /** The sends that may wait for credit; 256 by default. */
     public MessageOptions backlog(int count) {
-        backlog = Limits.within("backlog", count, 0, Integer.MAX_VALUE);
+        backlog = Checks.within("backlog", count, 0, Integer.MAX_VALUE);
         return this;
     }
 

@@ -1,7 +1,7 @@
 package org.hcaemu.host.messaging;
 
 import java.time.Duration;
-import org.hcaemu.host.Limits;
+import org.hcaemu.host.Checks;
 import org.hcaemu.host.driver.InterruptLines;
 import org.hcaemu.host.registration.Registrations;
 import org.hcaemu.host.verbs.RdmaDevice;
@@ -54,7 +54,7 @@ public final class Transfer {
      * @throws WaitTimeoutException if this much virtual time passes first
      */
     public Status await(Duration timeout) {
-        interrupts.await(() -> status != Status.PENDING, Limits.nanosOf(timeout), "end of the transfer");
+        interrupts.await(() -> status != Status.PENDING, Checks.nanosOf(timeout), "end of the transfer");
         return status;
     }
 

@@ -1,6 +1,6 @@
 package org.hcaemu.host.registration;
 
-import org.hcaemu.host.Limits;
+import org.hcaemu.host.Checks;
 import org.hcaemu.trace.Trace;
 
 /** Makes the caches of a PD. Implement it to supply your own. */
@@ -19,7 +19,7 @@ public interface CachePolicy {
 
     /** The internal cache: up to this many unused entries stay, and the least recently used leaves first. */
     static CachePolicy internal(int unusedLimit) {
-        Limits.within("unusedLimit", unusedLimit, 0, Integer.MAX_VALUE);
+        Checks.within("unusedLimit", unusedLimit, 0, Integer.MAX_VALUE);
         return (registrar, trace) -> new LruRegistrationCache(registrar, trace, unusedLimit);
     }
 

@@ -1,9 +1,9 @@
 package org.hcaemu.host.verbs;
 
 import org.hcaemu.bus.Wrapping;
-import org.hcaemu.host.Limits;
+import org.hcaemu.host.Checks;
 import org.hcaemu.host.Rollback;
-import org.hcaemu.host.driver.CompletionRing;
+import org.hcaemu.host.driver.CqConsumer;
 import org.hcaemu.host.driver.Driver;
 import org.hcaemu.host.driver.PageLists;
 import org.hcaemu.host.memory.DoorbellRecord;
@@ -31,7 +31,7 @@ public final class CompletionQueue extends CompletionSource {
     private @Nullable Runnable handler;
     private int events;
 
-    private CompletionQueue(VerbsScope scope, CompletionRing ring, CqOptions options) {
+    private CompletionQueue(VerbsScope scope, CqConsumer ring, CqOptions options) {
         super(scope, ring);
         pool = options.pool;
         overwrites = options.ignoreOverrun && !options.collapsed;
@@ -58,8 +58,7 @@ public final class CompletionQueue extends CompletionSource {
                 .dbrAddr(record.deviceAddress());
         options.edit.accept(context);
         int number = driver.commands().execute(in, new CreateCqOut()).cqn();
-        return new CompletionQueue(
-                scope, new CompletionRing(number, ring, record, driver.uar(), context.cc()), options);
+        return new CompletionQueue(scope, new CqConsumer(number, ring, record, driver.uar(), context.cc()), options);
     }
 
     /** Asks for one event at the next completion, or at once if one waits unpolled. */
@@ -168,11 +167,11 @@ public final class CompletionQueue extends CompletionSource {
     }
 
     private static Ring newRing(Driver driver, int pool, int entries, int entrySize, Rollback rollback) {
-        int logSize = Ring.logOf(Limits.within(
+        int logSize = Ring.logOf(Checks.within(
                 "a CQ's size", entries, 1, 1 << driver.capabilities().logMaxCqSz()));
         HostBuffer buffer = rollback.add(driver.queueMemory().allocate(pool, (long) entrySize << logSize));
         Ring ring = new Ring(buffer, 0, logSize, Ring.logOf(entrySize));
-        CompletionRing.invalidate(ring);
+        CqConsumer.invalidate(ring);
         return ring;
     }
 

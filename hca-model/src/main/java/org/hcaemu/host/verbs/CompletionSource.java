@@ -6,11 +6,11 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
 import org.agrona.collections.IntHashSet;
-import org.hcaemu.host.Limits;
+import org.hcaemu.host.Checks;
 import org.hcaemu.host.WaitTimeoutException;
-import org.hcaemu.host.driver.CompletionRing;
+import org.hcaemu.host.driver.CqConsumer;
 import org.hcaemu.host.driver.InterruptLines;
-import org.hcaemu.host.driver.ReceiveRing;
+import org.hcaemu.host.driver.RqProducer;
 import org.hcaemu.prm.Internal;
 import org.hcaemu.prm.cq.Cqe;
 import org.hcaemu.prm.cq.CqeFormat;
@@ -20,13 +20,13 @@ import org.jspecify.annotations.Nullable;
 public abstract class CompletionSource extends VerbsObject {
     private static final long DEFAULT_TIMEOUT = RdmaDevice.DEFAULT_TIMEOUT.toNanos();
 
-    final CompletionRing ring;
+    final CqConsumer ring;
     private final WorkCompletion completion;
     private final IntHashSet senders = new IntHashSet();
     private final IntHashSet receivers = new IntHashSet();
     private @Nullable InlineScatter inlineScatter;
 
-    CompletionSource(VerbsScope scope, CompletionRing ring) {
+    CompletionSource(VerbsScope scope, CqConsumer ring) {
         super(scope);
         this.ring = ring;
         completion = new WorkCompletion(ring.cqe());
@@ -81,7 +81,7 @@ public abstract class CompletionSource extends VerbsObject {
      * @throws WaitTimeoutException if this much virtual time passes first
      */
     public final WorkCompletion await(Duration timeout) {
-        return await(Limits.nanosOf(timeout));
+        return await(Checks.nanosOf(timeout));
     }
 
     /** The numbers of the QPs whose send queues complete here, in order. */
@@ -95,7 +95,7 @@ public abstract class CompletionSource extends VerbsObject {
     }
 
     @Internal
-    public final CompletionRing completionRing() {
+    public final CqConsumer completionRing() {
         return ring;
     }
 
@@ -159,7 +159,7 @@ public abstract class CompletionSource extends VerbsObject {
             }
             return;
         }
-        ReceiveRing receives = qp == null || qp.type() == QpType.XRC_RECEIVE ? xrcRing(cqe) : qp.anyReceiveRing();
+        RqProducer receives = qp == null || qp.type() == QpType.XRC_RECEIVE ? xrcRing(cqe) : qp.anyReceiveRing();
         if (receives != null) {
             if (holdsData(cqe) && !inlineScatter().toReceiveWqe(cqe, receives)) {
                 completion.failLocally();
@@ -168,7 +168,7 @@ public abstract class CompletionSource extends VerbsObject {
         }
     }
 
-    private @Nullable ReceiveRing xrcRing(Cqe cqe) {
+    private @Nullable RqProducer xrcRing(Cqe cqe) {
         SharedReceiveQueue srq = scope.xrcSrqs.get(cqe.userIndex());
         return srq == null ? null : srq.receiveRing();
     }

@@ -3,7 +3,7 @@ package org.hcaemu.host.verbs;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.agrona.BitUtil;
-import org.hcaemu.host.Limits;
+import org.hcaemu.host.Checks;
 import org.hcaemu.host.memory.Ring;
 import org.hcaemu.prm.Internal;
 import org.hcaemu.prm.qp.PathMtu;
@@ -49,43 +49,43 @@ public final class ConnectionOptions {
 
     /** The first PSN that this end sends; 0 by default. The one that it expects is in the peer's endpoint. */
     public ConnectionOptions sendPsn(int psn) {
-        sendPsn = Limits.within("sendPsn", psn, 0, 0xffffff);
+        sendPsn = Checks.within("sendPsn", psn, 0, 0xffffff);
         return this;
     }
 
     /** It waits for an acknowledgement 4.096 microseconds times 2 to this power, or for ever at 0; 14 by default. */
     public ConnectionOptions timeout(int exponent) {
-        timeout = Limits.within("timeout", exponent, 0, 31);
+        timeout = Checks.within("timeout", exponent, 0, 31);
         return this;
     }
 
     /** How often it retransmits before it fails; 7 by default. */
     public ConnectionOptions retryCount(int count) {
-        retryCount = Limits.within("retryCount", count, 0, 7);
+        retryCount = Checks.within("retryCount", count, 0, 7);
         return this;
     }
 
     /** How often it retries a peer that has no receive posted. 7, the default, is for ever. */
     public ConnectionOptions rnrRetry(int count) {
-        rnrRetry = Limits.within("rnrRetry", count, 0, 7);
+        rnrRetry = Checks.within("rnrRetry", count, 0, 7);
         return this;
     }
 
     /** The code of the time that it tells a peer to wait when it has no receive; by default 12, which is 0.64 ms. */
     public ConnectionOptions minRnrTimer(int code) {
-        minRnrTimer = Limits.within("minRnrTimer", code, 0, 31);
+        minRnrTimer = Checks.within("minRnrTimer", code, 0, 31);
         return this;
     }
 
     /** The READs and atomics that it may have outstanding, rounded down to a power of two; 16 by default. */
     public ConnectionOptions maxRdAtomic(int count) {
-        maxRdAtomic = Limits.within("maxRdAtomic", count, 1, 128);
+        maxRdAtomic = Checks.within("maxRdAtomic", count, 1, 128);
         return this;
     }
 
     /** The READs and atomics that the peer may have outstanding, rounded up to a power of two; 16 by default. */
     public ConnectionOptions maxDestRdAtomic(int count) {
-        maxDestRdAtomic = Limits.within("maxDestRdAtomic", count, 1, 128);
+        maxDestRdAtomic = Checks.within("maxDestRdAtomic", count, 1, 128);
         return this;
     }
 
@@ -103,29 +103,29 @@ public final class ConnectionOptions {
 
     /** The entry of the {@link GidTable} that packets come from, which decides the RoCE version and the VLAN. */
     public ConnectionOptions sourceGid(int index) {
-        sourceGid = Limits.within("sourceGid", index, 0, 255);
+        sourceGid = Checks.within("sourceGid", index, 0, 255);
         return this;
     }
 
     public ConnectionOptions trafficClass(int value) {
-        trafficClass = Limits.within("trafficClass", value, 0, 255);
+        trafficClass = Checks.within("trafficClass", value, 0, 255);
         return this;
     }
 
     public ConnectionOptions flowLabel(int value) {
-        flowLabel = Limits.within("flowLabel", value, 0, 0xfffff);
+        flowLabel = Checks.within("flowLabel", value, 0, 0xfffff);
         return this;
     }
 
     /** The TTL or hop limit; 64 by default. */
     public ConnectionOptions hopLimit(int value) {
-        hopLimit = Limits.within("hopLimit", value, 0, 255);
+        hopLimit = Checks.within("hopLimit", value, 0, 255);
         return this;
     }
 
     /** The priority in the VLAN tag. */
     public ConnectionOptions priority(int value) {
-        priority = Limits.within("priority", value, 0, 7);
+        priority = Checks.within("priority", value, 0, 7);
         return this;
     }
 

@@ -1,6 +1,6 @@
 package org.hcaemu.host.verbs;
 
-import org.hcaemu.host.Limits;
+import org.hcaemu.host.Checks;
 
 /** A source address for RoCE packets. It decides their headers: a GRH, or IPv4 or IPv6 and UDP; a VLAN tag or none. */
 public record GidEntry(Gid gid, Version version, int vlan) {
@@ -16,7 +16,7 @@ public record GidEntry(Gid gid, Version version, int vlan) {
     }
 
     public GidEntry {
-        Limits.within("vlan", vlan, NO_VLAN, LAST_VLAN);
+        Checks.within("vlan", vlan, NO_VLAN, LAST_VLAN);
     }
 
     /** An entry without a VLAN. */

@@ -3,7 +3,7 @@ package org.hcaemu.host.verbs;
 import java.util.List;
 import java.util.Set;
 import org.agrona.DirectBuffer;
-import org.hcaemu.host.Limits;
+import org.hcaemu.host.Checks;
 import org.hcaemu.prm.mkey.CreateMkeyIn;
 import org.hcaemu.prm.mkey.Klm;
 import org.hcaemu.prm.mkey.MkeyAccessMode;
@@ -13,7 +13,7 @@ public final class IndirectRegion extends Region {
     /** A part of a region, of at most 2 GiB. */
     public record Part(Region region, long offset, long length) {
         public Part {
-            Limits.requireRange(offset, length, region.length(), region);
+            Checks.requireRange(offset, length, region.length(), region);
             if (length == 0 || length > 1L << (Integer.SIZE - 1)) {
                 throw new IllegalArgumentException("a part has 1 byte to 2 GiB, not " + length);
             }

@@ -1,8 +1,8 @@
 package org.hcaemu.host.verbs;
 
 import org.agrona.concurrent.UnsafeBuffer;
-import org.hcaemu.host.driver.ReceiveRing;
-import org.hcaemu.host.driver.SendRing;
+import org.hcaemu.host.driver.RqProducer;
+import org.hcaemu.host.driver.SqProducer;
 import org.hcaemu.host.memory.Ring;
 import org.hcaemu.prm.cq.Cqe;
 import org.hcaemu.prm.cq.CqeFormat;
@@ -25,14 +25,14 @@ final class InlineScatter {
     boolean toSendWqe(Cqe cqe, WorkQueues qp) {
         Ring ring = qp.sendRing().ring();
         ring.read(cqe.wqeCounter(), wqe, 0, ControlSegment.SIZE);
-        int end = control.ds() * SendRing.SEGMENT;
+        int end = control.ds() * SqProducer.SEGMENT;
         ring.read(cqe.wqeCounter(), wqe, 0, end);
         int operands = SendRequest.operandSize(control.opcode());
         int start = qp.type().headerSize() + RemoteAddressSegment.SIZE + operands;
         return scatter(cqe, operands > 0 ? Long.BYTES : cqe.byteCnt(), start, end);
     }
 
-    boolean toReceiveWqe(Cqe cqe, ReceiveRing receives) {
+    boolean toReceiveWqe(Cqe cqe, RqProducer receives) {
         int stride = receives.ring().stride();
         receives.ring().read(cqe.wqeCounter(), wqe, 0, stride);
         return scatter(cqe, cqe.byteCnt(), receives.scatterListOffset(), stride);

@@ -1,8 +1,8 @@
 package org.hcaemu.host.verbs;
 
-import org.hcaemu.host.Limits;
-import org.hcaemu.host.driver.CompletionRing;
-import org.hcaemu.host.driver.SendRing;
+import org.hcaemu.host.Checks;
+import org.hcaemu.host.driver.CqConsumer;
+import org.hcaemu.host.driver.SqProducer;
 import org.hcaemu.host.driver.UarRegisters;
 import org.hcaemu.host.memory.AddressSpace;
 import org.hcaemu.host.memory.DoorbellPages;
@@ -21,7 +21,7 @@ import org.hcaemu.prm.wqe.QpDoorbellRecord;
  */
 public final class LiteContext extends VerbsObject {
     private static final class AttachedCq extends CompletionSource {
-        AttachedCq(VerbsScope scope, CompletionRing ring) {
+        AttachedCq(VerbsScope scope, CqConsumer ring) {
             super(scope, ring);
             opened();
         }
@@ -69,7 +69,7 @@ public final class LiteContext extends VerbsObject {
         }
         Ring ring = cq.ring().map(scope.driver.space());
         DoorbellRecord record = doorbellPages.attach(cq.doorbellRecord());
-        return new AttachedCq(attached, new CompletionRing(cq.number(), ring, record, uar(cq.uar()), cq.collapsed()));
+        return new AttachedCq(attached, new CqConsumer(cq.number(), ring, record, uar(cq.uar()), cq.collapsed()));
     }
 
     /** Attaches to an RC QP, whose CQs have been attached. */
@@ -79,12 +79,12 @@ public final class LiteContext extends VerbsObject {
         if (qp.type() != QpType.RC) {
             throw new IllegalArgumentException("the lite profile accepts RC alone, not " + qp.type());
         }
-        if (qp.send().stride() != SendRing.WQEBB) {
+        if (qp.send().stride() != SqProducer.WQEBB) {
             throw new IllegalArgumentException(
                     "a send queue's stride is 64 bytes, not " + qp.send().stride());
         }
         if (qp.receive() != null) {
-            Limits.within(
+            Checks.within(
                     "a receive queue's stride",
                     qp.receive().stride(),
                     DataSegment.SIZE,

@@ -3,7 +3,7 @@ package org.hcaemu.host.verbs;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
-import org.hcaemu.host.Limits;
+import org.hcaemu.host.Checks;
 import org.hcaemu.host.Rollback;
 import org.hcaemu.host.memory.HostBuffer;
 import org.hcaemu.prm.Internal;
@@ -62,7 +62,7 @@ public final class ProtectionDomain extends VerbsObject {
 
     /** Creates a free key for {@link WorkQueues#register}, with room for this many pages. */
     public FastRegion createFastRegion(int maxPages) {
-        return new FastRegion(this, Limits.within("maxPages", maxPages, 1, FastRegion.MAX_PAGES));
+        return new FastRegion(this, Checks.within("maxPages", maxPages, 1, FastRegion.MAX_PAGES));
     }
 
     public IndirectRegion createIndirectRegion(List<IndirectRegion.Part> parts, Set<Access> access) {

@@ -2,11 +2,11 @@ package org.hcaemu.host.verbs;
 
 import java.util.Objects;
 import java.util.stream.Stream;
-import org.hcaemu.host.Limits;
+import org.hcaemu.host.Checks;
 import org.hcaemu.host.Rollback;
 import org.hcaemu.host.driver.Driver;
 import org.hcaemu.host.driver.PageLists;
-import org.hcaemu.host.driver.SendRing;
+import org.hcaemu.host.driver.SqProducer;
 import org.hcaemu.host.memory.DoorbellRecord;
 import org.hcaemu.host.memory.HostBuffer;
 import org.hcaemu.host.memory.Ring;
@@ -37,13 +37,13 @@ final class QpFactory {
                 options.srq == null && options.receiveDepth > 0 && options.type.serviceType != ServiceType.XRC;
         int logRqStride = Ring.logOf(options.maxRecvSge * DataSegment.SIZE);
         // The send queue follows the receive queue, and must start at a whole WQEBB.
-        int logRqSize = Math.max(Ring.logOf(options.receiveDepth), SendRing.LOG_WQEBB - logRqStride);
+        int logRqSize = Math.max(Ring.logOf(options.receiveDepth), SqProducer.LOG_WQEBB - logRqStride);
         int logSqSize = Ring.logOf(options.sendDepth);
         int sqStart = receives ? 1 << (logRqSize + logRqStride) : 0;
         HostBuffer buffer = rollback.add(driver.queueMemory()
-                .allocate(options.pool, sqStart + (sends ? (long) SendRing.WQEBB << logSqSize : 1)));
+                .allocate(options.pool, sqStart + (sends ? (long) SqProducer.WQEBB << logSqSize : 1)));
         DoorbellRecord record = rollback.add(driver.doorbellPages().allocate());
-        Ring sq = sends ? new Ring(buffer, sqStart, logSqSize, SendRing.LOG_WQEBB) : null;
+        Ring sq = sends ? new Ring(buffer, sqStart, logSqSize, SqProducer.LOG_WQEBB) : null;
         Ring rq = receives ? new Ring(buffer, 0, logRqSize, logRqStride) : null;
         CreateQpIn in = sends ? PageLists.withPages(new CreateQpIn(), buffer) : new CreateQpIn().allocate();
         QpContext context = in.opcode(CreateQpIn.OPCODE).qpc();
@@ -66,10 +66,10 @@ final class QpFactory {
 
     private static void check(VerbsScope scope, QpOptions options) {
         GeneralCapabilities capabilities = scope.driver.capabilities();
-        Limits.within("sendDepth", options.sendDepth, 1, 1 << capabilities.logMaxQpSz());
-        Limits.within("receiveDepth", options.receiveDepth, 0, 1 << capabilities.logMaxQpSz());
-        Limits.within("maxRecvSge", options.maxRecvSge, 1, capabilities.maxWqeSzRq() / DataSegment.SIZE);
-        Limits.within("userIndex", options.userIndex, 0, MAX_USER_INDEX);
+        Checks.within("sendDepth", options.sendDepth, 1, 1 << capabilities.logMaxQpSz());
+        Checks.within("receiveDepth", options.receiveDepth, 0, 1 << capabilities.logMaxQpSz());
+        Checks.within("maxRecvSge", options.maxRecvSge, 1, capabilities.maxWqeSzRq() / DataSegment.SIZE);
+        Checks.within("userIndex", options.userIndex, 0, MAX_USER_INDEX);
         if ((options.type == QpType.XRC_RECEIVE) != (options.xrcDomain != null)) {
             throw new IllegalArgumentException("an XRC_RECEIVE QP needs an XRC domain, and no other QP takes one");
         }

@@ -3,9 +3,9 @@ package org.hcaemu.host.verbs;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
-import org.hcaemu.host.Limits;
+import org.hcaemu.host.Checks;
 import org.hcaemu.host.driver.Driver;
-import org.hcaemu.host.driver.ReceiveRing;
+import org.hcaemu.host.driver.RqProducer;
 import org.hcaemu.host.memory.HostBuffer;
 import org.hcaemu.host.memory.Ring;
 import org.hcaemu.prm.Flyweight;
@@ -239,7 +239,7 @@ public final class QueuePair extends WorkQueues {
 
     @Override
     @Nullable
-    ReceiveRing sharedReceiveRing() {
+    RqProducer sharedReceiveRing() {
         return srq == null ? null : srq.receiveRing();
     }
 
@@ -292,8 +292,8 @@ public final class QueuePair extends WorkQueues {
                 .rwe(options.access.contains(Access.REMOTE_WRITE));
         if (type().isReliable()) {
             GeneralCapabilities most = scope.driver.capabilities();
-            Limits.within("maxRdAtomic", options.maxRdAtomic, 1, 1 << most.logMaxRaReqQp());
-            Limits.within("maxDestRdAtomic", options.maxDestRdAtomic, 1, 1 << most.logMaxRaResQp());
+            Checks.within("maxRdAtomic", options.maxRdAtomic, 1, 1 << most.logMaxRaReqQp());
+            Checks.within("maxDestRdAtomic", options.maxDestRdAtomic, 1, 1 << most.logMaxRaResQp());
             context.rre(options.access.contains(Access.REMOTE_READ))
                     .rae(options.access.contains(Access.REMOTE_ATOMIC))
                     .atomicMode(context.rae() ? AtomicMode.UP_TO_8B : AtomicMode.NONE)

@@ -2,7 +2,7 @@ package org.hcaemu.host.verbs;
 
 import org.agrona.concurrent.UnsafeBuffer;
 import org.hcaemu.host.ExhaustedException;
-import org.hcaemu.host.driver.ReceiveRing;
+import org.hcaemu.host.driver.RqProducer;
 import org.hcaemu.prm.Internal;
 import org.hcaemu.prm.wqe.DataSegment;
 
@@ -11,14 +11,14 @@ public final class ReceiveRequest {
     private static final int NOT_STARTED = -1;
 
     private final VerbsObject queue;
-    private final ReceiveRing ring;
+    private final RqProducer ring;
     private final UnsafeBuffer wqe;
     private final DataSegment data = new DataSegment();
     private int size = NOT_STARTED;
     private long id;
     private boolean unchecked;
 
-    ReceiveRequest(VerbsObject queue, ReceiveRing ring) {
+    ReceiveRequest(VerbsObject queue, RqProducer ring) {
         this.queue = queue;
         this.ring = ring;
         wqe = new UnsafeBuffer(new byte[ring.ring().stride()]);
@@ -79,7 +79,7 @@ public final class ReceiveRequest {
                     "all " + ring.capacity() + " receives of " + queue + " are posted");
         }
         if (size < wqe.capacity()) {
-            data.wrap(wqe, size).clear().lkey(ReceiveRing.END_OF_LIST);
+            data.wrap(wqe, size).clear().lkey(RqProducer.END_OF_LIST);
         }
         ring.write(wqe, id);
         size = NOT_STARTED;

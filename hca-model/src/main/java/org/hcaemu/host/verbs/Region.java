@@ -6,7 +6,7 @@ import org.agrona.BitUtil;
 import org.agrona.DirectBuffer;
 import org.hcaemu.host.driver.CommandChannel;
 import org.hcaemu.host.driver.PageLists;
-import org.hcaemu.host.driver.SendRing;
+import org.hcaemu.host.driver.SqProducer;
 import org.hcaemu.prm.mkey.CreateMkeyIn;
 import org.hcaemu.prm.mkey.CreateMkeyOut;
 import org.hcaemu.prm.mkey.DestroyMkeyIn;
@@ -128,7 +128,7 @@ public abstract class Region extends VerbsObject {
                 .umrEn(true)
                 .lr(true)
                 .accessMode1_0(accessMode)
-                .translationsOctwordSize(BitUtil.align(translationBytes, SendRing.WQEBB) / PageLists.OCTOWORD);
+                .translationsOctwordSize(BitUtil.align(translationBytes, SqProducer.WQEBB) / PageLists.OCTOWORD);
         return in;
     }
 

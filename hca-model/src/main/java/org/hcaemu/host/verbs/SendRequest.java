@@ -6,7 +6,7 @@ import org.agrona.DirectBuffer;
 import org.agrona.MutableDirectBuffer;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.hcaemu.host.ExhaustedException;
-import org.hcaemu.host.driver.SendRing;
+import org.hcaemu.host.driver.SqProducer;
 import org.hcaemu.prm.qp.QpState;
 import org.hcaemu.prm.wqe.AddressVector;
 import org.hcaemu.prm.wqe.AtomicSegment;
@@ -24,12 +24,12 @@ import org.hcaemu.prm.wqe.XrcSegment;
 /** A send WQE in the making. Ranges and keys are the device's to check: a bad one gives an error completion. */
 public final class SendRequest {
     /** The most that the six bits of {@code ds} can count. */
-    static final int MAX_WQE_SIZE = 63 * SendRing.SEGMENT;
+    static final int MAX_WQE_SIZE = 63 * SqProducer.SEGMENT;
 
     private static final int NOT_STARTED = -1;
 
     private final WorkQueues qp;
-    private final SendRing ring;
+    private final SqProducer ring;
     private final int headerSize;
     private final UnsafeBuffer wqe = new UnsafeBuffer(new byte[MAX_WQE_SIZE]);
     private final ControlSegment control = new ControlSegment().wrap(wqe, 0);
@@ -245,7 +245,7 @@ public final class SendRequest {
                 .opmod(masked ? MaskedAtomicSize.BYTES_8 : 0)
                 .opcode(opcode)
                 .qpn(qp.number())
-                .ds(size / SendRing.SEGMENT)
+                .ds(size / SqProducer.SEGMENT)
                 .fm(fenceMode())
                 .ce(signalled ? CompletionMode.ALWAYS : CompletionMode.ON_ERROR)
                 .se(solicited)
@@ -274,7 +274,7 @@ public final class SendRequest {
         if (length == 0) {
             return 0;
         }
-        int padded = BitUtil.align(InlineSegment.SIZE + Math.min(length, MAX_WQE_SIZE), SendRing.SEGMENT);
+        int padded = BitUtil.align(InlineSegment.SIZE + Math.min(length, MAX_WQE_SIZE), SqProducer.SEGMENT);
         int at = append(padded);
         wqe.setMemory(at, padded, (byte) 0);
         inline.wrap(wqe, at).inline(true).byteCount(length);
@@ -299,7 +299,7 @@ public final class SendRequest {
                             ? "a request on a " + qp.type() + " QP needs a destination"
                             : "the request was already posted");
         }
-        if (!qp.unchecked && (qp.knownState < QpState.RTS || SendRing.wqebbsFor(size) > ring.room())) {
+        if (!qp.unchecked && (qp.knownState < QpState.RTS || SqProducer.wqebbsFor(size) > ring.room())) {
             throw refusal();
         }
     }
@@ -314,6 +314,6 @@ public final class SendRequest {
                 ExhaustedException.Resource.SEND_QUEUE,
                 limit,
                 "the send queue of %s has %d of its %d WQEBBs free, and the request needs %d"
-                        .formatted(qp, Math.max(0, ring.room()), limit, SendRing.wqebbsFor(size)));
+                        .formatted(qp, Math.max(0, ring.room()), limit, SqProducer.wqebbsFor(size)));
     }
 }

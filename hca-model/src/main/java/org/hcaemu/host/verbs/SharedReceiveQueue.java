@@ -1,12 +1,12 @@
 package org.hcaemu.host.verbs;
 
 import java.util.List;
-import org.hcaemu.host.Limits;
+import org.hcaemu.host.Checks;
 import org.hcaemu.host.Rollback;
 import org.hcaemu.host.driver.Driver;
-import org.hcaemu.host.driver.LinkedReceiveRing;
+import org.hcaemu.host.driver.LinkedRqProducer;
 import org.hcaemu.host.driver.PageLists;
-import org.hcaemu.host.driver.ReceiveRing;
+import org.hcaemu.host.driver.RqProducer;
 import org.hcaemu.host.memory.DoorbellRecord;
 import org.hcaemu.host.memory.QueueMemory;
 import org.hcaemu.host.memory.Ring;
@@ -39,7 +39,7 @@ public final class SharedReceiveQueue extends VerbsObject {
 
     private final ProtectionDomain domain;
     private final @Nullable Xrc xrc;
-    private final ReceiveRing receives;
+    private final RqProducer receives;
     private final ReceiveRequest request;
     private final int number;
 
@@ -53,7 +53,7 @@ public final class SharedReceiveQueue extends VerbsObject {
         DoorbellRecord record = rollback.add(scope.driver.doorbellPages().allocate());
         number = xrc == null ? createRmp(domain, ring, record) : createXrc(domain, xrc, ring, record);
 
-        receives = new LinkedReceiveRing(ring, record);
+        receives = new LinkedRqProducer(ring, record);
         request = new ReceiveRequest(this, receives);
         if (xrc != null) {
             scope.xrcSrqs.put(number, this);
@@ -80,7 +80,7 @@ public final class SharedReceiveQueue extends VerbsObject {
     /** Asks for one {@link AsyncEvent.Kind#SRQ_LIMIT_REACHED} when fewer receives than this are left. */
     public void armLimit(int limit) {
         requireOpen();
-        Limits.within("an SRQ's limit", limit, 0, receives.capacity());
+        Checks.within("an SRQ's limit", limit, 0, receives.capacity());
         if (xrc != null) {
             // op_mod 1 says that the number is an XRC SRQ's.
             commands()
@@ -113,7 +113,7 @@ public final class SharedReceiveQueue extends VerbsObject {
     }
 
     @Internal
-    public ReceiveRing receiveRing() {
+    public RqProducer receiveRing() {
         return receives;
     }
 
@@ -153,8 +153,8 @@ public final class SharedReceiveQueue extends VerbsObject {
 
     private static Ring newRing(Driver driver, int depth, int maxSge) {
         GeneralCapabilities capabilities = driver.capabilities();
-        Limits.within("an SRQ's depth", depth, 1, (1 << capabilities.logMaxSrqSz()) - 1);
-        Limits.within("maxSge", maxSge, 1, (capabilities.maxWqeSzRq() - NextSegment.SIZE) / DataSegment.SIZE);
+        Checks.within("an SRQ's depth", depth, 1, (1 << capabilities.logMaxSrqSz()) - 1);
+        Checks.within("maxSge", maxSge, 1, (capabilities.maxWqeSzRq() - NextSegment.SIZE) / DataSegment.SIZE);
         int logSize = Ring.logOf(depth + 1);
         int logStride = Ring.logOf(NextSegment.SIZE + maxSge * DataSegment.SIZE);
         return new Ring(

@@ -5,7 +5,7 @@ import org.agrona.BitUtil;
 import org.agrona.MutableDirectBuffer;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.hcaemu.host.driver.PageLists;
-import org.hcaemu.host.driver.SendRing;
+import org.hcaemu.host.driver.SqProducer;
 import org.hcaemu.host.memory.BufferSlice;
 import org.hcaemu.prm.mkey.Klm;
 import org.hcaemu.prm.mkey.MkeyContext;
@@ -22,7 +22,7 @@ final class UmrRequests {
     private static final int TRANSLATIONS = CONTEXT + MkeyContext.SIZE;
 
     /** A longer page list is passed by pointer. */
-    private static final int MAX_INLINE = SendRing.WQEBB;
+    private static final int MAX_INLINE = SqProducer.WQEBB;
 
     private static final long RANGE_AND_RIGHTS = MkeyMaskBit.FREE
             | MkeyMaskBit.KEY
@@ -37,7 +37,7 @@ final class UmrRequests {
 
     static SendRequest register(SendRequest request, FastRegion region, BufferSlice range, Set<Access> access) {
         long[] pages = region.pagesOf(range);
-        int bytes = BitUtil.align(pages.length * Mtt.SIZE, SendRing.WQEBB);
+        int bytes = BitUtil.align(pages.length * Mtt.SIZE, SqProducer.WQEBB);
         boolean inline = bytes <= MAX_INLINE;
         MutableDirectBuffer wqe = request.startUmr(region.lkey(), TRANSLATIONS + (inline ? bytes : DataSegment.SIZE));
         control(wqe)
@@ -64,12 +64,12 @@ final class UmrRequests {
     static SendRequest bind(
             SendRequest request, int qpn, MemoryWindow window, IndirectRegion.Part part, Set<Access> access) {
         boolean toQp = window.type() == MemoryWindow.Type.TWO;
-        MutableDirectBuffer wqe = request.startUmr(window.rkey(), TRANSLATIONS + SendRing.WQEBB);
+        MutableDirectBuffer wqe = request.startUmr(window.rkey(), TRANSLATIONS + SqProducer.WQEBB);
         control(wqe)
                 .inline(true)
                 .translationOffsetEn(true)
                 .checkFree(toQp ? UmrCheck.MUST_BE_FREE : UmrCheck.NONE)
-                .xltOctowords(SendRing.WQEBB / PageLists.OCTOWORD)
+                .xltOctowords(SqProducer.WQEBB / PageLists.OCTOWORD)
                 .mkeyMask(RANGE_AND_RIGHTS | (toQp ? MkeyMaskBit.QPN : 0));
         window.renew(
                 context(wqe).qpn(toQp ? qpn : Region.ANY_QP),

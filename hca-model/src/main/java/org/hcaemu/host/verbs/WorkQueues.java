@@ -2,8 +2,8 @@ package org.hcaemu.host.verbs;
 
 import java.util.Set;
 import org.hcaemu.host.DoorbellStyle;
-import org.hcaemu.host.driver.ReceiveRing;
-import org.hcaemu.host.driver.SendRing;
+import org.hcaemu.host.driver.RqProducer;
+import org.hcaemu.host.driver.SqProducer;
 import org.hcaemu.host.memory.DoorbellRecord;
 import org.hcaemu.host.memory.HostBuffer;
 import org.hcaemu.prm.Internal;
@@ -30,8 +30,8 @@ public abstract class WorkQueues extends VerbsObject {
 
     private final int number;
     private final QpType type;
-    private final @Nullable SendRing sendRing;
-    private final @Nullable ReceiveRing receiveRing;
+    private final @Nullable SqProducer sendRing;
+    private final @Nullable RqProducer receiveRing;
     private DoorbellStyle doorbell = DoorbellStyle.ONE_64_BIT_WRITE;
     private @Nullable SendRequest sendRequest;
     private @Nullable ReceiveRequest receiveRequest;
@@ -41,8 +41,8 @@ public abstract class WorkQueues extends VerbsObject {
         number = rings.number();
         type = rings.type();
         record = rings.record();
-        sendRing = rings.send() == null ? null : new SendRing(rings.send(), record, rings.uar());
-        receiveRing = rings.receive() == null ? null : new ReceiveRing(rings.receive(), record);
+        sendRing = rings.send() == null ? null : new SqProducer(rings.send(), record, rings.uar());
+        receiveRing = rings.receive() == null ? null : new RqProducer(rings.receive(), record);
         this.sendCq = sendCq;
         this.receiveCq = receiveCq;
         this.sqSigAll = sqSigAll;
@@ -145,7 +145,7 @@ public abstract class WorkQueues extends VerbsObject {
     /** Tells the device of the requests that were {@link SendRequest#enqueue enqueued}, if there are any. */
     public final void ringDoorbell() {
         requireOpen();
-        SendRing ring = sendRing();
+        SqProducer ring = sendRing();
         if (ring.hasUnannounced()) {
             ring.storeRecord();
             ring.ringDoorbell(doorbell);
@@ -179,7 +179,7 @@ public abstract class WorkQueues extends VerbsObject {
     }
 
     @Internal
-    public final SendRing sendRing() {
+    public final SqProducer sendRing() {
         if (sendRing == null) {
             throw new IllegalStateException(this + " has no send queue");
         }
@@ -187,7 +187,7 @@ public abstract class WorkQueues extends VerbsObject {
     }
 
     @Internal
-    public final ReceiveRing receiveRing() {
+    public final RqProducer receiveRing() {
         if (receiveRing == null) {
             throw new IllegalStateException(this + " has no receive queue of its own");
         }
@@ -210,11 +210,11 @@ public abstract class WorkQueues extends VerbsObject {
     }
 
     @Nullable
-    ReceiveRing sharedReceiveRing() {
+    RqProducer sharedReceiveRing() {
         return null;
     }
 
-    final @Nullable ReceiveRing anyReceiveRing() {
+    final @Nullable RqProducer anyReceiveRing() {
         return receiveRing != null ? receiveRing : sharedReceiveRing();
     }
 

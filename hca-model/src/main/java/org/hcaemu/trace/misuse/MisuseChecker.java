@@ -38,11 +38,11 @@ public final class MisuseChecker implements AutoCloseable {
     private final Map<String, Supplier<List<IdleFault>>> links = new LinkedHashMap<>();
     private final TraceListener listener = this::onEvent;
     private final Trace trace;
-    private final Tally tally;
+    private final FindingLog tally;
 
     public MisuseChecker(Trace trace) {
         this.trace = trace;
-        tally = new Tally(trace);
+        tally = new FindingLog(trace);
         trace.subscribe(WATCHED, listener);
     }
 

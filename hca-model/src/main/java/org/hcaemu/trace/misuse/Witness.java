@@ -24,13 +24,13 @@ final class Witness {
     final String host;
 
     private final Memory memory;
-    private final Tally tally;
+    private final FindingLog tally;
     private final UnsafeBuffer view = new UnsafeBuffer(0L, 0);
     private final ControlSegment control = new ControlSegment().wrap(view, 0);
     private final Cqe cqe = new Cqe();
     private int epoch;
 
-    Witness(String host, Memory memory, boolean concurrent, Tally tally) {
+    Witness(String host, Memory memory, boolean concurrent, FindingLog tally) {
         this.host = host;
         this.memory = memory;
         this.concurrent = concurrent;

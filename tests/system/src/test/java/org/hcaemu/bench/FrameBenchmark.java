@@ -3,9 +3,9 @@ package org.hcaemu.bench;
 import java.util.Arrays;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.hcaemu.host.DoorbellStyle;
-import org.hcaemu.host.driver.CompletionRing;
-import org.hcaemu.host.driver.ReceiveRing;
-import org.hcaemu.host.driver.SendRing;
+import org.hcaemu.host.driver.CqConsumer;
+import org.hcaemu.host.driver.RqProducer;
+import org.hcaemu.host.driver.SqProducer;
 import org.hcaemu.host.ethernet.FlowActions;
 import org.hcaemu.host.ethernet.FlowGroup;
 import org.hcaemu.host.ethernet.FlowMatch;
@@ -37,7 +37,7 @@ public class FrameBenchmark {
     private static final int LENGTH = 64;
 
     private final Testbed testbed = new Testbed();
-    private final UnsafeBuffer sendWqe = new UnsafeBuffer(new byte[3 * SendRing.SEGMENT]);
+    private final UnsafeBuffer sendWqe = new UnsafeBuffer(new byte[3 * SqProducer.SEGMENT]);
     private final ControlSegment control = new ControlSegment().wrap(sendWqe, 0);
     private final UnsafeBuffer receiveWqe = new UnsafeBuffer(new byte[DataSegment.SIZE]);
     private RawSendQueue sq;
@@ -72,7 +72,7 @@ public class FrameBenchmark {
     @Benchmark
     public void smallFrame() {
         post();
-        ReceiveRing ring = rq.receiveRing();
+        RqProducer ring = rq.receiveRing();
         Cqe cqe = await(rq.cq().completionRing());
         if (cqe.byteCnt() != LENGTH || cqe.flowTag() != PORT || !cqe.l4Ok()) {
             throw new IllegalStateException("the frame completed as " + cqe);
@@ -96,7 +96,7 @@ public class FrameBenchmark {
     }
 
     private void post() {
-        SendRing ring = sq.sendRing();
+        SqProducer ring = sq.sendRing();
         control.wqeIndex(ring.head());
         ring.write(sendWqe, 0, sendWqe.capacity(), 0);
         ring.storeRecord();
@@ -104,7 +104,7 @@ public class FrameBenchmark {
         ring.complete(await(sq.cq().completionRing()).wqeCounter());
     }
 
-    private Cqe await(CompletionRing cq) {
+    private Cqe await(CqConsumer cq) {
         while (!cq.next()) {
             if (!testbed.advance(testbed.nanoTime() + 1_000_000)) {
                 throw new IllegalStateException("no completion came");

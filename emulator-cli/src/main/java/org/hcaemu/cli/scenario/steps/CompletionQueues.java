@@ -16,7 +16,7 @@ import org.hcaemu.cli.scenario.StepFailure;
 import org.hcaemu.cli.scenario.yaml.Keys;
 import org.hcaemu.cli.scenario.yaml.Quantities;
 import org.hcaemu.cli.scenario.yaml.YamlNode;
-import org.hcaemu.host.driver.CompletionRing;
+import org.hcaemu.host.driver.CqConsumer;
 import org.hcaemu.host.verbs.CqOptions;
 import org.hcaemu.host.verbs.WorkCompletion;
 import org.hcaemu.prm.Flyweight;
@@ -157,7 +157,7 @@ public final class CompletionQueues implements Family {
 
         @Override
         public Site site(CqEnd end, String part, ScenarioHost host) {
-            CompletionRing ring = end.cq.completionRing();
+            CqConsumer ring = end.cq.completionRing();
             return part.equals("ring") ? Site.of(ring.ring()) : Site.of(host, ring.record());
         }
 

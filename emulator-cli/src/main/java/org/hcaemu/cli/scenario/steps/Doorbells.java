@@ -12,7 +12,7 @@ import org.hcaemu.cli.scenario.FieldValues;
 import org.hcaemu.cli.scenario.Scope;
 import org.hcaemu.cli.scenario.yaml.Keys;
 import org.hcaemu.cli.scenario.yaml.YamlNode;
-import org.hcaemu.host.driver.SendRing;
+import org.hcaemu.host.driver.SqProducer;
 import org.hcaemu.prm.Structure;
 import org.hcaemu.prm.wqe.BlueflameBuffer;
 import org.hcaemu.prm.wqe.ControlSegment;
@@ -20,7 +20,7 @@ import org.hcaemu.prm.wqe.SendDoorbell;
 
 /** Steps that take a post apart: WQEs that are written by hand, and doorbells on their own. */
 public final class Doorbells implements Family {
-    private static final int MAX_WQE = 63 * SendRing.SEGMENT;
+    private static final int MAX_WQE = 63 * SqProducer.SEGMENT;
 
     private record Segment(int offset, FieldValues values) {}
 
@@ -56,7 +56,7 @@ public final class Doorbells implements Family {
                 Structure layout = FieldValues.layout(entry.key());
                 FieldValues values = FieldValues.of(entry.value(), layout, scope);
                 segments.add(new Segment(size, values));
-                size += BitUtil.align(Math.max(layout.size(), values.extent()), SendRing.SEGMENT);
+                size += BitUtil.align(Math.max(layout.size(), values.extent()), SqProducer.SEGMENT);
             }
             if (size > MAX_WQE) {
                 throw item.error("a WQE has at most " + MAX_WQE + " bytes");
@@ -70,13 +70,13 @@ public final class Doorbells implements Family {
         Consumer<QpEnd> announcement = announcement(keys);
         return () -> {
             QpEnd end = declared.get();
-            SendRing ring = end.queues().sendRing();
+            SqProducer ring = end.queues().sendRing();
             UnsafeBuffer wqe = new UnsafeBuffer(new byte[length]);
             new ControlSegment()
                     .wrap(wqe, 0)
                     .wqeIndex(ring.head())
                     .qpn(end.queues().number())
-                    .ds(length / SendRing.SEGMENT);
+                    .ds(length / SqProducer.SEGMENT);
             segments.forEach(segment -> segment.values().writeTo(wqe, segment.offset()));
             ring.write(wqe, 0, length, id.getAsLong());
             announcement.accept(end);
@@ -111,7 +111,7 @@ public final class Doorbells implements Family {
             throw keys.get("fields").error("these fields lie past the " + length + " bytes that are written");
         }
         return end -> {
-            SendRing ring = end.queues().sendRing();
+            SqProducer ring = end.queues().sendRing();
             UnsafeBuffer copy = new UnsafeBuffer(new byte[length]);
             ring.ring().read((int) entry.getAsLong(), copy, 0, length);
             fields.writeTo(copy, offset);

@@ -12,7 +12,7 @@ import org.hcaemu.cli.scenario.Scope;
 import org.hcaemu.cli.scenario.Site;
 import org.hcaemu.cli.scenario.yaml.Keys;
 import org.hcaemu.host.DoorbellStyle;
-import org.hcaemu.host.driver.SendRing;
+import org.hcaemu.host.driver.SqProducer;
 import org.hcaemu.host.verbs.CounterSet;
 import org.hcaemu.host.verbs.ProtectionDomain;
 import org.hcaemu.host.verbs.QpOptions;
@@ -97,7 +97,7 @@ public final class QueuePairs implements Family {
             int rqEntries = keys.powerOfTwo("rq_entries", DEFAULT_ENTRIES, 0, MAX_ENTRIES);
             int pieces = keys.integer("pieces", 1, 1, SharedQueues.MAX_PIECES);
             scope.reserve(
-                    keys.node(), (long) sqEntries * SendRing.WQEBB + (long) rqEntries * pieces * DataSegment.SIZE);
+                    keys.node(), (long) sqEntries * SqProducer.WQEBB + (long) rqEntries * pieces * DataSegment.SIZE);
             boolean signalAll = keys.flag("signal_all", true);
             boolean scatterToCqe = keys.flag("scatter_to_cqe", false);
             Consumer<QpContext> edit = scope.edit(keys, QpContext::layout);

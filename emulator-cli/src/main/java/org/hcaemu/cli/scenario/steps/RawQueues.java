@@ -10,7 +10,7 @@ import org.hcaemu.cli.scenario.ScenarioHost;
 import org.hcaemu.cli.scenario.Scope;
 import org.hcaemu.cli.scenario.Site;
 import org.hcaemu.cli.scenario.yaml.Keys;
-import org.hcaemu.host.driver.SendRing;
+import org.hcaemu.host.driver.SqProducer;
 import org.hcaemu.host.ethernet.RawQueue;
 import org.hcaemu.host.ethernet.RawReceiveOptions;
 import org.hcaemu.host.ethernet.RawReceivePool;
@@ -126,7 +126,7 @@ public final class RawQueues implements Family {
         @Override
         protected Supplier<RawSendQueue> check(Keys keys, ScenarioHost host, Scope scope) {
             int entries = keys.powerOfTwo("entries", 256, 1, 1 << 15);
-            scope.reserve(keys.node(), SEND_BUFFER + (long) entries * SendRing.WQEBB);
+            scope.reserve(keys.node(), SEND_BUFFER + (long) entries * SqProducer.WQEBB);
             RawSendOptions options = new RawSendOptions()
                     .depth(entries)
                     .minInlineMode(

@@ -10,7 +10,7 @@ import org.hcaemu.cli.scenario.Scope;
 import org.hcaemu.cli.scenario.Site;
 import org.hcaemu.cli.scenario.yaml.Keys;
 import org.hcaemu.cli.scenario.yaml.Quantities;
-import org.hcaemu.host.driver.ReceiveRing;
+import org.hcaemu.host.driver.RqProducer;
 import org.hcaemu.host.verbs.CounterSet;
 import org.hcaemu.host.verbs.ProtectionDomain;
 import org.hcaemu.host.verbs.RdmaDevice;
@@ -89,7 +89,7 @@ public final class SharedQueues implements Family {
 
         @Override
         public Site site(SharedReceiveQueue srq, String part, ScenarioHost host) {
-            ReceiveRing ring = srq.receiveRing();
+            RqProducer ring = srq.receiveRing();
             return part.equals("ring") ? Site.of(ring.ring()) : Site.of(host, ring.record());
         }
 

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * need credit, which an acknowledgement renews. Its acknowledgements and service messages need none, as each is a
  * reply, and the peer never has more messages waiting for a reply than it has buffers for replies.
  */
-final class Outbox {
+final class PendingSends {
     /** A user's message: its bytes, or else the registrations that the peer will read. */
     record Outgoing(Transfer transfer, int sequence, DirectBuffer bytes, List<Registration> pieces) {
         boolean isLarge() {
@@ -40,7 +40,7 @@ final class Outbox {
     private int credit;
 
     /** Registrations that are no longer needed are added to {@code spent}. */
-    Outbox(BounceChannel channel, int credit, int replyBuffers, Collection<Registration> spent) {
+    PendingSends(BounceChannel channel, int credit, int replyBuffers, Collection<Registration> spent) {
         this.channel = channel;
         this.spent = spent;
         this.fullCredit = credit;

@@ -12,7 +12,7 @@ import org.hcaemu.prm.wqe.QpDoorbellRecord;
 import org.jspecify.annotations.Nullable;
 
 /** Software's end of a send queue. A post has three steps: the WQE, the doorbell record, the doorbell. */
-public final class SendRing {
+public final class SqProducer {
     /** The unit of a send queue, in bytes. */
     public static final int WQEBB = 64;
 
@@ -44,7 +44,7 @@ public final class SendRing {
     private int unannounced;
     private long lastDoorbell;
 
-    public SendRing(Ring ring, DoorbellRecord record, UarRegisters uar) {
+    public SqProducer(Ring ring, DoorbellRecord record, UarRegisters uar) {
         this.ring = ring;
         this.record = record;
         this.uar = uar;

@@ -9,8 +9,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param <D> a TIR
  */
-final class FlowEntry<D extends DeviceObject> extends DeviceObject {
-    final FlowGroup<D> group;
+final class SteeringEntry<D extends DeviceObject> extends DeviceObject {
+    final SteeringGroup<D> group;
     final int index;
     final MatchKey key;
 
@@ -19,11 +19,11 @@ final class FlowEntry<D extends DeviceObject> extends DeviceObject {
     List<D> tirs = List.of();
 
     @Nullable
-    FlowTable<D> nextTable;
+    SteeringTable<D> nextTable;
 
-    List<FlowCounter> counters = List.of();
+    List<SteeringCounter> counters = List.of();
 
-    FlowEntry(FlowGroup<D> group, int index, MatchKey key) {
+    SteeringEntry(SteeringGroup<D> group, int index, MatchKey key) {
         this.group = group;
         this.index = index;
         this.key = key;

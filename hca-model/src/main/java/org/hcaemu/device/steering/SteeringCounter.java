@@ -3,7 +3,7 @@ package org.hcaemu.device.steering;
 import org.hcaemu.device.command.DeviceObject;
 
 /** Counts the frames that match the entries that name it. */
-final class FlowCounter extends DeviceObject {
+final class SteeringCounter extends DeviceObject {
     long packets;
     long octets;
 }

@@ -16,7 +16,7 @@ import org.hcaemu.prm.cq.CqeTail;
 import org.jspecify.annotations.Nullable;
 
 /** Software's end of a CQ: it finds new CQEs by their owner bit, tells its progress, and arms. */
-public final class CompletionRing {
+public final class CqConsumer {
     private static final int SEQUENCE_NUMBERS = 4;
 
     private final int number;
@@ -38,7 +38,7 @@ public final class CompletionRing {
     private int eventsHandled;
 
     /** Goes on from the consumer counter that the record holds. */
-    public CompletionRing(int number, Ring ring, DoorbellRecord record, UarRegisters uar, boolean collapsed) {
+    public CqConsumer(int number, Ring ring, DoorbellRecord record, UarRegisters uar, boolean collapsed) {
         this.number = number;
         this.ring = ring;
         this.record = record;

@@ -5,13 +5,13 @@ import org.hcaemu.prm.ethernet.SelfLoopback;
 import org.hcaemu.prm.ethernet.TirContext;
 
 /** A transport interface receive: picks the RQ for each frame that steering hands to it. */
-final class Tir extends DeviceObject {
+final class ReceiveInterface extends DeviceObject {
     final TirContext context = new TirContext().allocate();
 
     /** An {@link Rq} or an {@link Rqt}. */
     DeviceObject target;
 
-    Tir(TirContext given, DeviceObject target) {
+    ReceiveInterface(TirContext given, DeviceObject target) {
         context.copy(given);
         this.target = target;
     }

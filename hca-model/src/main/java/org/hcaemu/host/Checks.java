@@ -6,8 +6,8 @@ import org.hcaemu.prm.Internal;
 
 /** Checks of the numbers that callers give. */
 @Internal
-public final class Limits {
-    private Limits() {}
+public final class Checks {
+    private Checks() {}
 
     /** Returns the value, or throws an error that names it and its range. */
     public static int within(String name, int value, int least, int most) {

@@ -9,13 +9,13 @@ import org.hcaemu.prm.wqe.NextSegment;
  * A receive queue whose WQEs each name the next, as those of an SRQ do, since they complete in any order. A completed
  * WQE joins the end of the list. One WQE always stays unposted, so that the list has an end to join.
  */
-public final class LinkedReceiveRing extends ReceiveRing {
+public final class LinkedRqProducer extends RqProducer {
     private final NextSegment link = new NextSegment();
     private final char[] next;
     private int first;
     private int last;
 
-    public LinkedReceiveRing(Ring ring, DoorbellRecord record) {
+    public LinkedRqProducer(Ring ring, DoorbellRecord record) {
         super(ring, record);
         next = new char[ring.size()];
         for (int slot = 0; slot < next.length; slot++) {

@@ -9,26 +9,26 @@ import org.hcaemu.prm.steering.MatchParameters;
 import org.jspecify.annotations.Nullable;
 
 /** Groups in the order of their indexes. The first entry that matches a frame decides. */
-final class FlowTable<D extends DeviceObject> extends DeviceObject {
+final class SteeringTable<D extends DeviceObject> extends DeviceObject {
     final int type;
     final int level;
     final int logSize;
-    final List<FlowGroup<D>> groups = new ArrayList<>();
-    final Int2ObjectHashMap<FlowEntry<D>> entries = new Int2ObjectHashMap<>();
+    final List<SteeringGroup<D>> groups = new ArrayList<>();
+    final Int2ObjectHashMap<SteeringEntry<D>> entries = new Int2ObjectHashMap<>();
 
     @Nullable
-    FlowTable<D> onMiss;
+    SteeringTable<D> onMiss;
 
-    FlowTable(int type, int level, int logSize) {
+    SteeringTable(int type, int level, int logSize) {
         this.type = type;
         this.level = level;
         this.logSize = logSize;
     }
 
     @Nullable
-    FlowEntry<D> find(MatchParameters fields) {
+    SteeringEntry<D> find(MatchParameters fields) {
         for (int i = 0; i < groups.size(); i++) {
-            FlowEntry<D> entry = groups.get(i).find(fields);
+            SteeringEntry<D> entry = groups.get(i).find(fields);
             if (entry != null) {
                 return entry;
             }
@@ -37,7 +37,7 @@ final class FlowTable<D extends DeviceObject> extends DeviceObject {
     }
 
     /** Refuses a table that frames can't go to from this one. Levels only rise, so no frame goes round in circles. */
-    FlowTable<D> requireLeadsTo(FlowTable<D> next) {
+    SteeringTable<D> requireLeadsTo(SteeringTable<D> next) {
         if (next.type != type) {
             throw CommandFailure.badParameter("flow table 0x%x is of another table_type", next.number());
         }
@@ -48,7 +48,7 @@ final class FlowTable<D extends DeviceObject> extends DeviceObject {
         return next;
     }
 
-    void missTo(@Nullable FlowTable<D> next) {
+    void missTo(@Nullable SteeringTable<D> next) {
         if (onMiss != null) {
             onMiss.release();
         }

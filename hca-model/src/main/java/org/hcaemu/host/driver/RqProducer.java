@@ -8,7 +8,7 @@ import org.hcaemu.prm.wqe.QpDoorbellRecord;
 import org.jspecify.annotations.Nullable;
 
 /** Software's end of a receive queue whose WQEs are taken in the ring's order. */
-public class ReceiveRing {
+public class RqProducer {
     /** The lkey that ends a scatter list which is shorter than its WQE. */
     public static final int END_OF_LIST = 0x100;
 
@@ -19,7 +19,7 @@ public class ReceiveRing {
     private int posted;
     private int completed;
 
-    public ReceiveRing(Ring ring, DoorbellRecord record) {
+    public RqProducer(Ring ring, DoorbellRecord record) {
         this.ring = ring;
         this.record = record;
     }

@@ -9,8 +9,8 @@ import org.hcaemu.prm.steering.MatchParameters;
 import org.jspecify.annotations.Nullable;
 
 /** A range of a table's entries that share a mask. However many there are, a frame's takes one hash look-up. */
-final class FlowGroup<D extends DeviceObject> extends DeviceObject {
-    final FlowTable<D> table;
+final class SteeringGroup<D extends DeviceObject> extends DeviceObject {
+    final SteeringTable<D> table;
     final int start;
     final int end;
     final MatchMask mask;
@@ -18,9 +18,9 @@ final class FlowGroup<D extends DeviceObject> extends DeviceObject {
     private final MatchKey probe;
 
     /** Entries with the same value, lowest index first. */
-    private final Map<MatchKey, PriorityQueue<FlowEntry<D>>> entries = new HashMap<>();
+    private final Map<MatchKey, PriorityQueue<SteeringEntry<D>>> entries = new HashMap<>();
 
-    FlowGroup(FlowTable<D> table, int start, int end, MatchMask mask) {
+    SteeringGroup(SteeringTable<D> table, int start, int end, MatchMask mask) {
         this.table = table;
         this.start = start;
         this.end = end;
@@ -29,18 +29,18 @@ final class FlowGroup<D extends DeviceObject> extends DeviceObject {
     }
 
     @Nullable
-    FlowEntry<D> find(MatchParameters fields) {
-        PriorityQueue<FlowEntry<D>> same = entries.isEmpty() ? null : entries.get(mask.apply(fields, probe));
+    SteeringEntry<D> find(MatchParameters fields) {
+        PriorityQueue<SteeringEntry<D>> same = entries.isEmpty() ? null : entries.get(mask.apply(fields, probe));
         return same == null ? null : same.peek();
     }
 
-    void add(FlowEntry<D> entry) {
+    void add(SteeringEntry<D> entry) {
         entries.computeIfAbsent(entry.key, key -> new PriorityQueue<>(1, Comparator.comparingInt(e -> e.index)))
                 .add(entry);
         table.entries.put(entry.index, entry);
     }
 
-    void remove(FlowEntry<D> entry) {
+    void remove(SteeringEntry<D> entry) {
         entries.computeIfPresent(entry.key, (key, same) -> same.remove(entry) && same.isEmpty() ? null : same);
         table.entries.remove(entry.index);
     }

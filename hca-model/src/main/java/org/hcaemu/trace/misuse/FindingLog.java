@@ -9,7 +9,7 @@ import java.util.Set;
 import org.hcaemu.trace.Trace;
 
 /** Keeps the first finding for each rule and object, and counts the rest. */
-final class Tally {
+final class FindingLog {
     private record Key(Rule rule, String host, String object, int epoch) {}
 
     private final Map<Key, Finding> firsts = new LinkedHashMap<>();
@@ -17,7 +17,7 @@ final class Tally {
     private final Set<Rule> allowed = EnumSet.noneOf(Rule.class);
     private final Trace trace;
 
-    Tally(Trace trace) {
+    FindingLog(Trace trace) {
         this.trace = trace;
     }
 
