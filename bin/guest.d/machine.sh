@@ -54,6 +54,7 @@ write_initramfs() {
         setting mode "$2"
         setting command "$command"
         setting end_of_output "$end_of_output"
+        setting mtu "$mtu"
         setting folder "$folder"
         setting host_path "$PATH"
         setting window "$(stty size 2>/dev/null || echo 24 80)"

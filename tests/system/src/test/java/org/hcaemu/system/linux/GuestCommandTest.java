@@ -39,6 +39,7 @@ class GuestCommandTest {
     @CsvSource(delimiter = '|', textBlock = """
             --hosts 0        | --hosts takes a number from 1 to 32
             --hosts          | --hosts needs a value
+            --mtu 100        | --mtu takes a number from 1280 to 9978
             --soft-roce=1    | --soft-roce takes a number from 0 to 0
             --kernel 2.6     | --kernel takes 6.12, 6.1 or a readable bzImage
             --memory lots    | --memory takes a size
