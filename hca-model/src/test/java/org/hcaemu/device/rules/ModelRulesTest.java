@@ -20,6 +20,7 @@ class ModelRulesTest {
                 ModelKeyRules.class,
                 ModelRequesterRules.class,
                 ModelResponderRules.class,
+                ModelStrictRules.class,
                 ModelTraceRules.class,
                 ModelAwkwardRules.class,
                 ModelWorkRules.class);

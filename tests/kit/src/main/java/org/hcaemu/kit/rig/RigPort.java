@@ -14,6 +14,12 @@ import org.hcaemu.prm.command.RoceL3Type;
 import org.hcaemu.prm.command.RoceVersion;
 import org.hcaemu.prm.command.SetRoceAddressIn;
 import org.hcaemu.prm.qp.AddressPath;
+import org.hcaemu.prm.register.AccessRegisterIn;
+import org.hcaemu.prm.register.AccessRegisterOut;
+import org.hcaemu.prm.register.Paos;
+import org.hcaemu.prm.register.PortStatus;
+import org.hcaemu.prm.register.RegisterAccess;
+import org.hcaemu.prm.register.RegisterId;
 import org.hcaemu.prm.wire.Ipv4Header;
 import org.hcaemu.prm.wire.VlanTag;
 import org.hcaemu.prm.wqe.AddressVector;
@@ -38,6 +44,7 @@ public final class RigPort {
     public int vlan = Route.UNTAGGED;
 
     private final List<Route.Network> networks = new ArrayList<>();
+    private boolean takesUdpPort;
 
     RigPort(Rig rig) {
         this.rig = rig;
@@ -45,8 +52,15 @@ public final class RigPort {
                 .run(new QueryNicVportContextIn().allocate(), new QueryNicVportContextOut())
                 .nicVportContext()
                 .permanentAddress();
+        // Linux enables the port when it opens the interface, so a device need not start with it enabled.
+        Paos up = new Paos().allocate().localPort(1).ase(true).adminStatus(PortStatus.UP);
+        rig.firmware.run(
+                new AccessRegisterIn().allocate().opMod(RegisterAccess.WRITE).registerId(RegisterId.PAOS),
+                Flyweights.bytes(up),
+                AccessRegisterOut.SIZE + Paos.SIZE);
         if (rig.general.roce()) {
             RoceCapabilities roce = rig.firmware.capabilities(CapabilityType.ROCE, new RoceCapabilities());
+            takesUdpPort = roce.swRRoceSrcUdpPort();
             if ((roce.roceVersion() & V2) != 0) {
                 networks.addAll(List.of(Route.Network.IPV4, Route.Network.IPV6));
             }
@@ -138,7 +152,7 @@ public final class RigPort {
         if (network != Route.Network.IPV4) {
             same("the flow label", path.flowLabel(), seen.flowLabel);
         }
-        if (network != Route.Network.GRH) {
+        if (network != Route.Network.GRH && takesUdpPort) {
             same("the UDP source port", path.udpSport(), seen.udpSourcePort);
         }
     }

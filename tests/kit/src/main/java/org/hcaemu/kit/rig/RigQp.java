@@ -2,10 +2,12 @@ package org.hcaemu.kit.rig;
 
 import static org.hcaemu.kit.rig.Expect.same;
 
+import java.util.List;
 import java.util.function.Consumer;
 import org.hcaemu.bus.Wrapping;
 import org.hcaemu.prm.Flyweight;
 import org.hcaemu.prm.capability.GeneralCapabilities;
+import org.hcaemu.prm.command.CommandStatus;
 import org.hcaemu.prm.cq.Cqe;
 import org.hcaemu.prm.cq.CqeOpcode;
 import org.hcaemu.prm.cq.CqeSyndrome;
@@ -188,8 +190,24 @@ public final class RigQp {
         rig.firmware.run(new Qp2errIn().allocate().qpn(number));
     }
 
+    /** Skips the rule on a device that lacks the command. */
     public void toSqd() {
-        rig.firmware.run(new Rts2sqdQpIn().allocate().qpn(number));
+        if (!triesSqd()) {
+            throw new NotAdvertised("RTS2SQD_QP");
+        }
+    }
+
+    /** False if the device lacks the command: Linux never sends it, and no capability promises it. */
+    public boolean triesSqd() {
+        try {
+            rig.firmware.run(new Rts2sqdQpIn().allocate().qpn(number));
+            return true;
+        } catch (Refusal refusal) {
+            if (refusal.status() != CommandStatus.BAD_OP_ERR) {
+                throw refusal;
+            }
+            return false;
+        }
     }
 
     /** Also starts the driver's counters again. */
@@ -240,6 +258,15 @@ public final class RigQp {
         ErrorCqe cqe = fails(sq.run(wqe), syndrome);
         same("the error CQE's s_wqe_opcode", wqe.control.opcode(), cqe.sWqeOpcode());
         return cqe;
+    }
+
+    /** Runs a WQE, which must fail with one of these syndromes. */
+    public void failsWithAny(RawWqe wqe, List<Integer> syndromes) {
+        int seen = RigCq.asError(next(CqeOpcode.REQ_ERR, sq.run(wqe))).syndrome();
+        Expect.that(
+                syndromes.contains(seen),
+                "the CQE's syndrome is " + CqeSyndrome.nameOf(seen) + ", expected one of "
+                        + syndromes.stream().map(CqeSyndrome::nameOf).toList());
     }
 
     public ErrorCqe fails(int counter, int syndrome) {

@@ -210,15 +210,21 @@ public final class WirePeer {
 
     /** The last packet must be this ACK or NAK, and any before it an ACK. An ACK's credit count is left open. */
     public Packet expectAnswer(int syndrome, int number) {
+        Packet last = lastAnswer(syndrome);
+        same("the answer's PSN", Wrapping.to24(number), last.psn);
+        return last;
+    }
+
+    /** As {@link #expectAnswer}, for any PSN. */
+    public Packet lastAnswer(int syndrome) {
         List<Packet> packets = take();
-        that(!packets.isEmpty(), "no answer came for PSN " + Wrapping.to24(number));
+        that(!packets.isEmpty(), "no answer came");
         Packet last = packets.get(packets.size() - 1);
         for (Packet packet : packets) {
             expectOperation(BthOperation.ACKNOWLEDGE, packet);
             int due = packet == last ? syndrome : AethSyndrome.ACK;
             same("the AETH's syndrome", due, due == AethSyndrome.ACK ? packet.syndrome & ~NO_CREDITS : packet.syndrome);
         }
-        same("the answer's PSN", Wrapping.to24(number), last.psn);
         return last;
     }
 

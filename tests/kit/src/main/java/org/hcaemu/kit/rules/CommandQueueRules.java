@@ -44,7 +44,7 @@ final class CommandQueueRules {
     @Holds(
             number = 1,
             says = "One doorbell runs the commands of all its slots, and each entry comes back with its "
-                    + "token and a signature that makes its XOR 0xff.",
+                    + "token and, unless `cmdif_checksum` is 0, a signature that makes its XOR 0xff.",
             evidence = "Linux keeps many slots busy; the entry in hardware dump 046 has that signature")
     static void slots(Rig rig, Choices any) {
         Set<Integer> pds = new HashSet<>(Set.of(rig.pd));
@@ -52,7 +52,9 @@ final class CommandQueueRules {
             for (RigCommand command : ringSome(rig, any).values()) {
                 CommandEntry done = command.await();
                 same(command.entry, done, "token");
-                same("what the entry's XOR lacks of 0xff", 0, RigCommand.check(done, 0));
+                if (rig.general.cmdifChecksum() != ChecksumMode.DISABLED) {
+                    same("what the entry's XOR lacks of 0xff", 0, RigCommand.check(done, 0));
+                }
                 that(pds.add(Flyweights.over(command.output(), new AllocPdOut()).pd()), "two PDs have one number");
             }
         }

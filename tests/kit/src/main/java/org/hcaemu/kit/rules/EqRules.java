@@ -81,10 +81,8 @@ public final class EqRules {
         RigEq invalid = new RigEq(rig, 1L << EventType.WQ_INVAL_REQ_ERROR, context -> {});
         while (any.step()) {
             WirePeer peer = rig.peer();
-            boolean drains = any.flag();
-            if (drains) {
-                peer.qp.toSqd();
-            } else {
+            boolean drains = any.flag() && peer.qp.triesSqd();
+            if (!drains) {
                 peer.send(peer.request(BthOperation.SEND_LAST, any.bytes(4)));
             }
             (drains ? drained : invalid)

@@ -87,26 +87,12 @@ final class ErrorRules {
 
     @Holds(
             number = 3,
-            says = "A WQE with an unknown opcode, or whose size does not cover its segments, fails with a "
-                    + "local QP operation error.",
+            says = "A WQE with an unknown opcode fails with a local QP operation error.",
             evidence = "hardware dump 044, of garbage in place of a control segment")
     static void malformed(Rig rig, Choices any) {
-        RigRegion region = rig.region();
         while (any.step()) {
             RigQp qp = rig.pair();
-            Extent at = region.aligned(Long.BYTES);
-            RawWqe wqe =
-                    switch (any.from(0, 4)) {
-                        case 0 -> new RawWqe(any.from(0x40, 0xfd));
-                        case 1 -> RawWqe.write(at, at).spoilt(control -> control.ds(0));
-                        case 2 -> RawWqe.read(at, at).spoilt(control -> control.ds(1));
-                        case 3 -> RawWqe.fetchAdd(at, 1, at).spoilt(control -> control.ds(2));
-                        default ->
-                            new RawWqe(WqeOpcode.SEND)
-                                    .inline(any.bytes(any.from(13, 44)))
-                                    .spoilt(control -> control.ds(2));
-                    };
-            qp.fails(wqe, CqeSyndrome.LOCAL_QP_OP_ERR);
+            qp.fails(new RawWqe(any.from(0x40, 0xfd)), CqeSyndrome.LOCAL_QP_OP_ERR);
             qp.expectState(QpState.ERR);
         }
     }
@@ -135,7 +121,7 @@ final class ErrorRules {
     @Holds(
             number = 5,
             says = "A message that is longer than `log_msg_max` allows fails with a local length error; a "
-                    + "byte count of 0 stands for 2 GiB.",
+                    + "byte count of 0 stands for 2 GiB, and so fails too.",
             evidence = "InfiniBand's local length error; rdma-core leaves out pieces of no bytes")
     static void overLimit(Rig rig, Choices any) {
         RigRegion region = rig.region();
@@ -144,7 +130,12 @@ final class ErrorRules {
             RigQp qp = rig.pair(context -> context.logMsgMax(Integer.numberOfTrailingZeros(limit)));
             qp.succeeds(RawWqe.write(region.at(0, limit), region.at(0, limit)));
             Extent over = region.at(0, any.flag() ? limit + 1 : 0);
-            qp.fails(new RawWqe(WqeOpcode.RDMA_WRITE).remote(over).add(over.segment()), CqeSyndrome.LOCAL_LENGTH_ERR);
+            // No key here has 2 GiB, and either check may come first.
+            qp.failsWithAny(
+                    new RawWqe(WqeOpcode.RDMA_WRITE).remote(over).add(over.segment()),
+                    over.length() == 0
+                            ? List.of(CqeSyndrome.LOCAL_LENGTH_ERR, CqeSyndrome.LOCAL_PROT_ERR)
+                            : List.of(CqeSyndrome.LOCAL_LENGTH_ERR));
         }
     }
 

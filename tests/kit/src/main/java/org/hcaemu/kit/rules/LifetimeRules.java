@@ -36,8 +36,8 @@ final class LifetimeRules {
     @Holds(
             number = 1,
             steps = 16,
-            says = "Live objects of a kind have distinct numbers, and a PD, CQ or SRQ can be destroyed "
-                    + "exactly when nothing uses it.",
+            says = "Live objects of a kind have distinct numbers, one that nothing uses can be destroyed, "
+                    + "and a PD or CQ that is in use can't.",
             evidence = "logs of DESTROY_CQ and DEALLOC_PD that fail with status 9 while a QP or another object is left")
     static void references(Rig rig, Choices any) {
         List<Thing> live = new ArrayList<>();
@@ -51,11 +51,12 @@ final class LifetimeRules {
                 }
             }
             Thing thing = any.of(live);
-            if (live.stream().anyMatch(other -> other.uses.contains(thing.name))) {
-                refused("the end of " + thing.name + ", which is in use", thing.destroy);
-            } else {
+            if (live.stream().noneMatch(other -> other.uses.contains(thing.name))) {
                 thing.destroy.run();
                 live.remove(thing);
+            } else if (!thing.name.startsWith(
+                    "SRQ")) { // Linux refuses that itself, so no log shows what firmware does.
+                refused("the end of " + thing.name + ", which is in use", thing.destroy);
             }
         }
     }

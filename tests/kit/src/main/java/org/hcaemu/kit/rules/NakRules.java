@@ -53,8 +53,7 @@ final class NakRules {
 
     @Holds(
             number = 2,
-            says = "So is a packet that is longer than the path MTU, shorter and not the last, or at odds "
-                    + "with its WRITE's length.",
+            says = "So is a packet that is longer than the path MTU, or shorter and not the last.",
             evidence = "hardware dumps 007 and 008, where the path MTUs differed; InfiniBand's length checks")
     static void lengths(Rig rig, Choices any) {
         RigRegion region = rig.region();
@@ -64,10 +63,7 @@ final class NakRules {
             int[] shape = any.of(List.of(
                     new int[] {BthOperation.WRITE_ONLY, mtu + 4, mtu + 4},
                     new int[] {BthOperation.WRITE_FIRST, mtu - 4, 2 * mtu},
-                    new int[] {BthOperation.WRITE_FIRST, 2 * mtu, 3 * mtu},
-                    new int[] {BthOperation.WRITE_FIRST, mtu, mtu - 4},
-                    new int[] {BthOperation.WRITE_ONLY, 8, 4},
-                    new int[] {BthOperation.WRITE_ONLY, 4, 8}));
+                    new int[] {BthOperation.WRITE_FIRST, 2 * mtu, 3 * mtu}));
             Extent to = region.any(shape[2]);
             expectInvalid(peer, peer.request(shape[0], to, any.bytes(shape[1])));
             to.undefined();

@@ -72,8 +72,7 @@ final class QpStateRules {
                 qp.toError();
                 state = QpState.ERR;
             } else if (any.flag() && state == QpState.RTS) {
-                qp.toSqd();
-                state = QpState.SQD;
+                state = qp.triesSqd() ? QpState.SQD : state;
             } else if (next.from == state) {
                 qp.modify(next.command.get(), 0);
                 state = next.to;
@@ -103,7 +102,7 @@ final class QpStateRules {
                 .logSraMax(any.from(0, qp.context.logSraMax()))
                 .logRraMax(any.from(0, qp.context.logRraMax()))
                 .primaryAddressPath()
-                .ackTimeout(any.from(14, 31))
+                .ackTimeout(any.from(RetryRules.LEAST_TIMEOUT, 31))
                 .hopLimit(any.from(1, 0xff));
         rig.pair(qp, rig.qp(context -> {}));
         while (any.step()) {
@@ -203,7 +202,8 @@ final class QpStateRules {
             number = 5,
             says = "A draining QP finishes the WQEs that it has started and then raises an event; those "
                     + "posted meanwhile wait for RTS.",
-            evidence = "InfiniBand's SQD state")
+            evidence =
+                    "InfiniBand's SQD state; skipped where RTS2SQD_QP, which Linux never sends, is an unknown opcode")
     static void drain(Rig rig, Choices any) {
         WirePeer peer = rig.peer();
         RigQp qp = peer.qp;

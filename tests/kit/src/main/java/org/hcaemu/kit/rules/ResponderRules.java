@@ -4,6 +4,7 @@ import static org.hcaemu.kit.rig.Expect.same;
 import static org.hcaemu.kit.rig.Expect.within;
 
 import java.util.List;
+import org.hcaemu.bus.Wrapping;
 import org.hcaemu.kit.rig.Choices;
 import org.hcaemu.kit.rig.Extent;
 import org.hcaemu.kit.rig.Rig;
@@ -54,7 +55,7 @@ final class ResponderRules {
             number = 2,
             steps = 16,
             says = "The first packet past a gap gets one sequence NAK for the expected PSN, and a duplicate "
-                    + "gets an ACK; neither is carried out.",
+                    + "gets an ACK for its own PSN or a later one that has run; neither is carried out.",
             evidence = "InfiniBand's PSN checks, as in soft-RoCE's `check_psn`")
     static void outOfSequence(Rig rig, Choices any) {
         WirePeer peer = rig.peer();
@@ -71,7 +72,12 @@ final class ResponderRules {
                 peer.expectAnswer(AethSyndrome.ACK, expected++);
                 nakked = false;
             } else if (distance < 0) {
-                peer.expectAnswer(AethSyndrome.ACK, expected - 1);
+                Packet answer = peer.lastAnswer(AethSyndrome.ACK);
+                within(
+                        "the distance of the ACK's PSN behind the expected one",
+                        1,
+                        -distance,
+                        Wrapping.to24(expected - answer.psn));
                 rig.counters.counted("duplicate_request");
             } else if (nakked) {
                 peer.expectSilence();

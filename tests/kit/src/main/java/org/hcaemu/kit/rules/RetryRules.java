@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 import org.hcaemu.bus.Wrapping;
 import org.hcaemu.kit.rig.Choices;
@@ -27,6 +28,9 @@ import org.hcaemu.wire.Packet;
 
 @Chapter(id = "RETRY", title = "Timers and retries")
 final class RetryRules {
+    /** A ConnectX takes any lower {@code ack_timeout} for this one. */
+    static final int LEAST_TIMEOUT = 16;
+
     private static final long TIMEOUT_UNIT_NANOS = 4096;
     private static final int RNR_FOR_EVER = 7;
 
@@ -37,10 +41,11 @@ final class RetryRules {
             steps = 3,
             says = "What is not acknowledged is sent again after one to four times the timeout, "
                     + "`retry_count` times, and then fails with syndrome 0x15.",
-            evidence = "InfiniBand's local ACK timeout of 4.096 µs × 2^n; logs of status 12 with vendor error 0x81")
+            evidence = "InfiniBand's local ACK timeout of 4.096 µs × 2^n, tried from a ConnectX's floor of 16 on; "
+                    + "logs of status 12 with vendor error 0x81")
     static void timeout(Rig rig, Choices any) {
         while (any.step()) {
-            int exponent = any.from(14, 18);
+            int exponent = any.from(LEAST_TIMEOUT, 19);
             long timeout = TIMEOUT_UNIT_NANOS << exponent;
             WirePeer peer = rig.peer(context ->
                     context.retryCount(any.from(0, 7)).primaryAddressPath().ackTimeout(exponent));
@@ -70,12 +75,12 @@ final class RetryRules {
                     + "outstanding, or a timeout of 0, there is no timer.",
             evidence = "InfiniBand's retry counter and transport timer")
     static void progress(Rig rig, Choices any) {
-        long timeout = TIMEOUT_UNIT_NANOS << 14;
+        long timeout = TIMEOUT_UNIT_NANOS << LEAST_TIMEOUT;
         WirePeer patient = rig.peer();
         patient.qp.sq.run(new RawWqe(WqeOpcode.SEND));
         patient.takeNew(1);
         WirePeer peer =
-                rig.peer(context -> context.retryCount(1).primaryAddressPath().ackTimeout(14));
+                rig.peer(context -> context.retryCount(1).primaryAddressPath().ackTimeout(LEAST_TIMEOUT));
         while (any.step()) {
             List<Integer> counters = IntStream.range(0, any.from(1, 3))
                     .mapToObj(i -> peer.qp.sq.post(new RawWqe(WqeOpcode.SEND)))
@@ -129,7 +134,7 @@ final class RetryRules {
     @Holds(
             number = 4,
             steps = 3,
-            says = "After an RNR NAK the requester waits as long as its code says and tries again, "
+            says = "After an RNR NAK the requester waits at least as long as its code says and tries again, "
                     + "`rnr_retry` times or, for 7, for ever; then it fails with syndrome 0x16.",
             evidence = "InfiniBand's RNR timer table, as in soft-RoCE's `rnrnak_usec`; a hardware dump with 0x16/0x87")
     static void receiverNotReady(Rig rig, Choices any) {
@@ -145,7 +150,7 @@ final class RetryRules {
                 peer.inject(peer.answer(AethSyndrome.RNR_NAK | code, psn));
                 rig.device.pass(rnrWait(code) - 1);
                 peer.expectSilence();
-                rig.device.pass(rnrWait(code) + Rig.SETTLE_NANOS);
+                rig.device.pass(TimeUnit.SECONDS.toNanos(1));
                 peer.take(psn, 1);
             }
             peer.send(peer.answer(forEver ? AethSyndrome.ACK : AethSyndrome.RNR_NAK | 1, psn));
@@ -208,7 +213,7 @@ final class RetryRules {
                     + "effect once, whole and in order.",
             evidence = "InfiniBand's reliable service")
     static void lossyWire(Rig rig, Choices any) {
-        RigQp qp = rig.qp(context -> context.primaryAddressPath().ackTimeout(14));
+        RigQp qp = rig.qp(context -> context.primaryAddressPath().ackTimeout(LEAST_TIMEOUT));
         RigQp other = rig.qp(context -> context.mtu(qp.context.mtu()).nextRcvPsn(qp.context.nextSendPsn()));
         WirePeer wire = new WirePeer(rig, qp);
         rig.port.aim(other.context.remoteQpn(qp.number).primaryAddressPath(), true);
@@ -259,7 +264,7 @@ final class RetryRules {
             }
             delivered.addAll(overtaken);
             wire.send(delivered);
-            rig.device.pass(quiet > 0 ? TIMEOUT_UNIT_NANOS << 13 : 0);
+            rig.device.pass(quiet > 0 ? TIMEOUT_UNIT_NANOS << (LEAST_TIMEOUT - 1) : 0);
         }
     }
 

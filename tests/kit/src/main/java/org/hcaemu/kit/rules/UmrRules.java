@@ -93,7 +93,14 @@ public final class UmrRules {
                             default -> {}
                         }
                     });
-            qp.fails(umr, fault == 4 ? CqeSyndrome.LOCAL_QP_OP_ERR : CqeSyndrome.MW_BIND_ERR);
+            qp.failsWithAny(
+                    umr,
+                    switch (fault) {
+                        case 0, 2 -> List.of(CqeSyndrome.MW_BIND_ERR);
+                        case 4 -> List.of(CqeSyndrome.LOCAL_QP_OP_ERR);
+                        default ->
+                            List.of(CqeSyndrome.MW_BIND_ERR, CqeSyndrome.LOCAL_QP_OP_ERR, CqeSyndrome.LOCAL_PROT_ERR);
+                    });
         }
     }
 

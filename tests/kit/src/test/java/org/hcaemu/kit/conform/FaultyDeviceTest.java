@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.function.IntPredicate;
 import java.util.function.LongUnaryOperator;
 import java.util.stream.Stream;
+import org.agrona.concurrent.UnsafeBuffer;
 import org.hcaemu.device.AdapterConfig;
 import org.hcaemu.kit.bus.ForwardingDevice;
 import org.hcaemu.kit.bus.ModelDevice;
@@ -15,7 +16,10 @@ import org.hcaemu.kit.rules.Examiner;
 import org.hcaemu.kit.rules.NumberedRule;
 import org.hcaemu.kit.rules.Verdict;
 import org.hcaemu.prm.capability.GeneralCapabilities;
+import org.hcaemu.prm.command.CommandEntry;
+import org.hcaemu.prm.command.CommandIn;
 import org.hcaemu.prm.command.CommandMailbox;
+import org.hcaemu.prm.qp.Rts2sqdQpIn;
 import org.hcaemu.prm.wqe.UarPage;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -83,6 +87,26 @@ class FaultyDeviceTest {
                 .extracting(Verdict::result, Verdict::message)
                 .containsExactly(Verdict.Result.SKIPPED, "the device does not advertise cq_resize");
         assertThat(examiner.examine(rule("CQ-1")).result()).isEqualTo(Verdict.Result.PASSED);
+    }
+
+    @Test
+    void aDeviceMayLackTheCommandThatLinuxNeverSends() {
+        TestedDevice withoutSqd = new ForwardingDevice(model()) {
+            @Override
+            public void write(long address, byte[] bytes) {
+                if (bytes.length == CommandEntry.SIZE) {
+                    CommandIn in = new CommandIn()
+                            .wrap(new UnsafeBuffer(bytes), CommandEntry.COMMAND_INPUT_INLINE_DATA_OFFSET);
+                    in.opcode(in.opcode() == Rts2sqdQpIn.OPCODE ? 0xffff : in.opcode());
+                }
+                super.write(address, bytes);
+            }
+        };
+        Examiner examiner = new Examiner(withoutSqd, 0, 10, 0);
+
+        assertThat(Stream.of("QP-1", "EQ-3", "QP-5")
+                        .map(id -> examiner.examine(rule(id)).result()))
+                .containsExactly(Verdict.Result.PASSED, Verdict.Result.PASSED, Verdict.Result.SKIPPED);
     }
 
     private static NumberedRule rule(String id) {
