@@ -10,6 +10,7 @@ import org.hcaemu.cli.io.ExitStatus;
 import org.hcaemu.cli.layout.LayoutCommand;
 import org.hcaemu.cli.run.RunCommand;
 import org.hcaemu.cli.serve.ServeCommand;
+import org.hcaemu.io.EscapingWriter;
 import picocli.CommandLine;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
@@ -46,8 +47,9 @@ public final class Main implements Callable<Integer> {
     public static void main(String[] args) {
         System.setProperty("picocli.converters.excludes", "java.sql.*"); // loading that module takes time
 
-        PrintWriter out = new PrintWriter(new StandardOutput(), true, StandardCharsets.UTF_8);
-        PrintWriter err = new PrintWriter(System.err, true, StandardCharsets.UTF_8);
+        StandardOutput standardOutput = new StandardOutput();
+        PrintWriter out = EscapingWriter.onto(standardOutput);
+        PrintWriter err = EscapingWriter.onto(System.err);
         int status;
         try {
             // Reading a subcommand's annotations is most of the start-up time, so only the one in use is read.
@@ -55,12 +57,29 @@ public final class Main implements Callable<Integer> {
             status = commandLine(one ? List.of(args[0]) : SUBCOMMANDS)
                     .setOut(out)
                     .setErr(err)
+                    .setExecutionStrategy(parsed -> execute(parsed, standardOutput, err))
                     .execute(args);
             out.flush();
         } catch (RuntimeException | Error failure) {
             status = Failures.report(failure, err);
         }
+        err.flush();
         System.exit(status);
+    }
+
+    /** Help is printed here, as it may be in colour, and as Picocli would answer a failed write with a stack trace. */
+    private static int execute(CommandLine.ParseResult parsed, StandardOutput standardOutput, PrintWriter err) {
+        try {
+            for (CommandLine command : parsed.asCommandLineList()) {
+                if (command.isUsageHelpRequested()) {
+                    command.usage(new PrintWriter(standardOutput, true, StandardCharsets.UTF_8));
+                    return ExitStatus.SUCCESS;
+                }
+            }
+            return new CommandLine.RunLast().execute(parsed);
+        } catch (StandardOutput.Failure failure) {
+            return Failures.report(failure, err);
+        }
     }
 
     /** The command, ready to execute. Subcommands write through its out and err. */
@@ -98,7 +117,7 @@ public final class Main implements Callable<Integer> {
     @Override
     public Integer call() {
         CommandLine command = spec.commandLine();
-        command.usage(command.getErr());
+        command.usage(command.getErr(), CommandLine.Help.Ansi.OFF);
         return ExitStatus.BAD_INPUT;
     }
 }

@@ -11,6 +11,7 @@ import java.util.stream.Stream;
 import org.hcaemu.cli.io.BadInput;
 import org.hcaemu.cli.io.NearestWord;
 import org.hcaemu.cli.io.OutputFile;
+import org.hcaemu.io.FileKind;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -27,6 +28,8 @@ import picocli.CommandLine.Spec;
         description = "Print a manual page, or write all of them.",
         footer = {"%nExamples:", "  hcaemu man decode | man -l -", "  hcaemu man --output ~/.local/share/man/man1"})
 final class ManCommand implements Runnable {
+    private static final FileKind PAGE = new FileKind("a manual page", "\\.TH ");
+
     @Parameters(arity = "0..1", paramLabel = "COMMAND", description = "The subcommand. Default: hcaemu itself.")
     @Nullable
     String name;
@@ -64,7 +67,7 @@ final class ManCommand implements Runnable {
         }
         for (CommandLine each :
                 Stream.concat(Stream.of(command), visibleUnder(command)).toList()) {
-            OutputFile.write(folder.resolve(titleOf(each) + ".1"), out -> out.write(page(each)));
+            OutputFile.write(folder.resolve(titleOf(each) + ".1"), PAGE, out -> out.write(page(each)));
         }
     }
 

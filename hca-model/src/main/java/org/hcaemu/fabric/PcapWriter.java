@@ -6,13 +6,14 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.nio.file.FileSystemException;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.time.Duration;
 import java.util.EnumSet;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import org.agrona.CloseHelper;
+import org.hcaemu.io.FileKind;
+import org.hcaemu.io.PendingFile;
 import org.hcaemu.trace.Event;
 import org.hcaemu.trace.FrameSent;
 import org.hcaemu.trace.Topic;
@@ -31,90 +32,113 @@ public final class PcapWriter implements TraceListener, Closeable {
     private static final int SNAPSHOT_LENGTH = 256 << 10;
     private static final int LINK_TYPE_ETHERNET = 1;
     private static final int FILE_HEADER = 24;
+    private static final FileKind KIND =
+            new FileKind("a capture", "[\\xd4M][\\xc3<]\\xb2\\xa1|\\xa1\\xb2[\\xc3<][\\xd4M]|\\n\\r\\r\\n");
 
     private final ByteBuffer header = ByteBuffer.allocate(FILE_HEADER).order(ByteOrder.LITTLE_ENDIAN);
     private final Trace trace;
-    private final Path target;
-    private final Path draft;
+    private final boolean isStream;
+    private final PendingFile file;
     private final OutputStream out;
+    private Consumer<IOException> onFailure = cause -> {};
     private @Nullable IOException failure;
+    private volatile boolean closing;
     private boolean closed;
 
-    private PcapWriter(Trace trace, Path file) throws IOException {
+    private PcapWriter(Trace trace, Path path) throws IOException {
         this.trace = trace;
-        if (Files.isDirectory(file)) {
-            throw new FileSystemException(file.toString(), null, "Is a directory");
-        }
-        target = Files.isRegularFile(file) ? file.toRealPath() : file;
-        boolean stream = Files.exists(file) && !Files.isRegularFile(file);
-        String suffix = "." + ProcessHandle.current().pid() + ".part";
-        draft = stream ? target : target.resolveSibling(target.getFileName() + suffix);
-        out = new BufferedOutputStream(Files.newOutputStream(draft), 1 << 16);
+        isStream = PendingFile.isStream(path);
+        file = PendingFile.open(path, KIND);
+        out = new BufferedOutputStream(file.out(), 1 << 16);
         header.putInt(MAGIC_MICROSECONDS).putShort(VERSION_MAJOR).putShort(VERSION_MINOR);
         header.putLong(0).putInt(SNAPSHOT_LENGTH).putInt(LINK_TYPE_ETHERNET);
-        write(new byte[0], 0);
+        write(new byte[0], 0, true);
+        if (failure != null) {
+            throw failure;
+        }
     }
 
-    /** Starts to capture the frames of all of a trace's sources. */
+    /**
+     * Starts to capture the frames of all of a trace's sources, until this writer or the trace's testbed is closed.
+     *
+     * @throws IOException if the file can't be written, or exists and is neither empty nor a capture
+     */
     public static PcapWriter capture(Trace trace, Path file) throws IOException {
         PcapWriter writer = new PcapWriter(trace, file);
         trace.subscribe(EnumSet.of(Topic.PACKET), writer);
+        trace.closeAtEnd(writer);
         return writer;
+    }
+
+    /** Tells of a write that fails, at once. The capture ends there, and {@link #close} throws the same failure. */
+    public synchronized void onFailure(Consumer<IOException> handler) {
+        onFailure = handler;
     }
 
     @Override
     public synchronized void onEvent(long time, String source, Event event) {
-        if (event instanceof FrameSent sent && !closed && failure == null) {
+        if (event instanceof FrameSent sent && !closing && failure == null) {
             byte[] frame = sent.frame().toArray();
             int kept = Math.min(frame.length, SNAPSHOT_LENGTH);
             Duration when = Duration.ofNanos(time);
             header.putInt((int) when.toSeconds()).putInt((int) TimeUnit.NANOSECONDS.toMicros(when.toNanosPart()));
             header.putInt(kept).putInt(frame.length);
-            write(frame, kept);
+            write(frame, kept, isStream);
         }
     }
 
-    /** Writes the header that has been prepared, then a frame. A failure waits for {@link #close}. */
-    private void write(byte[] frame, int length) {
+    /** Writes the header that has been prepared, then a frame. */
+    private void write(byte[] frame, int length, boolean flush) {
         try {
             out.write(header.array(), 0, header.position());
             out.write(frame, 0, length);
-            if (isStream()) {
+            if (flush) {
                 out.flush();
             }
         } catch (IOException e) {
-            failure = e;
+            if (!(isStream && closing)) {
+                failure = e;
+                CloseHelper.quietClose(file);
+                onFailure.accept(e);
+            }
+        } catch (RuntimeException e) {
+            // This is how JDK 17 ends a write whose file is closed under it.
+            if (!closing) {
+                throw e;
+            }
         }
         header.clear();
     }
 
-    private boolean isStream() {
-        return draft.equals(target);
-    }
-
     /**
-     * Ends the capture and gives the file its name. Any thread may call this, also more than once.
+     * Ends the capture and gives the file its name. Any thread may call this, also more than once. It never waits for
+     * a pipe's reader.
      *
      * @throws IOException if any write failed; a file that was there before is then left as it was
      */
     @Override
-    public synchronized void close() throws IOException {
+    public void close() throws IOException {
+        closing = true;
+        if (isStream) {
+            // Outside the lock, which a thread holds while it waits for the reader.
+            file.close();
+        }
+        complete();
+    }
+
+    private synchronized void complete() throws IOException {
         if (closed) {
             return;
         }
         closed = true;
         trace.unsubscribe(this);
-        try {
-            out.close();
+        try (file) {
             if (failure != null) {
                 throw failure;
             }
-            if (!isStream()) {
-                Files.move(draft, target, StandardCopyOption.ATOMIC_MOVE);
-            }
-        } finally {
-            if (!isStream()) {
-                Files.deleteIfExists(draft);
+            if (!isStream) {
+                out.flush();
+                file.commit();
             }
         }
     }

@@ -119,12 +119,17 @@ public final class Testbed implements AutoCloseable {
         return fabric;
     }
 
-    /** Closes the device of each host whose driver was started, even if closing another throws. */
+    /** Closes each device whose driver was started, even if closing another throws, and then each capture. */
     @Override
     public void close() {
         closed = true;
-        CloseHelper.closeAll(
-                hosts.values().stream().<AutoCloseable>map(host -> host::stop).toList());
+        try {
+            CloseHelper.closeAll(hosts.values().stream()
+                    .<AutoCloseable>map(host -> host::stop)
+                    .toList());
+        } finally {
+            trace.end();
+        }
     }
 
     private void runUntil(long deadline) {

@@ -1,9 +1,13 @@
 package org.hcaemu.trace;
 
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.agrona.CloseHelper;
 import org.agrona.concurrent.NanoClock;
+import org.hcaemu.prm.Internal;
 
 /** Carries events from a source to listeners. Guard each {@link #emit} with {@link #wants}, so that off is free. */
 public final class Trace {
@@ -11,6 +15,7 @@ public final class Trace {
 
     /** What all sources of one trace share. */
     private static final class Audience {
+        final List<AutoCloseable> outputs = new ArrayList<>();
         int topics;
         Subscription[] subscriptions = {};
 
@@ -54,6 +59,18 @@ public final class Trace {
     public void unsubscribe(TraceListener listener) {
         audience.set(
                 Arrays.stream(audience.subscriptions).filter(s -> !s.listener().equals(listener)));
+    }
+
+    /** Leaves an output, such as a capture, to be closed by {@link #end}. */
+    @Internal
+    public void closeAtEnd(AutoCloseable output) {
+        audience.outputs.add(output);
+    }
+
+    /** No more events will come. */
+    @Internal
+    public void end() {
+        CloseHelper.closeAll(audience.outputs);
     }
 
     public boolean wants(Topic topic) {

@@ -12,6 +12,7 @@ import java.util.stream.Collectors;
 import org.hcaemu.cli.io.BadInput;
 import org.hcaemu.cli.io.ExitStatus;
 import org.hcaemu.cli.io.OutputFile;
+import org.hcaemu.cli.report.Page;
 import org.hcaemu.prm.Field;
 import org.hcaemu.prm.Layouts;
 import org.hcaemu.prm.Structure;
@@ -85,13 +86,23 @@ public final class LayoutCommand implements Callable<Integer> {
         return ExitStatus.SUCCESS;
     }
 
+    /** The option's file is optional, so the word in {@code --html cqe} may as well be the NAME. */
     private void writeAtlas(Path file, PrintWriter out) throws IOException {
-        Structure first = name == null ? Cqe.layout() : LayoutNames.require(name);
-        if (file.toString().equals("-")) {
-            Atlas.write(out, first);
+        String word = file.toString();
+        if (word.equals("-")) {
+            Atlas.write(out, first());
+        } else if (word.contains(".") || file.getParent() != null) {
+            Structure first = first();
+            OutputFile.write(file, Page.KIND, page -> Atlas.write(page, first));
+        } else if (name == null && !LayoutNames.named(word).isEmpty()) {
+            Atlas.write(out, LayoutNames.require(word));
         } else {
-            OutputFile.write(file, page -> Atlas.write(page, first));
+            throw new BadInput("--html takes a file such as " + word + ".html or ./" + word + ", not '" + word + "'");
         }
+    }
+
+    private Structure first() {
+        return name == null ? Cqe.layout() : LayoutNames.require(name);
     }
 
     private void print(PrintWriter out) throws IOException {

@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.SortedSet;
 import java.util.TreeSet;
+import org.apache.commons.text.StringEscapeUtils;
 import org.hcaemu.cli.report.FieldPlace;
 import org.hcaemu.prm.Field;
 import org.hcaemu.prm.Structure;
@@ -123,15 +124,11 @@ final class LayoutPicture {
 
     private void box(String style, int first, int bits, int height, String tip) {
         body.append("<rect class=\"%s\" x=\"%s\" y=\"%s\" width=\"%s\" height=\"%s\"><title>%s</title></rect>\n"
-                .formatted(style, LEFT + first * CELL, top, bits * CELL, height, escape(tip)));
+                .formatted(style, LEFT + first * CELL, top, bits * CELL, height, StringEscapeUtils.escapeXml10(tip)));
     }
 
     private void text(String style, int x, int y, String words, boolean upright) {
         body.append("<text class=\"%s\" transform=\"translate(%s %s)%s\">%s</text>\n"
-                .formatted(style, x, y, upright ? " rotate(-90)" : "", escape(words)));
-    }
-
-    private static String escape(String words) {
-        return words.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;");
+                .formatted(style, x, y, upright ? " rotate(-90)" : "", StringEscapeUtils.escapeXml10(words)));
     }
 }

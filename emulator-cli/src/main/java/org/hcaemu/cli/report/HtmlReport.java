@@ -123,7 +123,8 @@ public final class HtmlReport implements TraceListener {
         for (Row row : rows) {
             row.parts().forEach(part -> structures.add(part.structure()));
         }
-        OutputFile.write(file, out -> Page.write(out, HtmlReport.class, "report", structures, this::writeData));
+        OutputFile.write(
+                file, Page.KIND, out -> Page.write(out, HtmlReport.class, "report", structures, this::writeData));
     }
 
     private void writeData(JsonGenerator json) throws IOException {

@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.hcaemu.cli.io.Resources;
+import org.hcaemu.io.FileKind;
 import org.hcaemu.prm.Enumeration;
 import org.hcaemu.prm.Field;
 import org.hcaemu.prm.Structure;
@@ -22,6 +23,8 @@ public final class Page {
     public interface Data {
         void writeTo(JsonGenerator json) throws IOException;
     }
+
+    public static final FileKind KIND = new FileKind("a web page", "(?i)\\s*<(!doctype )?html");
 
     private static final String HEAD = """
             <!DOCTYPE html>

@@ -2,20 +2,25 @@ package org.hcaemu.cli.run;
 
 import java.io.IOException;
 import java.io.PrintWriter;
-import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import org.agrona.CloseHelper;
 import org.hcaemu.bus.Memory;
 import org.hcaemu.cli.io.BadInput;
 import org.hcaemu.cli.io.ExitStatus;
 import org.hcaemu.cli.io.OutputFile;
 import org.hcaemu.cli.report.HtmlReport;
 import org.hcaemu.fabric.Link;
+import org.hcaemu.cli.report.Page;
 import org.hcaemu.fabric.PcapWriter;
+import org.hcaemu.io.PendingFile;
 import org.hcaemu.trace.Topic;
 import org.hcaemu.trace.Trace;
 import org.hcaemu.trace.misuse.Finding;
@@ -32,20 +37,23 @@ public final class Observation {
         }
     }
 
+    private static final Duration PIPE_PATIENCE = Duration.ofSeconds(2);
+    private static final Duration FILE_PATIENCE = Duration.ofMinutes(1);
+
     private final ObservationOptions options;
     private final Trace trace;
     private final @Nullable MisuseChecker checker;
     private final @Nullable HtmlReport page;
     private final Set<Finding> excused = new HashSet<>();
     private @Nullable PcapWriter capture;
-    private boolean completed;
+    private final CountDownLatch completed = new CountDownLatch(1);
 
     Observation(ObservationOptions options, Trace trace, String title) {
         this.options = options;
         this.trace = trace;
         Set<Rule> allowed = options.allowed();
-        for (Path file : options.outputs()) {
-            OutputFile.check(file);
+        if (options.html != null) {
+            OutputFile.check(options.html, Page.KIND);
         }
         if (options.pcap != null) {
             try {
@@ -143,18 +151,64 @@ public final class Observation {
         return options.strict && !findings().isEmpty() ? ExitStatus.FOUND : ExitStatus.SUCCESS;
     }
 
-    /** Any thread may call this, and more than once. */
-    synchronized void completeFiles() {
-        if (completed) {
-            return;
+    /**
+     * Tells at once of a capture that fails, and has the files completed if a signal ends the process.
+     *
+     * @param grace how long after the signal {@link #finish} may still be called
+     */
+    public void guardFiles(PrintWriter err, Duration grace) {
+        if (capture != null) {
+            capture.onFailure(e -> err.println("hcaemu: "
+                    + BadInput.of("giving up the capture " + options.pcap, e).getMessage()));
         }
-        completed = true;
-        try (PcapWriter closed = capture) {
-            if (page != null) {
-                page.write(Objects.requireNonNull(options.html));
+        if (!options.outputs().isEmpty()) {
+            Runtime.getRuntime().addShutdownHook(new Thread(() -> completeAfterSignal(err, grace)));
+        }
+    }
+
+    private void completeAfterSignal(PrintWriter err, Duration grace) {
+        Thread writer = new Thread(() -> {
+            try {
+                completeFiles();
+            } catch (BadInput failure) {
+                err.println("hcaemu: " + failure.getMessage());
+            }
+        });
+        try {
+            if (!completed.await(grace.toMillis(), TimeUnit.MILLISECONDS)) {
+                writer.start();
+                boolean piped = options.html != null && PendingFile.isStream(options.html);
+                writer.join((piped ? PIPE_PATIENCE : FILE_PATIENCE).toMillis());
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    /** Any thread may call this, and more than once. The capture comes first, as the page may wait for a reader. */
+    synchronized void completeFiles() {
+        if (completed.getCount() > 0) {
+            try {
+                CloseHelper.closeAll(this::completeCapture, this::writePage);
+            } finally {
+                completed.countDown();
+            }
+        }
+    }
+
+    private void completeCapture() {
+        try {
+            if (capture != null) {
+                capture.close();
             }
         } catch (IOException e) {
             throw BadInput.of("cannot write " + options.pcap, e);
+        }
+    }
+
+    private void writePage() {
+        if (page != null) {
+            page.write(Objects.requireNonNull(options.html));
         }
     }
 }

@@ -2,17 +2,16 @@ package org.hcaemu.cli.run;
 
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.PrintWriter;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.Callable;
-import org.agrona.concurrent.SystemNanoClock;
 import org.hcaemu.cli.io.BadInput;
 import org.hcaemu.cli.io.OutputFile;
 import org.hcaemu.cli.report.Timeline;
@@ -22,6 +21,7 @@ import org.hcaemu.cli.scenario.StepFailure;
 import org.hcaemu.cli.scenario.steps.Families;
 import org.hcaemu.cli.scenario.yaml.YamlNode;
 import org.hcaemu.device.AwkwardMode;
+import org.hcaemu.io.ProgressLine;
 import org.hcaemu.testbed.Host;
 import org.hcaemu.testbed.Testbed;
 import org.hcaemu.trace.Topic;
@@ -96,6 +96,7 @@ public final class RunCommand implements Callable<Integer> {
         Observation observation = observationOptions.start(testbed.trace(), scenario.title());
         observation.allow(scenario.allowed());
 
+        observation.guardFiles(command.getErr(), Duration.ZERO);
         try {
             return perform(scenario, testbed, awkward, observation, report);
         } finally {
@@ -108,7 +109,7 @@ public final class RunCommand implements Callable<Integer> {
             Scenario scenario, Testbed testbed, Set<AwkwardMode> awkward, Observation observation, RunReport report) {
         CommandLine command = Objects.requireNonNull(spec).commandLine();
         StepFailure failure = null;
-        try (Watch watch = new Watch(scenario, testbed, observation, command.getErr())) {
+        try (Watch watch = new Watch(scenario, testbed, observation)) {
             scenario.run(testbed, awkward, watch);
         } catch (StepFailure e) {
             failure = e;
@@ -164,23 +165,19 @@ public final class RunCommand implements Callable<Integer> {
         return asked != null ? asked : json ? EnumSet.allOf(Topic.class) : TIMELINE_TOPICS;
     }
 
-    /** Looks after a run while it lasts: its hosts, its progress line, and its files if it is interrupted. */
+    /** Looks after a run while it lasts: its hosts and its progress line. */
     private final class Watch implements RunObserver, AutoCloseable {
         private final Scenario scenario;
         private final Testbed testbed;
         private final Observation observation;
         private final @Nullable ProgressLine progress;
 
-        Watch(Scenario scenario, Testbed testbed, Observation observation, PrintWriter err) {
+        Watch(Scenario scenario, Testbed testbed, Observation observation) {
             this.scenario = scenario;
             this.testbed = testbed;
             this.observation = observation;
             // A timeline that scrolls by is progress enough, and would be torn by the line.
-            boolean shown = ProgressLine.isTerminal(2) && (quiet || !ProgressLine.isTerminal(1));
-            progress = shown ? new ProgressLine(err, SystemNanoClock.INSTANCE) : null;
-            if (!observationOptions.outputs().isEmpty()) {
-                Runtime.getRuntime().addShutdownHook(new Thread(observation::completeFiles));
-            }
+            progress = quiet || !ProgressLine.isTerminal(1) ? ProgressLine.open() : null;
         }
 
         @Override
@@ -202,8 +199,15 @@ public final class RunCommand implements Callable<Integer> {
         @Override
         public void onProgress() {
             if (progress != null) {
-                progress.update(scenario.stepsStarted(), scenario.totalSteps(), testbed.nanoTime());
+                progress.show(this::progressText);
             }
+        }
+
+        private String progressText() {
+            long step = scenario.stepsStarted();
+            long steps = scenario.totalSteps();
+            return "step " + step + " of " + steps + " (" + 100 * step / Math.max(1, steps) + "%), virtual time "
+                    + Timeline.time(testbed.nanoTime());
         }
 
         @Override

@@ -1,6 +1,5 @@
 package org.hcaemu.cli.scenario;
 
-import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.util.HexFormat;
 import java.util.LinkedHashMap;
@@ -23,7 +22,6 @@ import org.hcaemu.host.memory.HostBuffer;
 import org.hcaemu.host.verbs.Gid;
 import org.hcaemu.host.verbs.RdmaDevice;
 import org.hcaemu.prm.Structure;
-import org.hcaemu.prm.wire.EthernetHeader;
 import org.hcaemu.testbed.Host;
 import org.hcaemu.testbed.HostOptions;
 import org.hcaemu.trace.Bytes;
@@ -67,25 +65,8 @@ public final class ScenarioHost {
         hasDriver = keys.flag("driver", true);
         commandEvents = keys.flag("command_events", false);
         mac = keys.has("mac")
-                ? ownMac(keys.get("mac"))
+                ? Quantities.unicastMac(keys.get("mac"))
                 : AdapterConfig.defaults().mac() + index;
-    }
-
-    private static long ownMac(YamlNode node) {
-        long mac = mac(node);
-        if (mac == 0 || new EthernetHeader().allocate().dmac(mac).group()) {
-            throw node.error(YamlNode.quote(node.text()) + " is not a unicast address such as 02:00:00:00:00:01");
-        }
-        return mac;
-    }
-
-    /** A MAC address, as six bytes with or without colons. */
-    public static long mac(YamlNode node) {
-        byte[] bytes = Quantities.hex(YamlNode.scalar(node.place(), node.text().replace('-', ':')));
-        if (bytes.length != MAC_BYTES) {
-            throw node.error(YamlNode.quote(node.text()) + " is not a MAC address such as 02:00:00:00:00:01");
-        }
-        return new BigInteger(1, bytes).longValue();
     }
 
     /** An IPv4 or IPv6 address. */

@@ -1,6 +1,7 @@
 package org.hcaemu.cli.serve;
 
 import java.io.PrintWriter;
+import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.IntSupplier;
@@ -9,7 +10,13 @@ import org.hcaemu.cli.io.ExitStatus;
 
 /** Turns Ctrl-C and SIGTERM into a request to stop, and lets the process end with the status that the service chose. */
 final class OrderlyExit {
-    private static final long PATIENCE_SECONDS = 60;
+    /** How long a service has to complete its own files. One that takes longer is waiting for a reader. */
+    static final Duration GRACE = Duration.ofSeconds(2);
+
+    /** Past this, the process ends as the signal would have it, once its files are complete. */
+    private static final long PATIENCE_SECONDS = 6;
+
+    private static final int NO_STATUS = -1;
 
     private OrderlyExit() {}
 
@@ -18,9 +25,12 @@ final class OrderlyExit {
         CompletableFuture<Integer> status = new CompletableFuture<>();
         Thread hook = new Thread(() -> {
             stop.run();
-            Runtime.getRuntime()
-                    .halt(status.completeOnTimeout(ExitStatus.FOUND, PATIENCE_SECONDS, TimeUnit.SECONDS)
-                            .join());
+            int chosen = status.copy()
+                    .completeOnTimeout(NO_STATUS, PATIENCE_SECONDS, TimeUnit.SECONDS)
+                    .join();
+            if (chosen != NO_STATUS) {
+                Runtime.getRuntime().halt(chosen);
+            }
         });
         Runtime.getRuntime().addShutdownHook(hook);
         try {

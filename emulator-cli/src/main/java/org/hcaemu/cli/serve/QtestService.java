@@ -41,6 +41,7 @@ final class QtestService {
             Observation observation = options.observation.start(machine.trace(), "hcaemu serve --qtest");
             observation.watch(QtestMachine.NAME, machine.memory(), false);
             observation.printFindings(err);
+            observation.guardFiles(err, OrderlyExit.GRACE);
             try {
                 if (standard) {
                     new QtestPort(machine, out).serve(reader(Channels.newChannel(System.in)));

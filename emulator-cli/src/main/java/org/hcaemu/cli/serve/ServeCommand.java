@@ -3,7 +3,6 @@ package org.hcaemu.cli.serve;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
@@ -12,6 +11,8 @@ import org.hcaemu.cli.io.BadInput;
 import org.hcaemu.cli.net.Attachment;
 import org.hcaemu.cli.report.Timeline;
 import org.hcaemu.cli.run.ObservationOptions;
+import org.hcaemu.cli.scenario.yaml.Quantities;
+import org.hcaemu.cli.scenario.yaml.YamlNode;
 import org.hcaemu.device.AdapterConfig;
 import org.hcaemu.trace.Topic;
 import org.hcaemu.trace.Trace;
@@ -119,19 +120,12 @@ public final class ServeCommand implements Callable<Integer> {
 
     /** Configures one adapter. The first has the given address, unless --mac says another. */
     AdapterConfig config(int index, long firstMac) {
-        long first = mac == null ? firstMac : parseMac(mac.strip());
+        long first = mac == null ? firstMac : Quantities.unicastMac(YamlNode.option("--mac", mac));
         return AdapterConfig.defaults()
                 .withMac(first + index)
                 .withOrdinal(attachments.isEmpty() ? index : ordinalOf(first + index))
                 .withSeed(seed() + index)
                 .withAwkward(observation.awkward());
-    }
-
-    private static long parseMac(String text) {
-        if (!text.matches("\\p{XDigit}[02468aceACE]([:-]\\p{XDigit}{2}){5}") || text.matches("[0:-]*")) {
-            throw new BadInput("--mac takes a unicast address such as 02:00:00:00:00:01, not '" + text + "'");
-        }
-        return HexFormat.fromHexDigitsToLong(text.replaceAll("[:-]", ""));
     }
 
     /** Servers that share a network know nothing of each other, but differ in their addresses. */

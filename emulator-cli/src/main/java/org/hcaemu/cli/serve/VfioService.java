@@ -57,6 +57,7 @@ final class VfioService {
         options.startTimeline(trace, out);
         Observation observation = options.observation.start(trace, "hcaemu serve --vfio-user");
         observation.printFindings(err);
+        observation.guardFiles(err, OrderlyExit.GRACE);
         int status;
         try (server) {
             plugIn(observation);

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.ByteArrayInputStream;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
 import java.util.Map;
 import java.util.stream.Collectors;
 import org.hcaemu.cli.Hcaemu;
@@ -17,6 +18,14 @@ class LayoutCommandTest {
     @ValueSource(strings = {"cqc", "CQC", "cq_context", "CqContext", "cq-context", "struct mlx5_ifc_cqc_bits"})
     void aStructureIsFoundInAnySpelling(String name) {
         assertThat(Hcaemu.run("layout", name, "--json").each("linux_name")).containsExactly("cqc");
+    }
+
+    @Test
+    void aLayoutsNameAfterHtmlIsNoFile() {
+        assertThat(Hcaemu.run("layout", "--html", "cqc").out()).contains("\"first\":\"cq_context\"");
+        assertThat(Hcaemu.run("layout", "--html", "cqq").err()).contains("takes a file such as cqq.html");
+        assertThat(Path.of("cqc")).doesNotExist();
+        assertThat(Path.of("cqq")).doesNotExist();
     }
 
     @Test

@@ -6,14 +6,11 @@ import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import java.io.IOException;
-import java.io.PrintWriter;
-import java.io.StringWriter;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import org.hcaemu.bus.VirtualClock;
 import org.hcaemu.cli.Hcaemu;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
@@ -247,15 +244,30 @@ class RunCommandTest {
     }
 
     @Test
-    void theProgressLineAppearsOnlyInALongRunAndIsErased() {
-        StringWriter terminal = new StringWriter();
-        VirtualClock wall = new VirtualClock();
-        try (ProgressLine line = new ProgressLine(new PrintWriter(terminal), wall)) {
-            line.update(1, 200, 0);
-            wall.advanceTo(1_000_000_000);
-            line.update(50, 200, 1500);
-            line.update(51, 200, 1500);
+    void anOutputReplacesOnlyAnEmptyFileOrOneOfItsOwnKind() throws IOException {
+        String other = Files.writeString(folder.resolve("a.yaml"), LOSSY).toString();
+        String page = Files.createFile(folder.resolve("page")).toString();
+        String capture = Files.createFile(folder.resolve("capture")).toString();
+        for (int again = 0; again < 2; again++) {
+            assertThat(Runs.of(folder, LOSSY, List.of("-q", "--html", page, "--pcap", capture))
+                            .status())
+                    .isZero();
         }
-        assertThat(terminal).hasToString("\r\033[Kstep 50 of 200 (25%), virtual time 1.500 us\r\033[K");
+
+        assertThat(Runs.of(folder, LOSSY, List.of("--html", other)).err())
+                .contains("a.yaml: it exists and is not a web page");
+        assertThat(Runs.of(folder, LOSSY, List.of("--pcap", other)).err()).contains("is not a capture");
+        assertThat(Runs.of(folder, LOSSY, List.of("--pcap", page)).status()).isEqualTo(2);
+        assertThat(Runs.of(folder, LOSSY, List.of("--html", capture)).status()).isEqualTo(2);
+        assertThat(Hcaemu.run("layout", "--html", other).status()).isEqualTo(2);
+        assertThat(Path.of(other)).hasContent(LOSSY);
+    }
+
+    @Test
+    @EnabledOnOs(OS.LINUX)
+    void aCaptureThatCannotBeWrittenIsRefusedBeforeTheRun() throws IOException {
+        Hcaemu result = Runs.of(folder, LOSSY, List.of("--pcap", "/dev/full"));
+
+        assertThat(result).isEqualTo(new Hcaemu(2, "", "hcaemu: cannot write /dev/full: No space left on device\n"));
     }
 }

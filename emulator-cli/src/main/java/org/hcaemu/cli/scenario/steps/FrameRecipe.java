@@ -8,6 +8,7 @@ import org.hcaemu.cli.scenario.Expression;
 import org.hcaemu.cli.scenario.ScenarioHost;
 import org.hcaemu.cli.scenario.Scope;
 import org.hcaemu.cli.scenario.yaml.Keys;
+import org.hcaemu.cli.scenario.yaml.Quantities;
 import org.hcaemu.cli.scenario.yaml.Signature;
 import org.hcaemu.cli.scenario.yaml.YamlNode;
 import org.hcaemu.host.ethernet.FrameBuilder;
@@ -99,7 +100,7 @@ final class FrameRecipe {
     static LongSupplier mac(YamlNode node, Scope scope) {
         boolean literal = !scope.isHost(node)
                 && node.text().chars().filter(c -> c == ':' || c == '-').count() > 1;
-        return literal ? Expression.constant(ScenarioHost.mac(node)) : scope.host(node)::mac;
+        return literal ? Expression.constant(Quantities.mac(node)) : scope.host(node)::mac;
     }
 
     int headerLength() {

@@ -6,6 +6,8 @@ import java.util.HexFormat;
 import java.util.Locale;
 import java.util.StringTokenizer;
 import org.hcaemu.cli.io.BadInput;
+import org.hcaemu.io.Numbers;
+import org.hcaemu.prm.wire.EthernetHeader;
 
 /** Reads numbers, sizes, durations, rates, probabilities and bytes as people write them. */
 public final class Quantities {
@@ -13,6 +15,7 @@ public final class Quantities {
     public static final long MAX_DURATION = 1_000_000_000_000_000_000L;
 
     private static final int MAX_DIGITS = 80;
+    private static final int MAC_BYTES = 6;
     private static final long THOUSAND = 1_000;
     private static final long MILLION = 1_000_000;
     private static final long BILLION = 1_000_000_000;
@@ -23,11 +26,7 @@ public final class Quantities {
     public static long number(YamlNode node) {
         String text = compact(node);
         if (text.startsWith("0x") || (text.startsWith("0b") && text.length() > 2)) {
-            try {
-                return Long.parseUnsignedLong(text.substring(2), text.charAt(1) == 'x' ? 16 : 2);
-            } catch (NumberFormatException e) {
-                throw expected(node, "a number of at most 64 bits");
-            }
+            return Numbers.parse(text).orElseThrow(() -> expected(node, "a number of at most 64 bits"));
         }
         String what = "a number such as 64, 0x40 or 4KiB";
         int shift =
@@ -133,6 +132,24 @@ public final class Quantities {
         } catch (IllegalArgumentException e) {
             throw expected(node, "hexadecimal bytes such as \"0a0b0c0d\"");
         }
+    }
+
+    /** A MAC address, as six bytes with or without colons or hyphens. */
+    public static long mac(YamlNode node) {
+        byte[] bytes = hex(YamlNode.scalar(node.place(), node.text().replace('-', ':')));
+        if (bytes.length != MAC_BYTES) {
+            throw expected(node, "a MAC address such as 02:00:00:00:00:01");
+        }
+        return new BigInteger(1, bytes).longValue();
+    }
+
+    /** A MAC address that an adapter can have as its own. */
+    public static long unicastMac(YamlNode node) {
+        long mac = mac(node);
+        if (mac == 0 || new EthernetHeader().allocate().dmac(mac).group()) {
+            throw node.error(YamlNode.quote(node.text()) + " is not a unicast address such as 02:00:00:00:00:01");
+        }
+        return mac;
     }
 
     private static String compact(YamlNode node) {

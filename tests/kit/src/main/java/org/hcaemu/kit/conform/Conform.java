@@ -2,17 +2,19 @@ package org.hcaemu.kit.conform;
 
 import java.io.IOException;
 import java.io.PrintWriter;
-import java.nio.charset.StandardCharsets;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
-import java.nio.file.LinkOption;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.stream.Collectors;
 import org.hcaemu.device.AdapterConfig;
+import org.hcaemu.io.EscapingWriter;
+import org.hcaemu.io.FileKind;
+import org.hcaemu.io.PendingFile;
+import org.hcaemu.io.ProgressLine;
 import org.hcaemu.kit.bus.ModelDevice;
 import org.hcaemu.kit.bus.QtestDevice;
 import org.hcaemu.kit.bus.TestedDevice;
@@ -34,6 +36,7 @@ public final class Conform implements Callable<Integer> {
     private static final int SHRINKING_RUNS = 400;
     private static final int MAX_TRIES = 1_000_000;
     private static final int MAX_TIMEOUT = 86_400;
+    private static final FileKind JUNIT_XML = new FileKind("a JUnit report", "(<\\?xml.*?>)?\\s*<testsuite");
 
     @Option(
             names = "--device",
@@ -95,32 +98,38 @@ public final class Conform implements Callable<Integer> {
     boolean help;
 
     private final PrintWriter out;
-    private final PrintWriter err;
 
-    private Conform(PrintWriter out, PrintWriter err) {
+    private Conform(PrintWriter out) {
         this.out = out;
-        this.err = err;
     }
 
     public static void main(String[] arguments) {
-        System.exit(run(
-                new PrintWriter(System.out, true, StandardCharsets.UTF_8),
-                new PrintWriter(System.err, true, StandardCharsets.UTF_8),
-                arguments));
+        int status = run(EscapingWriter.onto(System.out), EscapingWriter.onto(System.err), arguments);
+        System.exit(
+                System.out.checkError()
+                        ? complain(EscapingWriter.onto(System.err), "cannot write to standard output")
+                        : status);
     }
 
     /** Returns the exit status. */
     public static int run(PrintWriter out, PrintWriter err, String... arguments) {
-        int status = new CommandLine(new Conform(out, err))
+        int status = new CommandLine(new Conform(out))
                 .setOut(out)
                 .setErr(err)
                 .setExpandAtFiles(false)
+                .setColorScheme(CommandLine.Help.defaultColorScheme(CommandLine.Help.Ansi.OFF))
                 .setParameterExceptionHandler((e, given) -> complain(err, e.getMessage() + "; see --help"))
-                .setExecutionExceptionHandler((e, line, parsed) -> complain(
-                        err, e instanceof IllegalArgumentException ? String.valueOf(e.getMessage()) : e.toString()))
+                .setExecutionExceptionHandler((e, line, parsed) -> complain(err, describe(e)))
                 .execute(arguments);
         out.flush();
         return status;
+    }
+
+    private static String describe(Exception failure) {
+        if (failure instanceof FileSystemException file && file.getReason() != null) {
+            return "cannot write " + file.getMessage();
+        }
+        return failure instanceof IllegalArgumentException ? String.valueOf(failure.getMessage()) : failure.toString();
     }
 
     private static int complain(PrintWriter err, String cause) {
@@ -144,24 +153,23 @@ public final class Conform implements Callable<Integer> {
     private int examine(List<NumberedRule> rules) throws IOException {
         requireRange("--tries", tries, MAX_TRIES);
         requireRange("--timeout", timeout, MAX_TIMEOUT);
-        if (junit != null
-                && (Files.isDirectory(junit)
-                        || !Files.isDirectory(junit.toAbsolutePath().resolveSibling(".")))) {
-            throw new IllegalArgumentException("--junit " + junit + " is not a file in a folder that exists");
+        if (junit != null) {
+            PendingFile.check(junit, JUNIT_XML);
         }
         if (Files.exists(failures) && !Files.isDirectory(failures)) {
             throw new IllegalArgumentException("--failures " + failures + " is not a folder");
         }
         ConformanceReport report = new ConformanceReport(command == null ? "built-in model" : command, seed, tries);
-        StatusLine progress = new StatusLine(err);
+        ProgressLine progress = ProgressLine.open();
         try (TestedDevice device = command == null
                 ? new ModelDevice(AdapterConfig.defaults())
                 : new QtestDevice(command, Duration.ofSeconds(timeout))) {
             Examiner examiner = new Examiner(device, seed, (int) tries, SHRINKING_RUNS);
             for (int i = 0; i < rules.size(); i++) {
-                progress.show("rule " + (i + 1) + " of " + rules.size() + ": " + rules.get(i));
+                String status = "rule " + (i + 1) + " of " + rules.size() + ": " + rules.get(i);
+                progress.show(() -> status);
                 Verdict verdict = examiner.examine(rules.get(i));
-                progress.clear();
+                progress.erase();
                 String line =
                         report.add(verdict, verdict.result() == Verdict.Result.FAILED ? saveScenario(verdict) : null);
                 out.print(json ? "" : line);
@@ -170,7 +178,7 @@ public final class Conform implements Callable<Integer> {
         }
         out.println(json ? report.json() : report.summary());
         if (junit != null) {
-            replace(junit, report.junitXml());
+            PendingFile.write(junit, JUNIT_XML, xml -> xml.write(report.junitXml()));
         }
         return report.count(Verdict.Result.FAILED) == 0 ? 0 : 1;
     }
@@ -198,22 +206,8 @@ public final class Conform implements Callable<Integer> {
 
     private Path saveScenario(Verdict verdict) throws IOException {
         Path file = Files.createDirectories(failures).resolve(verdict.rule().id() + ".yaml");
-        replace(file, FailureScenario.of(verdict, seed, tries));
+        PendingFile.write(file, FailureScenario.KIND, yaml -> yaml.write(FailureScenario.of(verdict, seed, tries)));
         return file;
-    }
-
-    /** A regular file is never seen half written. */
-    private static void replace(Path file, String text) throws IOException {
-        if (Files.exists(file, LinkOption.NOFOLLOW_LINKS) && !Files.isRegularFile(file, LinkOption.NOFOLLOW_LINKS)) {
-            Files.writeString(file, text);
-            return;
-        }
-        Path partial = file.resolveSibling("." + file.getFileName() + ".partial");
-        try {
-            Files.move(Files.writeString(partial, text), file, StandardCopyOption.ATOMIC_MOVE);
-        } finally {
-            Files.deleteIfExists(partial);
-        }
     }
 
     private static void requireRange(String option, long value, long most) {

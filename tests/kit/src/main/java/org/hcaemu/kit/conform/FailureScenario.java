@@ -3,6 +3,7 @@ package org.hcaemu.kit.conform;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.hcaemu.device.AdapterConfig;
+import org.hcaemu.io.FileKind;
 import org.hcaemu.kit.bus.ModelDevice;
 import org.hcaemu.kit.bus.Transcript;
 import org.hcaemu.kit.rules.NumberedRule;
@@ -13,6 +14,8 @@ import org.hcaemu.kit.rules.Verdict;
  * the built-in model, and that run is written down: all that the kit does, and all that the model answers.
  */
 final class FailureScenario {
+    static final FileKind KIND = new FileKind("the scenario of a failure", "# \\w+-\\d+: ");
+
     private FailureScenario() {}
 
     static String of(Verdict verdict, long seed, long tries) {

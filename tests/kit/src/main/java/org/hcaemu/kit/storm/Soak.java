@@ -1,7 +1,5 @@
 package org.hcaemu.kit.storm;
 
-import java.io.PrintWriter;
-import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.concurrent.Callable;
@@ -10,8 +8,8 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import org.hcaemu.io.ProgressLine;
 import org.hcaemu.kit.conform.NumberConverter;
-import org.hcaemu.kit.conform.StatusLine;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -52,7 +50,7 @@ public final class Soak implements Callable<Integer> {
 
     @Override
     public Integer call() throws InterruptedException {
-        StatusLine progress = new StatusLine(new PrintWriter(System.err, true, StandardCharsets.UTF_8));
+        ProgressLine progress = ProgressLine.open();
         ExecutorService worker = Executors.newSingleThreadExecutor();
         long start = System.nanoTime();
         long done = 0;
@@ -61,22 +59,23 @@ public final class Soak implements Callable<Integer> {
             long stormSeed = next;
             int length = (int) Math.min(steps - done, next % LONG_EVERY == LONG_EVERY - 1 ? LONG : SHORT);
             String again = "bin/soak --seed " + stormSeed + " --steps " + length;
-            progress.show(done + " of " + steps + " steps, " + failures + " failure(s)");
+            String status = done + " of " + steps + " steps, " + failures + " failure(s)";
+            progress.show(() -> status);
             try {
                 worker.submit(() -> new Storm(stormSeed).run(length)).get(HANG.toSeconds(), TimeUnit.SECONDS);
             } catch (ExecutionException e) {
-                progress.clear();
+                progress.erase();
                 System.out.println("FAIL: " + again);
                 Objects.requireNonNull(e.getCause()).printStackTrace(System.out);
                 failures++;
             } catch (TimeoutException e) {
-                progress.clear();
+                progress.erase();
                 System.out.println("HANG: " + again);
                 return 1;
             }
             done += length;
         }
-        progress.clear();
+        progress.erase();
         System.out.printf(
                 "%d steps in %d s under a heap of %d MiB: %d failure(s)%n",
                 done,

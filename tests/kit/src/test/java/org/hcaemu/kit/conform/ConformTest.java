@@ -75,7 +75,7 @@ class ConformTest {
                 "--only CQ-99 | there is no rule or chapter 'CQ-99'",
                 "--tries 0 | --tries is from 1 to",
                 "--seed x | 'x' is not a whole number",
-                "--junit /no/such/folder/a.xml | is not a file in a folder that exists",
+                "--junit /no/such/folder/a.xml | there is no folder",
                 "--devise cat | Unknown options: '--devise'"
             })
     void badUsageIsStatus2(String arguments, String message) {

@@ -13,8 +13,6 @@ import java.nio.channels.SocketChannel;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.hcaemu.cli.Main;
@@ -37,16 +35,10 @@ class ServeTest {
     private Process server;
 
     private void start(String... arguments) throws IOException {
-        List<String> command = new ArrayList<>(List.of(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "--add-opens=java.base/jdk.internal.misc=ALL-UNNAMED",
-                "--enable-native-access=ALL-UNNAMED",
-                "-cp",
-                System.getProperty("java.class.path"),
-                Main.class.getName(),
-                "serve"));
-        command.addAll(List.of(arguments));
-        server = new ProcessBuilder(command).directory(folder.toFile()).start();
+        server = HcaemuProcess.in(
+                        folder,
+                        Stream.concat(Stream.of("serve"), Stream.of(arguments)).toArray(String[]::new))
+                .start();
     }
 
     @AfterEach
