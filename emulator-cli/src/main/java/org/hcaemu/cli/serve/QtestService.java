@@ -1,13 +1,15 @@
 package org.hcaemu.cli.serve;
 
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.io.PrintWriter;
 import java.io.Reader;
+import java.io.SequenceInputStream;
 import java.net.StandardProtocolFamily;
 import java.net.UnixDomainSocketAddress;
 import java.nio.channels.Channels;
-import java.nio.channels.ReadableByteChannel;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
 import java.nio.charset.StandardCharsets;
@@ -44,7 +46,7 @@ final class QtestService {
             observation.guardFiles(err, OrderlyExit.GRACE);
             try {
                 if (standard) {
-                    new QtestPort(machine, out).serve(reader(Channels.newChannel(System.in)));
+                    new QtestPort(machine, out).serve(reader(Channels.newInputStream(Channels.newChannel(System.in))));
                 } else {
                     serveSocket(machine, Path.of(place));
                 }
@@ -56,17 +58,16 @@ final class QtestService {
         });
     }
 
-    /** A connection that sends nothing, such as a check whether the server is up, does not count as the driver's. */
     private static void serveSocket(QtestMachine machine, Path path) throws IOException {
         try (ServerSocketChannel listener = listen(path)) {
             try {
-                boolean served = false;
-                while (!served) {
-                    try (SocketChannel driver = listener.accept()) {
-                        PrintWriter replies =
-                                new PrintWriter(Channels.newOutputStream(driver), false, StandardCharsets.UTF_8);
-                        served = new QtestPort(machine, replies).serve(reader(driver));
-                    }
+                FirstSpeaker speaker = FirstSpeaker.await(listener);
+                try (SocketChannel driver = speaker.channel()) {
+                    InputStream requests = new SequenceInputStream(
+                            new ByteArrayInputStream(new byte[] {speaker.first()}), Channels.newInputStream(driver));
+                    PrintWriter replies =
+                            new PrintWriter(Channels.newOutputStream(driver), false, StandardCharsets.UTF_8);
+                    new QtestPort(machine, replies).serve(reader(requests));
                 }
             } finally {
                 SocketFile.remove(path);
@@ -83,7 +84,7 @@ final class QtestService {
         }
     }
 
-    private static Reader reader(ReadableByteChannel channel) {
-        return new InputStreamReader(Channels.newInputStream(channel), StandardCharsets.UTF_8);
+    private static Reader reader(InputStream requests) {
+        return new InputStreamReader(requests, StandardCharsets.UTF_8);
     }
 }

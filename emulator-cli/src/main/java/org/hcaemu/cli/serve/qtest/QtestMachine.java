@@ -72,6 +72,10 @@ public final class QtestMachine {
         return clock.nanoTime();
     }
 
+    long nextDeadline() {
+        return adapter.nextDeadline();
+    }
+
     void runUntilIdle() {
         int work;
         do {

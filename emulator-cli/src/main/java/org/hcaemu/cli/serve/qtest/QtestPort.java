@@ -3,7 +3,9 @@ package org.hcaemu.cli.serve.qtest;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.Reader;
+import java.util.Base64;
 import java.util.HexFormat;
+import java.util.function.Function;
 import org.agrona.DirectBuffer;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.hcaemu.cli.serve.port.Accesses;
@@ -14,14 +16,19 @@ import org.hcaemu.wire.WireSink;
 
 /** Answers requests, one a line, until its input ends. */
 public final class QtestPort {
-    /** The most bytes in one read, write or memset. */
-    private static final int MAX_TRANSFER = 16 << 20;
+    /** Bytes that are encoded at a time: whole groups of base64. */
+    private static final int PIECE = 3 << 12;
 
-    private static final int MAX_LINE = 2 * MAX_TRANSFER + 1024;
-    private static final int MAX_FRAME = 65535;
     private static final long END_OF_TIME = 1L << 62;
     private static final long ANY = -1;
     private static final HexFormat HEX = HexFormat.of();
+
+    /** A text, and any bytes that follow it. */
+    private record Reply(String text, DirectBuffer data, Function<byte[], String> encoding) {
+        Reply(String text) {
+            this(text, new UnsafeBuffer(), HEX::formatHex);
+        }
+    }
 
     private final QtestMachine machine;
     private final PrintWriter out;
@@ -31,50 +38,46 @@ public final class QtestPort {
         this.out = out;
     }
 
-    /**
-     * Replies are flushed whenever the input pauses, so a driver may wait for each or send many ahead. Returns whether
-     * there was any input.
-     */
-    public boolean serve(Reader in) throws IOException {
-        boolean heard = false;
+    /** Replies are flushed whenever the input pauses, so a driver may wait for each or send many ahead. */
+    public void serve(Reader in) throws IOException {
         char[] chunk = new char[1 << 16];
-        StringBuilder line = new StringBuilder();
+        RequestLine line = null;
         for (int count = in.read(chunk); count >= 0; count = in.read(chunk)) {
-            heard = true;
-            int start = 0;
-            for (int end = 0; end <= count; end++) {
-                if (end == count || chunk[end] == '\n') {
-                    line.append(chunk, start, Math.min(end - start, MAX_LINE + 1 - line.length()));
-                    start = end + 1;
-                    if (end < count) {
-                        answer(line);
-                    }
+            for (int i = 0; i < count; i++) {
+                line = line == null ? new RequestLine() : line;
+                if (chunk[i] == '\n') {
+                    answer(line);
+                    line = null;
+                } else {
+                    line.add(chunk[i]);
                 }
             }
             if (out.checkError()) {
-                return true;
+                return;
             }
         }
-        if (!line.isEmpty()) {
+        if (line != null) {
             answer(line);
         }
         out.flush();
-        return heard;
     }
 
-    private void answer(StringBuilder line) {
-        String reply;
+    private void answer(RequestLine request) {
+        request.endWord();
+        Reply reply;
         try {
-            if (line.length() > MAX_LINE) {
-                throw new BadRequest("the line is longer than " + MAX_LINE + " characters");
-            }
-            reply = execute(new RequestLine(line.toString()));
+            reply = execute(request);
         } catch (BadRequest refusal) {
-            reply = "FAIL " + refusal.getMessage();
+            reply = new Reply("FAIL " + refusal.getMessage());
         }
-        line.setLength(0);
         machine.runUntilIdle();
-        send(reply);
+        out.write(reply.text());
+        for (int done = 0; done < reply.data().capacity(); done += PIECE) {
+            byte[] piece = new byte[Math.min(PIECE, reply.data().capacity() - done)];
+            reply.data().getBytes(done, piece);
+            out.write(reply.encoding().apply(piece));
+        }
+        out.write('\n');
     }
 
     private void send(String line) {
@@ -82,14 +85,20 @@ public final class QtestPort {
         out.write('\n');
     }
 
-    private String execute(RequestLine request) throws BadRequest {
+    private Reply execute(RequestLine request) throws BadRequest {
         return switch (request.verb()) {
-            case "readb", "readw", "readl", "readq" -> load(request.takes("ADDR"));
-            case "read" -> read(request.takes("ADDR", "SIZE"));
-            case "clock_step" -> step(request.takes("NS"));
+            case "readb", "readw", "readl", "readq" -> new Reply(load(request.takes("ADDR")));
+            case "read" -> new Reply("OK 0x", read(request), HEX::formatHex);
+            case "b64read" -> new Reply("OK ", read(request), Base64.getEncoder()::encodeToString);
+            case "clock_step" -> new Reply(step(request));
+            case "clock_set" -> new Reply(setClock(request.takes("NS")));
+            case "endianness" -> {
+                request.takes();
+                yield new Reply("OK little");
+            }
             default -> {
                 perform(request);
-                yield "OK";
+                yield new Reply("OK");
             }
         };
     }
@@ -98,6 +107,7 @@ public final class QtestPort {
         switch (request.verb()) {
             case "writeb", "writew", "writel", "writeq" -> store(request.takes("ADDR", "VALUE"));
             case "write" -> write(request.takes("ADDR", "SIZE", "0xBYTES"));
+            case "b64write" -> write(request.takes("ADDR", "SIZE", "BASE64"));
             case "memset" -> fill(request.takes("ADDR", "SIZE", "BYTE"));
             case "irq_intercept_in" -> interceptInterrupts(request.takes(QtestMachine.NAME));
             case "frame_in" -> receive(request.takes("0xBYTES"));
@@ -131,22 +141,21 @@ public final class QtestPort {
     }
 
     private static int size(RequestLine request) throws BadRequest {
-        return (int) request.number(2, MAX_TRANSFER);
+        return (int) request.number(2, RequestLine.MAX_TRANSFER);
     }
 
-    private String read(RequestLine request) throws BadRequest {
-        return "OK 0x"
-                + HEX.formatHex(
-                        machine.read(request.number(1, ANY), size(request)).byteArray());
+    private DirectBuffer read(RequestLine request) throws BadRequest {
+        return machine.read(request.takes("ADDR", "SIZE").number(1, ANY), size(request));
     }
 
+    /** Data that is short is followed by zeros, as in QEMU. */
     private void write(RequestLine request) throws BadRequest {
         int size = size(request);
-        byte[] bytes = request.bytes(3);
-        if (bytes.length != size) {
-            throw new BadRequest("SIZE is " + size + ", but the data has " + bytes.length + " bytes");
+        Payload data = request.payload();
+        if (data.length() > size) {
+            throw new BadRequest("SIZE is " + size + ", but the data has " + data.length() + " bytes");
         }
-        machine.write(request.number(1, ANY), new UnsafeBuffer(bytes));
+        machine.write(request.number(1, ANY), new UnsafeBuffer(data.bytes()));
     }
 
     private void fill(RequestLine request) throws BadRequest {
@@ -154,7 +163,23 @@ public final class QtestPort {
     }
 
     private String step(RequestLine request) throws BadRequest {
-        machine.step(request.number(1, END_OF_TIME - machine.now()));
+        if (request.hasArguments()) {
+            machine.step(request.takes("NS").number(1, END_OF_TIME - machine.now()));
+        } else if (machine.nextDeadline() > END_OF_TIME) {
+            throw new BadRequest("no timer is running, so there is no deadline to step to");
+        } else {
+            machine.step(Math.max(0, machine.nextDeadline() - machine.now()));
+        }
+        return "OK " + machine.now();
+    }
+
+    /** QEMU's refusal to go back names the time, and no reason. */
+    private String setClock(RequestLine request) throws BadRequest {
+        long time = request.number(1, END_OF_TIME);
+        if (time < machine.now()) {
+            throw new BadRequest(Long.toString(machine.now()));
+        }
+        machine.step(time - machine.now());
         return "OK " + machine.now();
     }
 
@@ -167,11 +192,12 @@ public final class QtestPort {
     }
 
     private void receive(RequestLine request) throws BadRequest {
-        byte[] frame = request.bytes(1);
-        if (frame.length > MAX_FRAME) {
-            throw new BadRequest("a frame has at most " + MAX_FRAME + " bytes");
+        Payload frame = request.payload();
+        if (frame.length() > RequestLine.MAX_FRAME) {
+            throw new BadRequest("a frame has at most " + RequestLine.MAX_FRAME + " bytes");
         }
-        machine.port().frame(new UnsafeBuffer(frame), 0, frame.length);
+        int length = (int) frame.length();
+        machine.port().frame(new UnsafeBuffer(frame.bytes(), 0, length), 0, length);
     }
 
     /** The cable of an intercepted port. */

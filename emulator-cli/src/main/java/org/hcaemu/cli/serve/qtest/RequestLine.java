@@ -1,22 +1,65 @@
 package org.hcaemu.cli.serve.qtest;
 
 import java.util.ArrayList;
-import java.util.HexFormat;
 import java.util.List;
-import java.util.StringTokenizer;
+import java.util.Objects;
+import org.hcaemu.io.Numbers;
+import org.jspecify.annotations.Nullable;
 
-/** The words of one request. */
+/** The words of one request. However long its line is, it takes no more room than the bytes that it writes. */
 final class RequestLine {
-    private static final int LONGEST_QUOTE = 40;
+    /** The most bytes in one read, write or memset. */
+    static final int MAX_TRANSFER = 16 << 20;
+
+    static final int MAX_FRAME = 65535;
+
+    /** No request has more than four words, so a fifth is all that is needed to refuse one. */
+    private static final int MAX_WORDS = 5;
+
+    private static final int LONGEST_WORD = 80;
 
     private final List<String> words = new ArrayList<>();
+    private final StringBuilder word = new StringBuilder();
+    private @Nullable Payload payload;
+    private @Nullable Payload filling;
 
-    RequestLine(String line) {
-        StringTokenizer tokens = new StringTokenizer(line, " \t\r\uFEFF");
-        // No request has more than four words, so a fifth is all that is needed to refuse one.
-        while (tokens.hasMoreTokens() && words.size() < 5) {
-            words.add(tokens.nextToken());
+    void add(char character) {
+        if (character == ' ' || character == '\t' || character == '\r' || character == '\uFEFF') {
+            endWord();
+            return;
         }
+        if (word.length() < LONGEST_WORD) {
+            word.append(character);
+        } else if (word.length() == LONGEST_WORD) {
+            word.append("...");
+        }
+        if (filling != null) {
+            filling.add(character);
+        }
+    }
+
+    void endWord() {
+        if (!word.isEmpty() && words.size() < MAX_WORDS) {
+            words.add(word.toString());
+            filling = payloadThatFollows();
+            payload = filling == null ? payload : filling;
+        }
+        word.setLength(0);
+    }
+
+    private @Nullable Payload payloadThatFollows() {
+        if (words.size() == 1 && verb().equals("frame_in")) {
+            return new Payload(false, MAX_FRAME);
+        }
+        if (words.size() == 3 && (verb().equals("write") || verb().equals("b64write"))) {
+            long size = Numbers.parse(word(2)).orElse(0);
+            return new Payload(verb().equals("b64write"), size < 0 || size > MAX_TRANSFER ? 0 : (int) size);
+        }
+        return null;
+    }
+
+    boolean hasArguments() {
+        return words.size() > 1;
     }
 
     String verb() {
@@ -38,38 +81,21 @@ final class RequestLine {
     /** An unsigned number of at most {@code max}. */
     long number(int index, long max) throws BadRequest {
         String word = word(index);
-        boolean hex = isHex(word);
-        long value;
-        try {
-            value = Long.parseUnsignedLong(word, hex ? 2 : 0, word.length(), hex ? 16 : 10);
-        } catch (NumberFormatException e) {
-            throw new BadRequest(quote(word) + " is not a 64-bit number in decimal or with 0x");
-        }
+        long value = Numbers.parse(word)
+                .orElseThrow(() -> new BadRequest(quote(word) + " is not a 64-bit number in decimal or with 0x"));
         if (Long.compareUnsigned(value, max) > 0) {
             throw new BadRequest(quote(word) + " is too large; the limit is 0x" + Long.toHexString(max));
         }
         return value;
     }
 
-    byte[] bytes(int index) throws BadRequest {
-        String word = word(index);
-        try {
-            if (isHex(word)) {
-                return HexFormat.of().parseHex(word.substring(2));
-            }
-        } catch (IllegalArgumentException e) {
-            throw new BadRequest(quote(word) + " is not two hexadecimal digits for each byte");
-        }
-        throw new BadRequest(quote(word) + " is not 0x followed by bytes");
+    /** The last word of a request that carries bytes. */
+    Payload payload() {
+        return Objects.requireNonNull(payload);
     }
 
-    private static boolean isHex(String word) {
-        return word.length() > 2 && word.regionMatches(true, 0, "0x", 0, 2);
-    }
-
-    /** A word as a reply can carry it: short, and printable. */
+    /** A word as a reply can carry it. */
     static String quote(String word) {
-        String shown = word.length() > LONGEST_QUOTE ? word.substring(0, LONGEST_QUOTE) + "..." : word;
-        return "'" + shown.replaceAll("[^ -~]", "?") + "'";
+        return "'" + word.replaceAll("[^ -~]", "?") + "'";
     }
 }

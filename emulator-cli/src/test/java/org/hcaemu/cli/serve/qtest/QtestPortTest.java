@@ -6,7 +6,10 @@ import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringReader;
 import java.io.StringWriter;
+import java.util.Base64;
+import java.util.HexFormat;
 import java.util.List;
+import java.util.Random;
 import org.hcaemu.device.AdapterConfig;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -76,7 +79,13 @@ class QtestPortTest {
             readq 0xffffffffffffffff      | neither within RAM nor within BAR 0
             read 0 0x1000001              | too large
             memset 0 0xffffffffffffffff 1 | too large
-            write 0 2 0x01                | SIZE is 2
+            write 0 1 0x0102              | SIZE is 1
+            write 0 1 0x                  | no bytes
+            write 0 1 0x01 0x02           | write takes
+            b64write 0 1 QUI=             | SIZE is 1
+            b64write 0 4 a*b=             | not base64
+            clock_step                    | no timer is running
+            clock_step 1 2                | clock_step takes NS
             write 0 1 0x0g                | two hexadecimal digits
             write 0 1 01                  | not 0x followed by bytes
             frame_in 0x123                | two hexadecimal digits
@@ -91,7 +100,45 @@ class QtestPortTest {
 
     @Test
     void anOverlongLineGetsOneReply() throws IOException {
-        assertThat(replies("x".repeat(33 << 20), "read 0 1"))
-                .containsExactly("FAIL the line is longer than 33555456 characters", "OK 0x00");
+        assertThat(replies("x".repeat(1 << 20), "read " + "0".repeat(1 << 20) + "1 1", "read 0 1"))
+                .containsExactly(
+                        "FAIL unknown request '" + "x".repeat(80) + "...'",
+                        "FAIL '" + "0".repeat(80) + "...' is not a 64-bit number in decimal or with 0x",
+                        "OK 0x00");
+    }
+
+    @Test
+    void answersWhatLibqtestSends() throws IOException {
+        assertThat(replies(
+                        "endianness",
+                        "b64write 0x300 5 aGVsbG8=",
+                        "read 0x300 5",
+                        "b64read 0x301 4",
+                        "write 0x300 4 0xaa",
+                        "read 0x300 5",
+                        "clock_set 1000",
+                        "clock_set 1000",
+                        "clock_set 10"))
+                .containsExactly(
+                        "OK little",
+                        "OK",
+                        "OK 0x68656c6c6f",
+                        "OK ZWxsbw==",
+                        "OK",
+                        "OK 0xaa0000006f",
+                        "OK 1000",
+                        "OK 1000",
+                        "FAIL 1000");
+    }
+
+    @Test
+    void longRunsAreTheSameInEitherEncoding() throws IOException {
+        byte[] bytes = new byte[40_001];
+        new Random(1).nextBytes(bytes);
+        String hex = "0x" + HexFormat.of().formatHex(bytes);
+        String base64 = Base64.getEncoder().encodeToString(bytes);
+
+        assertThat(replies("write 1 40001 " + hex, "b64read 1 40001", "b64write 2 40001 " + base64, "read 2 40001"))
+                .containsExactly("OK", "OK " + base64, "OK", "OK " + hex);
     }
 }

@@ -62,19 +62,36 @@ class ServeTest {
     }
 
     @Test
-    void qtestOnASocketOutlastsAProbe() throws Exception {
+    void qtestOnASocketOutlastsAProbeAndASilentConnection() throws Exception {
         Path socket = folder.resolve("q");
         start("--qtest", "q");
         while (!accepts(socket)) {
             Thread.sleep(20);
         }
-        try (SocketChannel driver = SocketChannel.open(UnixDomainSocketAddress.of(socket))) {
+        try (SocketChannel silent = SocketChannel.open(UnixDomainSocketAddress.of(socket));
+                SocketChannel driver = SocketChannel.open(UnixDomainSocketAddress.of(socket))) {
             driver.write(StandardCharsets.US_ASCII.encode("read 0x8000000004 2\n"));
             driver.shutdownOutput();
             assertThat(Channels.newInputStream(driver)).hasContent("OK 0x0005\n");
+            assertThat(Channels.newInputStream(silent)).isEmpty();
         }
         assertThat(server.waitFor()).isZero();
         assertThat(socket).doesNotExist();
+    }
+
+    @Test
+    void theLargestTransfersFitASmallHeapThatIsHalfFull() throws Exception {
+        start("--qtest", "-");
+        String data = "0x" + "a5".repeat(16 << 20);
+        try (PrintWriter requests = new PrintWriter(server.outputWriter(), true)) {
+            for (int i = 0; i < 3; i++) {
+                requests.println("write " + (i << 24) + " 0x1000000 " + data);
+                assertThat(server.inputReader().readLine()).isEqualTo("OK");
+            }
+            requests.println("read 0x800000 0x1000000");
+            assertThat(server.inputReader().readLine().equals("OK " + data)).isTrue();
+        }
+        assertThat(server.waitFor()).isZero();
     }
 
     private static boolean accepts(Path socket) {
