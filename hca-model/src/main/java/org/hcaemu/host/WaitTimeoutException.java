@@ -6,6 +6,11 @@ import org.hcaemu.prm.Internal;
 public final class WaitTimeoutException extends HostException {
     @Internal
     public WaitTimeoutException(String awaited, long nanos) {
-        super("no " + awaited + " within " + nanos + " ns of virtual time");
+        this(awaited, nanos, "");
+    }
+
+    @Internal
+    public WaitTimeoutException(String awaited, long nanos, String reason) {
+        super("no " + awaited + " within " + nanos + " ns of virtual time" + (reason.isEmpty() ? "" : ": " + reason));
     }
 }

@@ -11,6 +11,8 @@ import org.hcaemu.host.DriverOptions;
 import org.hcaemu.host.verbs.Gid;
 import org.hcaemu.host.verbs.GidEntry;
 import org.hcaemu.host.verbs.GidTable;
+import org.hcaemu.host.verbs.Neighbour;
+import org.hcaemu.host.verbs.Neighbourhood;
 import org.hcaemu.host.verbs.RdmaDevice;
 import org.hcaemu.trace.Trace;
 import org.jspecify.annotations.Nullable;
@@ -29,10 +31,19 @@ public final class Host {
     private final HostMemory memory;
     private final Machine machine;
     private final Link link;
+    private final Neighbour neighbour;
     private @Nullable RdmaDevice device;
     private boolean stopped;
 
-    Host(String name, int number, long seed, HostOptions options, HostScheduler scheduler, Fabric fabric, Trace trace) {
+    Host(
+            String name,
+            int number,
+            long seed,
+            HostOptions options,
+            HostScheduler scheduler,
+            Fabric fabric,
+            Neighbourhood neighbourhood,
+            Trace trace) {
         this.name = name;
         this.trace = trace;
         address = Gid.ipv4((number <= DOCUMENTATION_HOSTS ? DOCUMENTATION_NETWORK : PRIVATE_NETWORK) + number);
@@ -46,6 +57,7 @@ public final class Host {
         link = fabric.attach(name, machine.port());
         fabric.announce(link, config.mac());
         scheduler.add(machine);
+        neighbour = neighbourhood.add(name, config.mac());
     }
 
     public String name() {
@@ -66,7 +78,7 @@ public final class Host {
             if (stopped) {
                 throw new IllegalStateException("the testbed is closed");
             }
-            device = RdmaDevice.open(machine, driverOptions, trace);
+            device = RdmaDevice.open(machine, driverOptions, trace, neighbour);
             machine.serve(device.driver().interrupts());
             GidTable gids = device.gids();
             gids.add(new GidEntry(address, GidEntry.Version.V1));
@@ -97,6 +109,11 @@ public final class Host {
     @Override
     public String toString() {
         return name;
+    }
+
+    /** Whether a driver, the bundled one or another, has begun to use the adapter. */
+    boolean hasStarted() {
+        return device != null || !adapter().liveObjects().isEmpty();
     }
 
     void stop() {

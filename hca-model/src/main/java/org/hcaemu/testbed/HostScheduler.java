@@ -34,6 +34,11 @@ final class HostScheduler {
         return clock;
     }
 
+    /** How often the machines have been given their turns. */
+    long rounds() {
+        return rounds;
+    }
+
     void add(Machine machine) {
         if (count == machines.length) {
             int[] larger = new int[2 * count];

@@ -10,6 +10,7 @@ import org.hcaemu.bus.Steppable;
 import org.hcaemu.bus.VirtualClock;
 import org.hcaemu.fabric.Fabric;
 import org.hcaemu.host.Checks;
+import org.hcaemu.host.verbs.Neighbourhood;
 import org.hcaemu.prm.Internal;
 import org.hcaemu.trace.Trace;
 import org.hcaemu.trace.misuse.MisuseChecker;
@@ -22,6 +23,7 @@ public final class Testbed implements AutoCloseable {
     private final Trace trace = new Trace(clock);
     private final Fabric fabric;
     private final HostScheduler scheduler;
+    private final Neighbourhood neighbourhood;
     private final Map<String, Host> hosts = new LinkedHashMap<>();
     private @Nullable MisuseChecker checker;
     private boolean closed;
@@ -36,6 +38,7 @@ public final class Testbed implements AutoCloseable {
         this.seed = seed;
         fabric = new Fabric(clock, seed, trace);
         scheduler = new HostScheduler(clock, fabric);
+        neighbourhood = new Neighbourhood(trace, scheduler::rounds);
     }
 
     /** Adds a host with the default options. */
@@ -51,7 +54,7 @@ public final class Testbed implements AutoCloseable {
         if (hosts.containsKey(name)) {
             throw new IllegalArgumentException("there is already a host named " + name);
         }
-        Host host = new Host(name, hosts.size() + 1, seed, options, scheduler, fabric, trace.from(name));
+        Host host = new Host(name, hosts.size() + 1, seed, options, scheduler, fabric, neighbourhood, trace.from(name));
         hosts.put(name, host);
         if (checker != null) {
             watch(checker, host);
@@ -77,9 +80,19 @@ public final class Testbed implements AutoCloseable {
         return trace;
     }
 
-    /** The misuse rules, which from the first call on watch all hosts. Make that call before a driver starts. */
+    /**
+     * The misuse rules, which from the first call on watch all hosts.
+     *
+     * @throws IllegalStateException if that call comes after a driver has started
+     */
     public MisuseChecker checkMisuse() {
         if (checker == null) {
+            for (Host host : hosts.values()) {
+                if (host.hasStarted()) {
+                    throw new IllegalStateException("the driver of " + host + " has started, and the rules would miss"
+                            + " mistakes with what it has made: call checkMisuse() before device()");
+                }
+            }
             checker = new MisuseChecker(trace);
             for (Host host : hosts.values()) {
                 watch(checker, host);

@@ -1,6 +1,8 @@
 package org.hcaemu.trace;
 
 import java.util.List;
+import java.util.Locale;
+import java.util.stream.Stream;
 import org.hcaemu.prm.mkey.MkeyContext;
 
 /**
@@ -41,5 +43,53 @@ public record KeyRefused(
     @Override
     public List<Part> parts() {
         return context.length() == 0 ? List.of() : List.of(new Part(MkeyContext.layout(), context));
+    }
+
+    /** The key's context, which is all zero if there is no such key. */
+    public MkeyContext keyContext() {
+        return context.length() == 0 ? new MkeyContext().allocate() : new MkeyContext().wrap(context.buffer(), 0);
+    }
+
+    /** The access, and the check that it failed, with the values of both sides. */
+    public String explanation() {
+        return words(access) + " of " + range(address, length) + ": " + failedCheck(keyContext());
+    }
+
+    private String failedCheck(MkeyContext mkey) {
+        return switch (fault) {
+            case UNKNOWN_KEY -> "unknown key: no key has this index";
+            case STALE_VARIANT -> "stale variant byte: the key's is now " + hex(mkey.mkey7_0());
+            case OTHER_PD -> "other PD: the key's is " + hex(mkey.pd()) + ", and the queue's " + hex(pd);
+            case OTHER_QP -> "the key is bound to QP " + hex(mkey.qpn());
+            case MISSING_RIGHT -> "missing right: the key allows " + rights(mkey);
+            case BOUNDS -> "out of bounds: the key covers " + range(mkey.startAddr(), mkey.len());
+            default -> fault.description();
+        };
+    }
+
+    private static String range(long start, long length) {
+        return Long.toUnsignedString(length) + " bytes, [" + hex(start) + ", " + hex(start + length) + ")";
+    }
+
+    private static String rights(MkeyContext mkey) {
+        List<String> rights = Stream.of(KeyAccess.values())
+                .filter(access -> switch (access) {
+                    case LOCAL_READ -> mkey.lr();
+                    case LOCAL_WRITE -> mkey.lw();
+                    case REMOTE_READ -> mkey.rr();
+                    case REMOTE_WRITE -> mkey.rw();
+                    case REMOTE_ATOMIC -> mkey.a();
+                })
+                .map(KeyRefused::words)
+                .toList();
+        return rights.isEmpty() ? "nothing" : "only " + String.join(", ", rights);
+    }
+
+    private static String words(KeyAccess access) {
+        return access.name().toLowerCase(Locale.ROOT).replace('_', ' ');
+    }
+
+    private static String hex(long value) {
+        return "0x" + Long.toHexString(value);
     }
 }

@@ -52,7 +52,12 @@ public record PacketRefused(int qpn, int opcode, int psn, Reason reason, long se
 
     @Override
     public String summary() {
-        return QueueKind.RECEIVE.label(qpn) + " refused " + Opcodes.nameOf(opcode) + " PSN " + psn + ": "
+        return QueueKind.RECEIVE.label(qpn) + " refused " + explanation();
+    }
+
+    /** The packet, and the check that it failed. */
+    public String explanation() {
+        return Opcodes.nameOf(opcode) + " PSN " + psn + ": "
                 + String.format(Locale.ROOT, reason.template, seen, expected);
     }
 }

@@ -136,14 +136,14 @@ public final class Stage {
     }
 
     /** Lets the world run until there is something to take, and fails the step if nothing comes. */
-    public <T> T await(Supplier<@Nullable T> source, String awaited, long timeout) {
+    public <T> T await(Supplier<@Nullable T> source, String awaited, long timeout, Supplier<String> reasonForStall) {
         List<T> taken = new ArrayList<>();
         BooleanSupplier take = () -> {
             T item = source.get();
             return item != null && taken.add(item);
         };
         if (!await(take, timeout)) {
-            throw waitedInVain(awaited, timeout);
+            throw waitedInVain(awaited, timeout, reasonForStall.get());
         }
         return taken.get(0);
     }
@@ -177,10 +177,19 @@ public final class Stage {
 
     /** The failure of a wait, which says whether more time could have helped. */
     public StepFailure waitedInVain(String awaited, long timeout) {
+        return new StepFailure(inVain(awaited, timeout));
+    }
+
+    /** The same, with what the queues tell of the reason. */
+    public StepFailure waitedInVain(String awaited, long timeout, String reason) {
         return new StepFailure(
-                hasTimers()
-                        ? awaited + " did not come within " + Timeline.time(timeout)
-                                + ", though timers still run; 'timeout' allows more"
-                        : awaited + " can never come: every adapter is idle, and nothing is on its way");
+                inVain(awaited, timeout) + ". " + Character.toUpperCase(reason.charAt(0)) + reason.substring(1));
+    }
+
+    private String inVain(String awaited, long timeout) {
+        return hasTimers()
+                ? awaited + " did not come within " + Timeline.time(timeout)
+                        + ", though timers still run; 'timeout' allows more"
+                : awaited + " can never come: every adapter is idle, and nothing is on its way";
     }
 }

@@ -31,7 +31,7 @@ public final class AuthorizationKeys implements AutoCloseable {
         limits = options.limits;
         rank = options.rank;
         userKeys = limits.user() / options.ranks;
-        keyFile = options.keyFile(device.mac());
+        keyFile = options.keyFile(device);
     }
 
     /** The tag of whoever gives no protection key. */

@@ -3,6 +3,7 @@ package org.hcaemu.host.authorization;
 import java.nio.file.Path;
 import org.hcaemu.host.Checks;
 import org.hcaemu.host.registration.CachePolicy;
+import org.hcaemu.host.verbs.RdmaDevice;
 import org.jspecify.annotations.Nullable;
 
 /** How a process uses authorization keys. The setters chain. */
@@ -11,7 +12,7 @@ public final class AuthorizationOptions {
     KeyLimits limits = KeyLimits.DEFAULT;
     int rank;
     int ranks = 1;
-    private Path folder = Path.of(System.getProperty("java.io.tmpdir"));
+    private @Nullable Path folder;
     private @Nullable String name;
 
     public AuthorizationOptions() {}
@@ -34,20 +35,24 @@ public final class AuthorizationOptions {
         return this;
     }
 
-    /** The folder of the key file; by default the JVM's temporary one. */
+    /** The folder of a key file that other processes can find. With neither folder nor name, the device has its own. */
     public AuthorizationOptions keyFolder(Path path) {
         folder = path;
         return this;
     }
 
-    /** The name of the key file; by default {@code hcaemu-keys-}, the user's name and the adapter's MAC address. */
+    /** The name of such a file; by default {@code hcaemu-keys-}, the user's name and the adapter's MAC address. */
     public AuthorizationOptions keyFileName(String fileName) {
         name = fileName;
         return this;
     }
 
-    Path keyFile(long mac) {
+    Path keyFile(RdmaDevice device) {
+        if (folder == null && name == null) {
+            return device.privateFile();
+        }
+        Path place = folder != null ? folder : Path.of(System.getProperty("java.io.tmpdir"));
         String user = System.getProperty("user.name", "").replaceAll("\\W", "_");
-        return folder.resolve(name != null ? name : "hcaemu-keys-%s-%012x".formatted(user, mac));
+        return place.resolve(name != null ? name : "hcaemu-keys-%s-%012x".formatted(user, device.mac()));
     }
 }

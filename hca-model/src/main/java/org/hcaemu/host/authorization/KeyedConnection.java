@@ -19,6 +19,7 @@ import org.hcaemu.host.verbs.QpType;
 import org.hcaemu.host.verbs.QueuePair;
 import org.hcaemu.host.verbs.RemoteRegion;
 import org.hcaemu.host.verbs.SendRequest;
+import org.hcaemu.host.verbs.WorkCompletion;
 import org.hcaemu.prm.service.KeyDescriptor;
 import org.jspecify.annotations.Nullable;
 
@@ -36,6 +37,7 @@ public final class KeyedConnection implements AutoCloseable {
     private final CompletionQueue cq;
     private final QueuePair qp;
     private final MemoryRegion scratch;
+    private final WorkCompletion completion = new WorkCompletion();
     private final Runnable closer = this::close;
     private @Nullable KeyDirectory peer;
 
@@ -149,6 +151,6 @@ public final class KeyedConnection implements AutoCloseable {
 
     private void finish(SendRequest request) {
         request.post();
-        cq.await(UNTIL_IT_FAILS).check();
+        cq.await(completion, UNTIL_IT_FAILS).check();
     }
 }

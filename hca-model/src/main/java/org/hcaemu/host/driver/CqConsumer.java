@@ -36,6 +36,8 @@ public final class CqConsumer {
     private Ring ring;
     private int consumerCounter;
     private int eventsHandled;
+    private boolean armed;
+    private boolean armedForAny;
 
     /** Goes on from the consumer counter that the record holds. */
     public CqConsumer(int number, Ring ring, DoorbellRecord record, UarRegisters uar, boolean collapsed) {
@@ -128,6 +130,8 @@ public final class CqConsumer {
 
     /** Asks for one event with any sequence number. The right one counts the events that were acknowledged. */
     public void arm(boolean solicitedOnly, int sequence) {
+        armed = true;
+        armedForAny |= !solicitedOnly;
         int ci = Wrapping.to24(consumerCounter);
         int command = solicitedOnly ? CqArmCommand.SOLICITED : CqArmCommand.NEXT;
         record.store(
@@ -140,6 +144,41 @@ public final class CqConsumer {
 
     public void acknowledgeEvent() {
         eventsHandled++;
+        armed = false;
+        armedForAny = false;
+    }
+
+    /** Whether an event has been asked for since the last one. */
+    public boolean isArmed() {
+        return armed;
+    }
+
+    public boolean isArmedForSolicited() {
+        return armed && !armedForAny;
+    }
+
+    /** A copy of the CQE that {@link #next} would take, if there is one. */
+    public @Nullable Cqe peek() {
+        UnsafeBuffer copy = new UnsafeBuffer(new byte[ring.stride()]);
+        ring.readEntry(lastSeen == null ? consumerCounter : 0, copy);
+        Cqe next = new Cqe().wrap(copy, cqe.offset());
+        boolean isNew = lastSeen == null
+                ? next.owner() == ring.ownerAt(consumerCounter)
+                : !Arrays.equals(copy.byteArray(), lastSeen.byteArray());
+        return isNew && next.opcode() != CqeOpcode.INVALID ? next : null;
+    }
+
+    /**
+     * Whether the device has gone round the ring and past a next entry that is not software's, as it may where
+     * overruns are ignored. On the first pass that entry is then written, and later the one before it has changed.
+     */
+    public boolean isLapped() {
+        int next = ring.dword(consumerCounter, tailOffset);
+        if (isCollapsed() || CqeTail.opcodeIn(next) == CqeOpcode.INVALID) {
+            return false;
+        }
+        return Integer.compareUnsigned(consumerCounter, ring.size()) < 0
+                || !isSoftwares(ring.dword(consumerCounter - 1, tailOffset), consumerCounter - 1);
     }
 
     /** Removes the waiting CQEs that match, and moves the others up in their order. */

@@ -1,6 +1,7 @@
 package org.hcaemu.host.driver;
 
 import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 import org.agrona.LangUtil;
 import org.hcaemu.bus.Bus;
 import org.hcaemu.bus.Interrupts;
@@ -69,11 +70,11 @@ public final class InterruptLines implements Interrupts {
     }
 
     /** Lets the world run until a condition holds. */
-    public void await(BooleanSupplier condition, long timeout, String awaited) {
+    public void await(BooleanSupplier condition, long timeout, String awaited, Supplier<String> reasonForStall) {
         long deadline = deadline(timeout);
         for (boolean more = true; !condition.getAsBoolean(); more = advance(deadline)) {
             if (!more) {
-                throw new WaitTimeoutException(awaited, timeout);
+                throw new WaitTimeoutException(awaited, timeout, reasonForStall.get());
             }
         }
     }

@@ -70,6 +70,11 @@ public class RqProducer {
         record.store(QpDoorbellRecord.RECEIVE_COUNTER_OFFSET, QpDoorbellRecord.receiveCounterWord(posted));
     }
 
+    /** Whether a WQE has been written that the doorbell record does not count. */
+    public final boolean hasUnannounced() {
+        return record.load(new QpDoorbellRecord().allocate()).receiveCounter() != posted;
+    }
+
     /** Frees the WQE that a CQE names, and returns its id. */
     public final long complete(int wqeCounter) {
         completed = Wrapping.to16(release(wqeCounter));

@@ -180,7 +180,7 @@ public final class Nic implements AutoCloseable {
     }
 
     /** Lets the world run until {@code poll} gives something. */
-    <T> T await(Supplier<@Nullable T> poll, String awaited) {
+    <T> T await(Supplier<@Nullable T> poll, String awaited, Supplier<String> reasonForStall) {
         InterruptLines interrupts = driver().interrupts();
         long timeout = RdmaDevice.DEFAULT_TIMEOUT.toNanos();
         long deadline = interrupts.deadline(timeout);
@@ -190,7 +190,7 @@ public final class Nic implements AutoCloseable {
                 return result;
             }
             if (!more) {
-                throw new WaitTimeoutException(awaited, timeout);
+                throw new WaitTimeoutException(awaited, timeout, reasonForStall.get());
             }
         }
     }

@@ -7,6 +7,7 @@ import org.hcaemu.host.memory.QueueMemory;
 import org.hcaemu.host.memory.Ring;
 import org.hcaemu.host.verbs.CompletionQueue;
 import org.hcaemu.host.verbs.RdmaDevice;
+import org.hcaemu.prm.Internal;
 import org.hcaemu.prm.ethernet.EthernetQueueState;
 import org.hcaemu.prm.wqe.WorkQueue;
 import org.jspecify.annotations.Nullable;
@@ -28,8 +29,12 @@ public abstract class RawQueue extends NicObject {
 
     /** Lets the world run until there is a completion, good or bad, for at most {@link RdmaDevice#DEFAULT_TIMEOUT}. */
     public final FrameCompletion await() {
-        return nic.await(this::poll, "completion of " + this);
+        return nic.await(this::poll, "completion of " + this, this::explainStall);
     }
+
+    /** Says why there is no completion to take. */
+    @Internal
+    public abstract String explainStall();
 
     /** Moves the queue to its error state, in which its WQEs complete as flushed. */
     public final void stop() {

@@ -17,6 +17,7 @@ import org.hcaemu.prm.ethernet.QueryRqOut;
 import org.hcaemu.prm.ethernet.RqChange;
 import org.hcaemu.prm.ethernet.RqContext;
 import org.hcaemu.prm.ethernet.RqMemoryType;
+import org.hcaemu.trace.FrameDropped;
 import org.jspecify.annotations.Nullable;
 
 /** An RQ. Frames reach it through a {@link Tir} that a flow entry forwards to. */
@@ -91,10 +92,21 @@ public final class RawReceiveQueue extends RawQueue {
         for (Cqe cqe = completions.next(); cqe != null; cqe = completions.next()) {
             byte[] frame = buffers.take(cqe);
             if (frame != null) {
+                nic.device.spin().polled(true);
                 return new FrameCompletion(cqe, frame, completions.lastWasCompressed());
             }
         }
+        nic.device.spin().polled(false);
         return null;
+    }
+
+    @Internal
+    @Override
+    public String explainStall() {
+        FrameDropped drop = nic.device.lastDrop();
+        boolean empty = buffers.ring().head() == buffers.ring().tail();
+        return (empty ? this + " has no buffer posted" : "no frame has reached " + this)
+                + (drop == null ? "" : "; the adapter's last " + drop.summary());
     }
 
     @Override

@@ -116,12 +116,21 @@ public final class RawSendQueue extends RawQueue {
     public @Nullable FrameCompletion poll() {
         requireOpen();
         CqConsumer completions = cq.completionRing();
-        if (!completions.next()) {
+        if (!nic.device.spin().polled(completions.next())) {
             return null;
         }
         completions.updateCi();
         bytesFreed = ring.complete(completions.cqe().wqeCounter());
         return new FrameCompletion(completions.cqe(), new byte[0], false);
+    }
+
+    @Internal
+    @Override
+    public String explainStall() {
+        if (ring.hasUnannounced()) {
+            return this + " has a WQE for which no doorbell was rung";
+        }
+        return this + (ring.head() == ring.tail() ? " has nothing outstanding" : " has WQEs that have got no CQE");
     }
 
     @Override

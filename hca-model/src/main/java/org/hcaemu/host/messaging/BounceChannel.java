@@ -86,6 +86,10 @@ final class BounceChannel {
         return posted == 0 && outstanding.isEmpty();
     }
 
+    boolean hasWorkOutstanding() {
+        return !outstanding.isEmpty();
+    }
+
     boolean canSend() {
         return sending < count;
     }

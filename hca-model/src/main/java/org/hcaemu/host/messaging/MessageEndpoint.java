@@ -41,6 +41,7 @@ public final class MessageEndpoint implements AutoCloseable {
     private final PendingSends outbox;
     private final Inbox inbox;
     private final Deque<Registration> spent = new ArrayDeque<>();
+    private final WorkCompletion completion = new WorkCompletion();
     private final Runnable closer = this::close;
     private int nextSequence;
     private boolean connected;
@@ -124,7 +125,7 @@ public final class MessageEndpoint implements AutoCloseable {
                     "the credit of %d messages, or that of %d replies, is used up, and the backlog of %d is full"
                             .formatted(credit, replyBuffers, backlog));
         }
-        Transfer transfer = new Transfer(registrations);
+        Transfer transfer = new Transfer(registrations, true);
         transfer.describe(this, length);
         List<Registration> pieces = large ? register(slices) : List.of();
         outbox.add(new PendingSends.Outgoing(
@@ -197,6 +198,19 @@ public final class MessageEndpoint implements AutoCloseable {
         channel.close();
     }
 
+    /** Says why one of its transfers does not end. */
+    String explainStall(boolean send) {
+        if (!send) {
+            return "its message has been announced, and not yet read: " + channel.cq.explainStall();
+        }
+        if (outbox.waiting() > 0) {
+            return "sends wait for credit, which the peer gives back as it posts receives";
+        }
+        return channel.hasWorkOutstanding()
+                ? channel.cq.explainStall()
+                : "a large message ends when the peer has read it, and the peer has posted no receive for it";
+    }
+
     /** Sends what is due, and then, as that may send commands and so run handlers, releases what is spent. */
     void settle() {
         if (channel.isBroken()) {
@@ -223,7 +237,7 @@ public final class MessageEndpoint implements AutoCloseable {
     }
 
     private void poll() {
-        for (WorkCompletion completion = channel.cq.poll(); completion != null; completion = channel.cq.poll()) {
+        while (channel.cq.poll(completion)) {
             boolean succeeded = completion.succeeded();
             if (!succeeded) {
                 fail();

@@ -19,7 +19,7 @@ final class PostedReceive {
         memory.buffer().requireIn(registrations.domain().device().driver().space());
         memory.buffer().requireRange(memory.offset(), memory.length());
         this.memory = memory;
-        transfer = new Transfer(registrations);
+        transfer = new Transfer(registrations, false);
         registration = memory.length() > inlineThreshold ? registrations.register(memory) : null;
         memory.buffer().pin();
     }

@@ -2,9 +2,9 @@ package org.hcaemu.host.messaging;
 
 import java.time.Duration;
 import org.hcaemu.host.Checks;
-import org.hcaemu.host.driver.InterruptLines;
 import org.hcaemu.host.registration.Registrations;
 import org.hcaemu.host.verbs.RdmaDevice;
+import org.hcaemu.prm.Internal;
 import org.jspecify.annotations.Nullable;
 
 /** A send or a receive, from its posting to its end. Until then, its memory is the endpoint's. */
@@ -20,16 +20,20 @@ public final class Transfer {
         FAILED
     }
 
-    private final InterruptLines interrupts;
+    private final RdmaDevice device;
+    private final boolean send;
     private Status status = Status.PENDING;
     private long length;
     private @Nullable MessageEndpoint endpoint;
 
-    Transfer(Registrations registrations) {
-        interrupts = registrations.domain().device().driver().interrupts();
+    Transfer(Registrations registrations, boolean send) {
+        device = registrations.domain().device();
+        this.send = send;
     }
 
+    /** It does not wait, so it does not let the adapter run. */
     public Status status() {
+        device.spin().polled(status != Status.PENDING);
         return status;
     }
 
@@ -54,8 +58,20 @@ public final class Transfer {
      * @throws WaitTimeoutException if this much virtual time passes first
      */
     public Status await(Duration timeout) {
-        interrupts.await(() -> status != Status.PENDING, Checks.nanosOf(timeout), "end of the transfer");
+        device.driver()
+                .interrupts()
+                .await(
+                        () -> status != Status.PENDING,
+                        Checks.nanosOf(timeout),
+                        "end of the transfer",
+                        this::explainStall);
         return status;
+    }
+
+    /** Says why it has not ended. */
+    @Internal
+    public String explainStall() {
+        return endpoint == null ? "no message has come for the receive" : endpoint.explainStall(send);
     }
 
     void describe(MessageEndpoint by, long bytes) {

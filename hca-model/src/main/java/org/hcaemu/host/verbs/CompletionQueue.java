@@ -9,6 +9,7 @@ import org.hcaemu.host.driver.PageLists;
 import org.hcaemu.host.memory.DoorbellRecord;
 import org.hcaemu.host.memory.HostBuffer;
 import org.hcaemu.host.memory.Ring;
+import org.hcaemu.prm.Internal;
 import org.hcaemu.prm.cq.CqContext;
 import org.hcaemu.prm.cq.CqModifyField;
 import org.hcaemu.prm.cq.CqPeriodMode;
@@ -77,7 +78,7 @@ public final class CompletionQueue extends CompletionSource {
     public boolean pollEvent() {
         requireOpen();
         scope.driver.interrupts().doWork();
-        if (events == 0) {
+        if (!scope.neighbour.spin().polled(events > 0)) {
             return false;
         }
         events--;
@@ -86,7 +87,31 @@ public final class CompletionQueue extends CompletionSource {
 
     /** Waits for a completion event, for at most {@link RdmaDevice#DEFAULT_TIMEOUT}. */
     public void awaitEvent() {
-        scope.driver.interrupts().await(this::pollEvent, RdmaDevice.DEFAULT_TIMEOUT.toNanos(), "event of " + this);
+        scope.driver
+                .interrupts()
+                .await(
+                        this::pollEvent,
+                        RdmaDevice.DEFAULT_TIMEOUT.toNanos(),
+                        "event of " + this,
+                        this::explainMissingEvent);
+    }
+
+    /** Says why there is no completion event to take. */
+    @Internal
+    public String explainMissingEvent() {
+        if (handler != null) {
+            return "the events of " + this + " go to its handler";
+        }
+        if (!ring.isArmed()) {
+            return this + " is not armed, and each event needs a request of its own";
+        }
+        if (ring.peek() == null) {
+            return this + " is armed, and no completion has come: " + explainStall();
+        }
+        return this + " holds a completion, but "
+                + (ring.isArmedForSolicited()
+                        ? "is armed only for those that are solicited or have failed"
+                        : "its last request was ignored for a stale cmd_sn, or moderation holds the event back");
     }
 
     /**

@@ -21,7 +21,6 @@ public abstract class CompletionSource extends VerbsObject {
     private static final long DEFAULT_TIMEOUT = RdmaDevice.DEFAULT_TIMEOUT.toNanos();
 
     final CqConsumer ring;
-    private final WorkCompletion completion;
     private final IntHashSet senders = new IntHashSet();
     private final IntHashSet receivers = new IntHashSet();
     private @Nullable InlineScatter inlineScatter;
@@ -29,7 +28,6 @@ public abstract class CompletionSource extends VerbsObject {
     CompletionSource(VerbsScope scope, CqConsumer ring) {
         super(scope);
         this.ring = ring;
-        completion = new WorkCompletion(ring.cqe());
     }
 
     public final int number() {
@@ -42,8 +40,9 @@ public abstract class CompletionSource extends VerbsObject {
     }
 
     /**
-     * Takes the next completion, or returns null. It does not wait, so it does not let the adapter run. The result is
-     * one object, which the next call on this CQ overwrites.
+     * Takes the next completion, or returns null. It does not wait, so it does not let the adapter run.
+     *
+     * @throws IllegalStateException on a testbed, after a million empty polls with no wait between them
      */
     public final @Nullable WorkCompletion poll() {
         WorkCompletion taken = pollWithoutUpdate();
@@ -53,15 +52,19 @@ public abstract class CompletionSource extends VerbsObject {
         return taken;
     }
 
-    /** As {@link #poll}, but the entry stays taken until {@link #updateConsumerCounter}. */
-    public final @Nullable WorkCompletion pollWithoutUpdate() {
-        requireOpen();
-        if (!ring.next()) {
-            return null;
+    /** As {@link #poll()}, but allocates nothing: it fills the caller's completion, or returns false. */
+    public final boolean poll(WorkCompletion into) {
+        if (!next()) {
+            return false;
         }
-        completion.reset(ring.consumerCounter() - 1);
-        retire(ring.cqe());
-        return completion;
+        retire(into);
+        ring.updateCi();
+        return true;
+    }
+
+    /** As {@link #poll()}, but the entry stays taken until {@link #updateConsumerCounter}. */
+    public final @Nullable WorkCompletion pollWithoutUpdate() {
+        return next() ? retire(new WorkCompletion()) : null;
     }
 
     /** Gives the entries that have been polled back to the device. */
@@ -72,7 +75,12 @@ public abstract class CompletionSource extends VerbsObject {
 
     /** Lets the world run until there is a completion, good or bad, for at most {@link RdmaDevice#DEFAULT_TIMEOUT}. */
     public final WorkCompletion await() {
-        return await(DEFAULT_TIMEOUT);
+        return await(new WorkCompletion(), DEFAULT_TIMEOUT);
+    }
+
+    /** As {@link #await()}, but allocates nothing: it fills the caller's completion, and returns it. */
+    public final WorkCompletion await(WorkCompletion into) {
+        return await(into, DEFAULT_TIMEOUT);
     }
 
     /**
@@ -81,7 +89,18 @@ public abstract class CompletionSource extends VerbsObject {
      * @throws WaitTimeoutException if this much virtual time passes first
      */
     public final WorkCompletion await(Duration timeout) {
-        return await(Checks.nanosOf(timeout));
+        return await(new WorkCompletion(), Checks.nanosOf(timeout));
+    }
+
+    /** As {@link #await(Duration)}, into the caller's completion. */
+    public final WorkCompletion await(WorkCompletion into, Duration timeout) {
+        return await(into, Checks.nanosOf(timeout));
+    }
+
+    /** Says, from the state of the queues, why there is no completion to take. */
+    @Internal
+    public final String explainStall() {
+        return Stall.of(this);
     }
 
     /** The numbers of the QPs whose send queues complete here, in order. */
@@ -134,31 +153,41 @@ public abstract class CompletionSource extends VerbsObject {
                 : qps.stream().limit(8).map(qpn -> named("QP", qpn)).collect(Collectors.joining(", "));
     }
 
-    private WorkCompletion await(long timeout) {
+    private WorkCompletion await(WorkCompletion into, long timeout) {
         InterruptLines interrupts = scope.driver.interrupts();
         long deadline = interrupts.deadline(timeout);
-        for (boolean more = true; ; more = interrupts.advance(deadline)) {
-            WorkCompletion taken = poll();
-            if (taken != null) {
-                return taken;
-            }
+        for (boolean more = true; !poll(into); more = interrupts.advance(deadline)) {
             if (!more) {
-                throw new WaitTimeoutException("completion on " + this, timeout);
+                throw new WaitTimeoutException("completion on " + this, timeout, explainStall());
             }
         }
+        return into;
     }
 
-    private void retire(Cqe cqe) {
+    private boolean next() {
+        requireOpen();
+        return scope.neighbour.spin().polled(ring.next());
+    }
+
+    private WorkCompletion retire(WorkCompletion completion) {
+        Cqe cqe = ring.cqe();
+        completion.fill(cqe, ring.consumerCounter() - 1);
         WorkQueues qp = scope.qps.get(cqe.qpn());
-        if (WorkCompletion.isRequester(cqe)) {
-            if (qp != null && qp.hasSendRing()) {
-                completion.id(qp.sendRing().complete(cqe.wqeCounter()));
-                if (holdsData(cqe) && !inlineScatter().toSendWqe(cqe, qp)) {
-                    completion.failLocally();
-                }
+        if (!WorkCompletion.isRequester(cqe)) {
+            retireReceive(cqe, qp, completion);
+        } else if (qp != null && qp.hasSendRing()) {
+            completion.id(qp.sendRing().complete(cqe.wqeCounter()));
+            if (holdsData(cqe) && !inlineScatter().toSendWqe(cqe, qp)) {
+                completion.failLocally();
             }
-            return;
         }
+        if (qp != null && completion.isErrorCqe()) {
+            completion.cause(FailureCauses.of(qp, completion.status()));
+        }
+        return completion;
+    }
+
+    private void retireReceive(Cqe cqe, @Nullable WorkQueues qp, WorkCompletion completion) {
         RqProducer receives = qp == null || qp.type() == QpType.XRC_RECEIVE ? xrcRing(cqe) : qp.anyReceiveRing();
         if (receives != null) {
             if (holdsData(cqe) && !inlineScatter().toReceiveWqe(cqe, receives)) {

@@ -56,7 +56,7 @@ public final class LiteContext extends VerbsObject {
 
     LiteContext(VerbsScope scope) {
         super(scope);
-        attached = new VerbsScope(scope.driver, scope.regions);
+        attached = new VerbsScope(scope.driver, scope.regions, scope.neighbour);
         doorbellPages = new DoorbellPages(scope.driver.space(), scope.driver.trace());
         opened();
     }
@@ -101,7 +101,10 @@ public final class LiteContext extends VerbsObject {
                 qp.receive() == null ? null : qp.receive().map(space),
                 doorbellPages.attach(qp.doorbellRecord()),
                 uar(qp.uar()));
-        return new AttachedQp(rings, sendCq, receiveCq, qp.sqSigAll());
+        WorkQueues queues = new AttachedQp(rings, sendCq, receiveCq, qp.sqSigAll());
+        WorkQueues creator = scope.qps.get(qp.number());
+        queues.peer = creator == null ? null : creator.peer;
+        return queues;
     }
 
     /** The pages of doorbell records that are mapped now. */

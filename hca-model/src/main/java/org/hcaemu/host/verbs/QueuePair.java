@@ -140,6 +140,9 @@ public final class QueuePair extends WorkQueues {
                     .ethPrio(options.priority);
         }
         modify(in, options, QpState.RTR);
+        this.peer = type() == QpType.UD
+                ? null
+                : new Peer(in.qpc().primaryAddressPath().rmac(), in.qpc().remoteQpn());
     }
 
     /** From RTR to RTS. */
@@ -184,6 +187,8 @@ public final class QueuePair extends WorkQueues {
     public void toReset() {
         modify(new Qp2rstIn().allocate().opcode(Qp2rstIn.OPCODE).qpn(number()), QpState.RST);
         discardCompletions();
+        discardUnposted();
+        peer = null;
         record.store(QpDoorbellRecord.RECEIVE_COUNTER_OFFSET, 0);
         record.store(QpDoorbellRecord.SEND_COUNTER_OFFSET, 0);
         restart(new QpDoorbellRecord().allocate());

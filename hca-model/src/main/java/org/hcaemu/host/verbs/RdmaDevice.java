@@ -1,18 +1,23 @@
 package org.hcaemu.host.verbs;
 
+import java.io.File;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.UUID;
 import org.agrona.CloseHelper;
 import org.hcaemu.bus.Bus;
 import org.hcaemu.host.Closers;
 import org.hcaemu.host.DriverOptions;
 import org.hcaemu.host.Rollback;
+import org.hcaemu.host.SpinGuard;
 import org.hcaemu.host.driver.Driver;
 import org.hcaemu.host.memory.HostBuffer;
 import org.hcaemu.host.memory.QueueMemory;
 import org.hcaemu.prm.Internal;
 import org.hcaemu.prm.capability.GeneralCapabilities;
+import org.hcaemu.trace.FrameDropped;
 import org.hcaemu.trace.Trace;
 import org.jspecify.annotations.Nullable;
 
@@ -28,10 +33,11 @@ public final class RdmaDevice implements AutoCloseable {
     private final GidTable gids;
     private final Deque<AsyncEvent> asyncEvents = new ArrayDeque<>();
     private final Closers dependents = new Closers();
+    private @Nullable Path privateFile;
 
-    private RdmaDevice(Driver driver) {
+    private RdmaDevice(Driver driver, Neighbour neighbour) {
         this.driver = driver;
-        scope = new VerbsScope(driver, new RegionTable());
+        scope = new VerbsScope(driver, new RegionTable(), neighbour);
         gids = new GidTable(driver);
         driver.events().onAsyncEvent(eqe -> {
             AsyncEvent event = AsyncEvent.of(eqe);
@@ -48,7 +54,13 @@ public final class RdmaDevice implements AutoCloseable {
 
     /** Brings up the adapter on a bus, whose RAM must be zero. The services write their events to {@code trace}. */
     public static RdmaDevice open(Bus bus, DriverOptions options, Trace trace) {
-        return new RdmaDevice(new Driver(bus, options, trace));
+        return open(bus, options, trace, Neighbour.alone());
+    }
+
+    /** The same for a host whose peers are in this process, so that failures and stalls can be traced to them. */
+    @Internal
+    public static RdmaDevice open(Bus bus, DriverOptions options, Trace trace, Neighbour neighbour) {
+        return new RdmaDevice(new Driver(bus, options, trace), neighbour);
     }
 
     public long mac() {
@@ -116,13 +128,15 @@ public final class RdmaDevice implements AutoCloseable {
     /** Takes the oldest asynchronous event that has arrived, or returns null. It does not wait. */
     public @Nullable AsyncEvent pollAsyncEvent() {
         driver.interrupts().doWork();
+        spin().polled(!asyncEvents.isEmpty());
         return asyncEvents.poll();
     }
 
     /** Waits for an asynchronous event, for at most {@link #DEFAULT_TIMEOUT}. */
     public AsyncEvent awaitAsyncEvent() {
         scope.requireOpen();
-        driver.interrupts().await(() -> !asyncEvents.isEmpty(), DEFAULT_TIMEOUT.toNanos(), "asynchronous event");
+        driver.interrupts()
+                .await(() -> !asyncEvents.isEmpty(), DEFAULT_TIMEOUT.toNanos(), "asynchronous event", () -> "");
         return asyncEvents.remove();
     }
 
@@ -134,6 +148,29 @@ public final class RdmaDevice implements AutoCloseable {
     @Internal
     public Driver driver() {
         return driver;
+    }
+
+    @Internal
+    public SpinGuard spin() {
+        return scope.neighbour.spin();
+    }
+
+    /** Why the adapter last dropped an Ethernet frame, if it has and that is known. */
+    @Internal
+    public @Nullable FrameDropped lastDrop() {
+        return scope.neighbour.incidents().lastDrop();
+    }
+
+    /** A path in the temporary folder that is this device's alone. A file there is removed with the device. */
+    @Internal
+    public Path privateFile() {
+        if (privateFile == null) {
+            privateFile = Path.of(System.getProperty("java.io.tmpdir"), "hcaemu-keys-" + UUID.randomUUID());
+            File file = privateFile.toFile();
+            file.deleteOnExit();
+            dependents.add(file::delete);
+        }
+        return privateFile;
     }
 
     /** What is closed with the device, before its objects are. */

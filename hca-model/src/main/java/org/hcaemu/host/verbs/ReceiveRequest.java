@@ -18,6 +18,11 @@ public final class ReceiveRequest {
     private long id;
     private boolean unchecked;
 
+    /** A call on it has thrown, so its caller may have given it up. */
+    private boolean faltered;
+
+    private boolean replaced;
+
     ReceiveRequest(VerbsObject queue, RqProducer ring) {
         this.queue = queue;
         this.ring = ring;
@@ -26,6 +31,8 @@ public final class ReceiveRequest {
 
     /** Adds a piece of a region to where the message goes. */
     public ReceiveRequest into(Region region, long offset, int length) {
+        requireStarted();
+        faltered = true;
         region.requireOnDeviceOf(queue);
         return piece(region.address() + offset, length, region.lkey());
     }
@@ -34,14 +41,17 @@ public final class ReceiveRequest {
     public ReceiveRequest piece(long address, int length, int lkey) {
         requireStarted();
         if (length == 0) {
+            faltered = false;
             return this;
         }
+        faltered = true;
         if (size == wqe.capacity()) {
             throw new IllegalArgumentException("a receive of " + queue + " has room for "
                     + (size - ring.scatterListOffset()) / DataSegment.SIZE + " pieces");
         }
         data.wrap(wqe, size).byteCount(length).lkey(lkey).addr(address);
         size += DataSegment.SIZE;
+        faltered = false;
         return this;
     }
 
@@ -70,8 +80,9 @@ public final class ReceiveRequest {
 
     /** Writes the WQE alone. The next {@link #post} announces it. */
     public void enqueue() {
-        queue.requireOpen();
         requireStarted();
+        faltered = true;
+        queue.requireOpen();
         if (ring.room() <= 0 && !unchecked) {
             throw new ExhaustedException(
                     ExhaustedException.Resource.RECEIVE_QUEUE,
@@ -85,7 +96,26 @@ public final class ReceiveRequest {
         size = NOT_STARTED;
     }
 
+    /** The object for the next receive. One that was given up is never reused, as its holder may yet post it. */
+    ReceiveRequest successor() {
+        if (size == NOT_STARTED) {
+            return this;
+        }
+        if (!faltered) {
+            throw new IllegalStateException("a receive of " + queue + " has been started and not posted: end it with"
+                    + " post() or enqueue(), or call discardUnposted(), before starting another");
+        }
+        replaced = true;
+        return new ReceiveRequest(queue, ring);
+    }
+
+    void discard() {
+        faltered = true;
+        replaced = size != NOT_STARTED;
+    }
+
     ReceiveRequest start() {
+        faltered = false;
         size = ring.scatterListOffset();
         id = 0;
         unchecked = false;
@@ -93,8 +123,8 @@ public final class ReceiveRequest {
     }
 
     private void requireStarted() {
-        if (size == NOT_STARTED) {
-            throw new IllegalStateException("the receive was already posted");
+        if (size == NOT_STARTED || replaced) {
+            throw new IllegalStateException("the receive was " + (replaced ? "given up" : "already posted"));
         }
     }
 }

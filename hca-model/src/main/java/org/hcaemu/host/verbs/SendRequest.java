@@ -50,6 +50,11 @@ public final class SendRequest {
     private boolean needsAddress;
     private boolean followsUmr;
 
+    /** A call on it is under way or has thrown, so its caller may have given it up. */
+    private boolean faltered;
+
+    private boolean replaced;
+
     // The control segment stays from one request to the next, so a run of like ones changes only its index.
     private int lastPlainOpcode = NOT_STARTED;
     private int lastSize;
@@ -64,17 +69,27 @@ public final class SendRequest {
 
     /** Adds a piece of a region to what is sent. */
     public SendRequest from(Region region, long offset, int length) {
-        region.requireOnDeviceOf(qp);
-        return piece(region.address() + offset, length, region.lkey());
+        begin();
+        if (!sendsData()) {
+            throw new IllegalStateException(name() + " sends no data, so it takes no from()"
+                    + (fetchesData() ? "; into() says where its result goes" : ""));
+        }
+        return piece(region, offset, length);
     }
 
     /** Adds a piece of a region to where an RDMA READ or an atomic puts its result. */
     public SendRequest into(Region region, long offset, int length) {
-        return from(region, offset, length);
+        begin();
+        if (!fetchesData()) {
+            throw new IllegalStateException(name() + " brings no data back, so it takes no into()"
+                    + (sendsData() ? "; from() says what it sends" : ""));
+        }
+        return piece(region, offset, length);
     }
 
     /** Adds a piece by its address and key. An empty one is left out, as to the device 0 bytes means 2 GiB. */
     public SendRequest piece(long address, int length, int lkey) {
+        begin();
         if (length != 0) {
             data.wrap(wqe, append(DataSegment.SIZE))
                     .inline(false)
@@ -82,20 +97,27 @@ public final class SendRequest {
                     .lkey(lkey)
                     .addr(address);
         }
-        return this;
+        return done();
+    }
+
+    private SendRequest piece(Region region, long offset, int length) {
+        region.requireOnDeviceOf(qp);
+        return piece(region.address() + offset, length, region.lkey());
     }
 
     /** Adds bytes to what is sent, in the WQE itself, so that they need no key. */
     public SendRequest inline(byte[] bytes) {
+        begin();
         wqe.putBytes(inlineRoom(bytes.length), bytes);
-        return this;
+        return done();
     }
 
     /** As {@link #inline(byte[])}, from a part of a buffer. */
     public SendRequest inline(DirectBuffer bytes, int index, int length) {
+        begin();
         Objects.checkFromIndexSize(index, length, bytes.capacity());
         wqe.putBytes(inlineRoom(length), bytes, index, length);
-        return this;
+        return done();
     }
 
     /** What the completion's {@link WorkCompletion#id} will be; 0 by default. */
@@ -106,22 +128,24 @@ public final class SendRequest {
 
     /** Gives a SEND or an RDMA WRITE a value that the peer's completion shows. */
     public SendRequest immediate(int value) {
+        begin();
         if (opcode != WqeOpcode.SEND && opcode != WqeOpcode.RDMA_WRITE) {
             throw new IllegalStateException("only a plain SEND or RDMA WRITE takes an immediate value");
         }
         opcode = opcode == WqeOpcode.SEND ? WqeOpcode.SEND_IMM : WqeOpcode.RDMA_WRITE_IMM;
         immediate = value;
-        return this;
+        return done();
     }
 
     /** Makes a SEND invalidate one of the peer's keys. */
     public SendRequest invalidating(int rkey) {
+        begin();
         if (opcode != WqeOpcode.SEND) {
             throw new IllegalStateException("only a plain SEND can invalidate a key");
         }
         opcode = WqeOpcode.SEND_INVAL;
         immediate = rkey;
-        return this;
+        return done();
     }
 
     /** Asks for a completion on a QP that does not signal every WQE. */
@@ -146,21 +170,21 @@ public final class SendRequest {
     public SendRequest to(AddressHandle destination) {
         address(QpType.UD);
         vector.copy(destination.vector);
-        return this;
+        return done();
     }
 
     /** Addresses a datagram to another QP or with another Q_Key than the handle was made with. */
     public SendRequest to(AddressHandle destination, int qpn, int qkey) {
-        to(destination);
+        to(destination).begin();
         vector.dqpDctNumber(qpn).qkey(qkey);
-        return this;
+        return done();
     }
 
     /** Addresses an XRC request to one of the peer's SRQs, whose PD is also that of its RDMA keys. */
     public SendRequest toSrq(int srqNumber) {
         address(QpType.XRC_SEND);
         xrc.clear().xrcSrqn(srqNumber);
-        return this;
+        return done();
     }
 
     /**
@@ -175,6 +199,7 @@ public final class SendRequest {
 
     /** Writes the WQE alone. The next {@link #post} or {@link WorkQueues#ringDoorbell} announces it. */
     public void enqueue() {
+        begin();
         check();
         boolean plain = !fenced && !followsUmr && !solicited && immediate == 0;
         if (!plain || opcode != lastPlainOpcode || size != lastSize || signalled != lastSignalled) {
@@ -198,6 +223,26 @@ public final class SendRequest {
         };
     }
 
+    /** The object for the next request. One that was given up is never reused, as its holder may yet post it. */
+    SendRequest successor() {
+        if (opcode == NOT_STARTED) {
+            return this;
+        }
+        if (!faltered) {
+            throw new IllegalStateException(name() + " on " + qp + " has been started and not posted: end it with"
+                    + " post() or enqueue(), or call discardUnposted(), before starting another request");
+        }
+        replaced = true;
+        SendRequest next = new SendRequest(qp);
+        next.followsUmr = followsUmr;
+        return next;
+    }
+
+    void discard() {
+        faltered = true;
+        replaced = opcode != NOT_STARTED;
+    }
+
     SendRequest start(int newOpcode) {
         startLocal(newOpcode);
         size = headerSize;
@@ -207,6 +252,7 @@ public final class SendRequest {
 
     /** Starts a request that sends no packet, and so has no address on any transport. */
     SendRequest startLocal(int newOpcode) {
+        faltered = false;
         opcode = newOpcode;
         size = ControlSegment.SIZE;
         immediate = 0;
@@ -218,11 +264,12 @@ public final class SendRequest {
         return this;
     }
 
-    /** Starts a UMR of this size, all zero. The key will change, so the request must be sure to be posted. */
+    /** Starts a zeroed UMR, to be {@link #done}. The key will change, so the request must be sure to be posted. */
     MutableDirectBuffer startUmr(int key, int wqeSize) {
         startLocal(WqeOpcode.UMR);
         immediate = key;
         size = wqeSize;
+        begin();
         check();
         wqe.setMemory(ControlSegment.SIZE, wqeSize - ControlSegment.SIZE, (byte) 0);
         return wqe;
@@ -237,6 +284,32 @@ public final class SendRequest {
     SendRequest operands(long swapOrAdd, long compare) {
         atomic.wrap(wqe, append(AtomicSegment.SIZE)).swapAdd(swapOrAdd).compare(compare);
         return this;
+    }
+
+    /** Starts a call that may throw. */
+    private void begin() {
+        if (opcode == NOT_STARTED || replaced) {
+            throw new IllegalStateException("the request was " + (replaced ? "given up" : "already posted"));
+        }
+        faltered = true;
+    }
+
+    /** Ends a call that might have thrown. */
+    SendRequest done() {
+        faltered = false;
+        return this;
+    }
+
+    private String name() {
+        return "the " + WqeOpcode.nameOf(opcode);
+    }
+
+    private boolean fetchesData() {
+        return opcode == WqeOpcode.RDMA_READ || operandSize(opcode) > 0;
+    }
+
+    private boolean sendsData() {
+        return !fetchesData() && opcode != WqeOpcode.NOP && opcode != WqeOpcode.UMR;
     }
 
     private void writeControl() {
@@ -261,6 +334,7 @@ public final class SendRequest {
     }
 
     private void address(QpType type) {
+        begin();
         if (qp.type() != type || opcode == WqeOpcode.NOP || opcode == WqeOpcode.UMR) {
             throw new IllegalStateException("this address is for the packets of a " + type + " QP");
         }
@@ -268,8 +342,8 @@ public final class SendRequest {
     }
 
     private int inlineRoom(int length) {
-        if (opcode == WqeOpcode.RDMA_READ || operandSize(opcode) > 0) {
-            throw new IllegalStateException("an RDMA READ or an atomic has no inline data");
+        if (!sendsData()) {
+            throw new IllegalStateException(name() + " has no inline data");
         }
         if (length == 0) {
             return 0;
@@ -293,11 +367,8 @@ public final class SendRequest {
 
     private void check() {
         qp.requireOpen();
-        if (opcode == NOT_STARTED || needsAddress) {
-            throw new IllegalStateException(
-                    needsAddress
-                            ? "a request on a " + qp.type() + " QP needs a destination"
-                            : "the request was already posted");
+        if (needsAddress) {
+            throw new IllegalStateException("a request on a " + qp.type() + " QP needs a destination");
         }
         if (!qp.unchecked && (qp.knownState < QpState.RTS || SqProducer.wqebbsFor(size) > ring.room())) {
             throw refusal();

@@ -40,7 +40,7 @@ public final class SharedReceiveQueue extends VerbsObject {
     private final ProtectionDomain domain;
     private final @Nullable Xrc xrc;
     private final RqProducer receives;
-    private final ReceiveRequest request;
+    private ReceiveRequest request;
     private final int number;
 
     SharedReceiveQueue(ProtectionDomain domain, int depth, int maxSge, @Nullable Xrc xrc, Rollback rollback) {
@@ -69,7 +69,13 @@ public final class SharedReceiveQueue extends VerbsObject {
     /** Starts a receive. */
     public ReceiveRequest receive() {
         requireOpen();
+        request = request.successor();
         return request.start();
+    }
+
+    /** Gives up a receive that was started, and neither posted nor enqueued. */
+    public void discardUnposted() {
+        request.discard();
     }
 
     /** The receives that can still be posted. */

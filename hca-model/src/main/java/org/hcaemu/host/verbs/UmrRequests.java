@@ -58,7 +58,7 @@ final class UmrRequests {
                     .lkey(region.scope.driver.reservedLkey())
                     .addr(region.translations().deviceAddress(0));
         }
-        return request;
+        return request.done();
     }
 
     static SendRequest bind(
@@ -77,7 +77,7 @@ final class UmrRequests {
                 part.length(),
                 access);
         part.writeTo(new Klm().wrap(wqe, TRANSLATIONS));
-        return request;
+        return request.done();
     }
 
     static SendRequest invalidate(SendRequest request, Region region) {
@@ -85,7 +85,7 @@ final class UmrRequests {
         MutableDirectBuffer wqe = request.startUmr(region.lkey(), TRANSLATIONS);
         control(wqe).inline(true).checkQpn(fromQp).mkeyMask(MkeyMaskBit.FREE | (fromQp ? MkeyMaskBit.QPN : 0));
         context(wqe).free(true);
-        return request;
+        return request.done();
     }
 
     private static UmrControlSegment control(MutableDirectBuffer wqe) {

@@ -88,7 +88,7 @@ public abstract class VerbsObject implements AutoCloseable {
         }
     }
 
-    /** Devices deal the same keys and numbers, so another's would quietly name an object of this one. */
+    /** Another device's key or number means nothing on this one. */
     final void requireOnDeviceOf(VerbsObject user) {
         if (scope.driver != user.scope.driver) {
             throw new IllegalArgumentException(this + " belongs to another device than " + user);

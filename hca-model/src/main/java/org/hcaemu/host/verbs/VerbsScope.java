@@ -1,5 +1,7 @@
 package org.hcaemu.host.verbs;
 
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.agrona.collections.Int2ObjectHashMap;
 import org.hcaemu.host.driver.Driver;
 import org.hcaemu.host.driver.QpTable;
@@ -15,13 +17,16 @@ final class VerbsScope {
     final QpTable<WorkQueues> qps = new QpTable<>(QP_NUMBERS);
     final Int2ObjectHashMap<SharedReceiveQueue> xrcSrqs = new Int2ObjectHashMap<>();
     final RegionTable regions;
+    final Neighbour neighbour;
 
     private @Nullable VerbsObject newest;
     private boolean closed;
 
-    VerbsScope(Driver driver, RegionTable regions) {
+    VerbsScope(Driver driver, RegionTable regions, Neighbour neighbour) {
         this.driver = driver;
         this.regions = regions;
+        this.neighbour = neighbour;
+        neighbour.scopes().addFirst(this);
     }
 
     void add(VerbsObject object) {
@@ -43,6 +48,13 @@ final class VerbsScope {
         }
         object.older = null;
         object.newer = null;
+    }
+
+    /** The open CQs, newest first. */
+    Stream<CompletionSource> cqs() {
+        return Stream.iterate(newest, Objects::nonNull, object -> object.older)
+                .filter(CompletionSource.class::isInstance)
+                .map(CompletionSource.class::cast);
     }
 
     BufferSlice registrable(BufferSlice slice) {
@@ -73,5 +85,6 @@ final class VerbsScope {
             next.close();
         }
         closed = true;
+        neighbour.scopes().remove(this);
     }
 }

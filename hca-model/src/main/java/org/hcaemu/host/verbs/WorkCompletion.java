@@ -1,13 +1,13 @@
 package org.hcaemu.host.verbs;
 
-import org.agrona.DirectBuffer;
+import org.agrona.concurrent.UnsafeBuffer;
 import org.hcaemu.prm.cq.Cqe;
+import org.hcaemu.prm.cq.Cqe128;
 import org.hcaemu.prm.cq.CqeOpcode;
 import org.hcaemu.prm.cq.ErrorCqe;
 import org.hcaemu.prm.wqe.WqeOpcode;
-import org.hcaemu.trace.Bytes;
 
-/** A polled CQE. Its CQ reuses the object, so {@link #copy} one that must outlive the next call on that CQ. */
+/** A polled CQE. It keeps its value, unless its holder hands it to a CQ to be filled again. */
 public final class WorkCompletion {
     /** What completed. */
     public enum Kind {
@@ -26,15 +26,18 @@ public final class WorkCompletion {
         RECEIVE_RDMA_WRITE
     }
 
-    private final Cqe cqe;
-    private final ErrorCqe error;
+    private final byte[] bytes = new byte[Cqe128.SIZE];
+    private final UnsafeBuffer entry = new UnsafeBuffer(bytes, 0, Cqe.SIZE);
+    private final Cqe cqe = new Cqe().wrap(entry, 0);
+    private final ErrorCqe error = new ErrorCqe().wrap(entry, 0);
+    private String cause = "";
     private long id;
     private int index;
     private boolean failedLocally;
 
-    WorkCompletion(Cqe cqe) {
-        this.cqe = cqe;
-        error = new ErrorCqe().wrap(cqe.buffer(), cqe.offset());
+    /** A completion for {@link CompletionSource#poll(WorkCompletion)} to fill. Until then it has failed. */
+    public WorkCompletion() {
+        error.opcode(CqeOpcode.REQ_ERR);
     }
 
     /** The id that the request was posted with. */
@@ -63,6 +66,11 @@ public final class WorkCompletion {
             throw new CompletionException(this);
         }
         return this;
+    }
+
+    /** Which check failed, on this host or its peer. It is empty for a success, and where only a card would know. */
+    public String cause() {
+        return cause;
     }
 
     /** The vendor's finer code of an error, or 0. */
@@ -145,13 +153,12 @@ public final class WorkCompletion {
         return index;
     }
 
-    /** A completion that stays as it is. */
+    /** A completion that stays as it is when this one is filled again. */
     public WorkCompletion copy() {
-        DirectBuffer entry =
-                Bytes.copyOf(cqe.buffer(), 0, cqe.buffer().capacity()).buffer();
-        WorkCompletion copy = new WorkCompletion(new Cqe().wrap(entry, cqe.offset()));
+        WorkCompletion copy = new WorkCompletion();
+        copy.fill(cqe, index);
         copy.id = id;
-        copy.index = index;
+        copy.cause = cause;
         copy.failedLocally = failedLocally;
         return copy;
     }
@@ -160,7 +167,8 @@ public final class WorkCompletion {
     public String toString() {
         String detail =
                 succeeded() ? length() + " bytes" : "vendor syndrome 0x" + Integer.toHexString(vendorSyndrome());
-        return "%s %d on QP 0x%x: %s, %s".formatted(kind(), id, qpNumber(), status(), detail);
+        return "%s %d on QP 0x%x: %s, %s".formatted(kind(), id, qpNumber(), status(), detail)
+                + (cause.isEmpty() ? "" : ": " + cause);
     }
 
     static boolean isRequester(Cqe cqe) {
@@ -168,7 +176,15 @@ public final class WorkCompletion {
         return opcode == CqeOpcode.REQ || opcode == CqeOpcode.REQ_ERR;
     }
 
-    void reset(int newIndex) {
+    void fill(Cqe from, int newIndex) {
+        int size = from.buffer().capacity();
+        if (size != entry.capacity()) {
+            entry.wrap(bytes, 0, size);
+            cqe.wrap(entry, from.offset());
+            error.wrap(entry, from.offset());
+        }
+        from.buffer().getBytes(0, bytes, 0, size);
+        cause = "";
         index = newIndex;
         id = 0;
         failedLocally = false;
@@ -181,9 +197,14 @@ public final class WorkCompletion {
     /** The CQE held the message, and the WQE's keys did not take it. */
     void failLocally() {
         failedLocally = true;
+        cause = "the message came in the CQE, and the WQE's keys do not allow it to be written where the WQE says";
     }
 
-    private boolean isErrorCqe() {
+    void cause(String text) {
+        cause = text;
+    }
+
+    boolean isErrorCqe() {
         int opcode = cqe.opcode();
         return opcode == CqeOpcode.REQ_ERR || opcode == CqeOpcode.RESP_ERR;
     }

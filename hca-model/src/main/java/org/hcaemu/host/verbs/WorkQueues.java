@@ -14,9 +14,12 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The posting side of a QP. Each verb starts a request, whose further calls chain and end in {@code post()}. A QP
- * reuses one object for its send requests and one for its receives, so finish a request before starting the next.
+ * reuses one object for its send requests and one for its receives, so a request must end before the next starts.
  */
 public abstract class WorkQueues extends VerbsObject {
+    /** The other end of a connection. */
+    record Peer(long mac, int qpn) {}
+
     final CompletionSource sendCq;
     final CompletionSource receiveCq;
     final DoorbellRecord record;
@@ -27,6 +30,9 @@ public abstract class WorkQueues extends VerbsObject {
 
     /** Whether {@link #withoutChecks} is running. */
     boolean unchecked;
+
+    @Nullable
+    Peer peer;
 
     private final int number;
     private final QpType type;
@@ -68,6 +74,7 @@ public abstract class WorkQueues extends VerbsObject {
         if (knownState == QpState.RST && !unchecked) {
             throw new IllegalStateException(this + " takes no receives in the reset state");
         }
+        receiveRequest = receiveRequest.successor();
         return receiveRequest.start();
     }
 
@@ -149,6 +156,16 @@ public abstract class WorkQueues extends VerbsObject {
         if (ring.hasUnannounced()) {
             ring.storeRecord();
             ring.ringDoorbell(doorbell);
+        }
+    }
+
+    /** Gives up the requests that were started, and neither posted nor enqueued. */
+    public final void discardUnposted() {
+        if (sendRequest != null) {
+            sendRequest.discard();
+        }
+        if (receiveRequest != null) {
+            receiveRequest.discard();
         }
     }
 
@@ -261,6 +278,7 @@ public abstract class WorkQueues extends VerbsObject {
         if (sendRequest == null) {
             sendRequest = new SendRequest(this);
         }
+        sendRequest = sendRequest.successor();
         return sendRequest;
     }
 }

@@ -10,6 +10,7 @@ import org.hcaemu.host.verbs.MemoryRegion;
 import org.hcaemu.host.verbs.ProtectionDomain;
 import org.hcaemu.host.verbs.QueuePair;
 import org.hcaemu.host.verbs.RemoteRegion;
+import org.hcaemu.host.verbs.WorkCompletion;
 import org.hcaemu.testbed.Host;
 import org.hcaemu.testbed.Testbed;
 import org.hcaemu.trace.misuse.MisuseChecker;
@@ -29,6 +30,7 @@ final class Connection implements AutoCloseable {
     final MisuseChecker checker;
 
     private final SplittableRandom random = new SplittableRandom(1);
+    private final WorkCompletion completion = new WorkCompletion();
     private final byte[] pattern;
 
     Connection(int bytes, boolean checked) {
@@ -55,8 +57,8 @@ final class Connection implements AutoCloseable {
         expect(sendCq, id);
     }
 
-    static void expect(CompletionQueue cq, long id) {
-        if (cq.await().check().id() != id) {
+    void expect(CompletionQueue cq, long id) {
+        if (cq.await(completion).check().id() != id) {
             throw new IllegalStateException("the completion is not that of request " + id);
         }
     }

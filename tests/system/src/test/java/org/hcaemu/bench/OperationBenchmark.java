@@ -70,7 +70,7 @@ public class OperationBenchmark {
                 .id(++id)
                 .signalled()
                 .post();
-        Connection.expect(connection.sendCq, id);
+        connection.expect(connection.sendCq, id);
     }
 
     @Benchmark
@@ -83,7 +83,7 @@ public class OperationBenchmark {
                 .id(id)
                 .signalled()
                 .post();
-        Connection.expect(connection.sendCq, id);
-        Connection.expect(connection.receiveCq, id);
+        connection.expect(connection.sendCq, id);
+        connection.expect(connection.receiveCq, id);
     }
 }

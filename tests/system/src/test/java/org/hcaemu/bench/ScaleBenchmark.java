@@ -7,6 +7,7 @@ import org.hcaemu.host.verbs.CompletionQueue;
 import org.hcaemu.host.verbs.MemoryRegion;
 import org.hcaemu.host.verbs.ProtectionDomain;
 import org.hcaemu.host.verbs.QueuePair;
+import org.hcaemu.host.verbs.WorkCompletion;
 import org.hcaemu.testbed.Testbed;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.Scope;
@@ -89,9 +90,10 @@ public class ScaleBenchmark {
             }
         }
         posts.forEach(Runnable::run);
+        WorkCompletion completion = new WorkCompletion();
         for (int pair = 0; pair < cqs.size(); pair++) {
             for (int i = 0; i < connectionsPerPair; i++) {
-                cqs.get(pair).await().check();
+                cqs.get(pair).await(completion).check();
             }
             if (targets.get(pair).buffer().getLong(0) != pair + 1) {
                 throw new IllegalStateException("the bytes did not arrive");

@@ -51,7 +51,8 @@ public final class EventSteps implements Family {
         }
         return () -> {
             if (!stage.await(cq.get().own()::pollEvent, timeout)) {
-                throw stage.waitedInVain("an event of " + cq, timeout);
+                throw stage.waitedInVain(
+                        "an event of " + cq, timeout, cq.get().own().explainMissingEvent());
             }
             cq.host()
                     .report(new ScenarioEvent.Observed(

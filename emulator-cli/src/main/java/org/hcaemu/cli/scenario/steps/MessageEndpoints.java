@@ -92,7 +92,7 @@ public final class MessageEndpoints implements Family {
             if (stays) {
                 scope.stage().pass(timeout);
             } else if (!scope.stage().await(() -> transfer.status() != Transfer.Status.PENDING, timeout)) {
-                throw scope.stage().waitedInVain("the end of " + named, timeout);
+                throw scope.stage().waitedInVain("the end of " + named, timeout, transfer.explainStall());
             }
             if (transfer.status() != expected) {
                 throw new StepFailure(

@@ -74,7 +74,8 @@ final class Poll implements Runnable {
         for (long i = 0, all = count.getAsLong(); i < all; i++) {
             if (!take() && !stage.await(this::take, timeout)) {
                 String which = all == 1 ? "a completion" : "completion " + (i + 1) + " of " + all;
-                throw stage.waitedInVain(which + " on " + cq, timeout);
+                throw stage.waitedInVain(
+                        which + " on " + cq, timeout, cq.get().source().explainStall());
             }
             WorkCompletion completion = Objects.requireNonNull(taken);
             if (stage.isWatched()) {
@@ -99,7 +100,8 @@ final class Poll implements Runnable {
     private void expect(WorkCompletion completion) {
         if (status != null && completion.status() != status) {
             throw new StepFailure("completion " + completion.index() + " of " + cq + " has status "
-                    + YamlNode.word(completion.status()) + ", expected " + YamlNode.word(status));
+                    + YamlNode.word(completion.status()) + ", expected " + YamlNode.word(status)
+                    + (completion.cause().isEmpty() ? "" : ": " + completion.cause()));
         }
         if (id != null) {
             id.expect(completion.id(), "the completion's id");

@@ -131,8 +131,8 @@ public final class RawQueueSteps implements Family {
         Consumer<FrameCompletion> expectation = expectation(keys, scope);
         return () -> {
             for (long left = count.getAsLong(); left > 0; left--) {
-                FrameCompletion completion =
-                        scope.stage().await(queue.get()::poll, "a completion of " + queue, timeout);
+                FrameCompletion completion = scope.stage()
+                        .await(queue.get()::poll, "a completion of " + queue, timeout, queue.get()::explainStall);
                 queue.host().report(new ScenarioEvent.Observed("polled " + queue, completion.toString(), List.of()));
                 expectation.accept(completion);
             }

@@ -23,6 +23,7 @@ import org.hcaemu.host.verbs.QpType;
 import org.hcaemu.host.verbs.QueuePair;
 import org.hcaemu.host.verbs.RdmaDevice;
 import org.hcaemu.host.verbs.RemoteRegion;
+import org.hcaemu.host.verbs.WorkCompletion;
 import org.hcaemu.host.verbs.WorkQueues;
 import org.hcaemu.prm.command.CommandOut;
 import org.hcaemu.prm.command.CommandStatus;
@@ -192,6 +193,7 @@ class DriverTest {
 
     @Test
     void postingAndPollingAllocateNothing() {
+        WorkCompletion completion = new WorkCompletion();
         try (Testbed testbed = new Testbed()) {
             VerbsRig.Side a = VerbsRig.Side.of(testbed.addHost("a"));
             VerbsRig.Side b = VerbsRig.Side.of(testbed.addHost("b"));
@@ -209,9 +211,9 @@ class DriverTest {
                     pair.a().write(target, 64).from(a.region(), 0, 64).post();
                     pair.a().read(target, 64).into(a.region(), 64, 64).post();
                     for (int k = 0; k < 3; k++) {
-                        a.cq().await().check();
+                        a.cq().await(completion).check();
                     }
-                    b.cq().await().check();
+                    b.cq().await(completion).check();
                 }
                 allocated += threads.getCurrentThreadAllocatedBytes();
             }

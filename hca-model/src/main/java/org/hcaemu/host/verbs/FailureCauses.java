@@ -1,0 +1,97 @@
+package org.hcaemu.host.verbs;
+
+import java.util.Objects;
+import org.hcaemu.prm.qp.QpState;
+import org.hcaemu.trace.Event;
+import org.hcaemu.trace.KeyRefused;
+import org.hcaemu.trace.PacketRefused;
+import org.hcaemu.trace.WqeRejected;
+
+/** Says which check lies behind an error completion, from what the adapters at both ends have refused. */
+final class FailureCauses {
+    private FailureCauses() {}
+
+    /** Empty if it is not known. */
+    static String of(WorkQueues qp, CompletionStatus status) {
+        Neighbour host = qp.scope.neighbour;
+        Incidents.OfQp own = host.incidents().latest(qp.number());
+        return switch (status) {
+            case WR_FLUSH_ERR -> flush(qp, own);
+            case TRANSPORT_RETRY_EXC_ERR -> host.isAlone() ? "" : silence(qp);
+            case REMOTE_ACCESS_ERR, REMOTE_INVAL_REQ_ERR, REMOTE_OP_ERR, RNR_RETRY_EXC_ERR -> peerRefusal(qp);
+            default -> own.refusal == null ? "" : "the adapter " + refused(own.refusal);
+        };
+    }
+
+    private static String flush(WorkQueues qp, Incidents.OfQp own) {
+        if (own.failure.isEmpty()) {
+            return qp.knownState == QpState.ERR ? qp + " was moved to the error state" : "";
+        }
+        boolean byRefusal =
+                own.refusal != null && !(own.refusal instanceof PacketRefused packet && leavesQpWorking(packet));
+        return qp + " had already failed (" + own.failure + ")"
+                + (byRefusal ? ", when the adapter " + refused(Objects.requireNonNull(own.refusal)) : "");
+    }
+
+    private static boolean leavesQpWorking(PacketRefused packet) {
+        return packet.reason() == PacketRefused.Reason.NO_RECEIVE_WQE || isUnanswered(packet);
+    }
+
+    private static boolean isUnanswered(PacketRefused packet) {
+        return switch (packet.reason()) {
+            case NO_SUCH_QP, QP_NOT_READY, WRONG_TRANSPORT, WRONG_ADDRESS, WRONG_PEER, WRONG_PKEY, WRONG_QKEY -> true;
+            default -> false;
+        };
+    }
+
+    /** What the QP's peer last refused, or empty. */
+    static String peerRefusal(WorkQueues qp) {
+        WorkQueues.Peer peer = qp.peer;
+        Neighbour far = qp.scope.neighbour.hostOf(peer);
+        Event refusal = peer == null || far == null ? null : far.incidents().latest(peer.qpn()).refusal;
+        return peer == null || far == null || refusal == null
+                ? ""
+                : "its peer, " + far.nameOf(peer.qpn()) + ", " + refused(refusal);
+    }
+
+    /** Why a QP's packets get no answer. */
+    static String silence(WorkQueues qp) {
+        Neighbour host = qp.scope.neighbour;
+        WorkQueues.Peer peer = qp.peer;
+        Neighbour far = host.hostOf(peer);
+        if (peer == null || far == null) {
+            return "no answer came, and no host here has the MAC address that it sends to";
+        }
+        String name = "its peer, " + far.nameOf(peer.qpn()) + ", ";
+        Incidents.OfQp theirs = far.incidents().current(peer.qpn());
+        if (!theirs.failure.isEmpty()) {
+            return name + "has failed (" + theirs.failure + ")";
+        }
+        if (theirs.refusal instanceof PacketRefused packet && isUnanswered(packet)) {
+            return name + refused(packet);
+        }
+        long lost = host.incidents().lostFrames()
+                + (far == host ? 0 : far.incidents().lostFrames());
+        if (lost > 0) {
+            return "no answer came, and the links to " + far.nameOf(peer.qpn()) + " have lost " + lost
+                    + (lost == 1 ? " frame" : " frames");
+        }
+        if (theirs.disorder != null) {
+            return name + refused(theirs.disorder);
+        }
+        return host.incidents().latest(qp.number()).refusal instanceof PacketRefused answer && isUnanswered(answer)
+                ? "the adapter " + refused(answer)
+                : "no answer came in time from " + far.nameOf(peer.qpn());
+    }
+
+    /** A refusal as the predicate of a sentence. */
+    static String refused(Event refusal) {
+        if (refusal instanceof KeyRefused key) {
+            return "refused " + VerbsObject.named("key", key.key()) + " for a " + key.explanation();
+        }
+        if (refusal instanceof WqeRejected wqe) {
+            return "rejected WQE " + wqe.counter() + ": " + wqe.cause();
+        }
+        return refusal instanceof PacketRefused packet ? "refused " + packet.explanation() : refusal.summary();
+    }
+}

@@ -1,0 +1,80 @@
+package org.hcaemu.host.verbs;
+
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Map;
+import org.hcaemu.host.SpinGuard;
+import org.hcaemu.host.driver.RqProducer;
+import org.hcaemu.prm.Internal;
+import org.jspecify.annotations.Nullable;
+
+/** One host of a {@link Neighbourhood}: what its adapter has refused, and the queues of its driver if it has ours. */
+@Internal
+public final class Neighbour {
+    private final String name;
+    private final Map<Long, Neighbour> byMac;
+    private final SpinGuard spin;
+    private final Deque<VerbsScope> scopes = new ArrayDeque<>();
+    private final Incidents incidents = new Incidents(this::progressOf);
+
+    Neighbour(String name, Map<Long, Neighbour> byMac, SpinGuard spin) {
+        this.name = name;
+        this.byMac = byMac;
+        this.spin = spin;
+    }
+
+    /** A host that knows no more of the world than a driver on a card does. */
+    static Neighbour alone() {
+        return new Neighbour("", Map.of(), new SpinGuard(null));
+    }
+
+    SpinGuard spin() {
+        return spin;
+    }
+
+    Incidents incidents() {
+        return incidents;
+    }
+
+    /** The lite contexts, newest first, and then the device. */
+    Deque<VerbsScope> scopes() {
+        return scopes;
+    }
+
+    boolean isAlone() {
+        return byMac.isEmpty();
+    }
+
+    /** The host that a connected QP sends to, if it is in this process. */
+    @Nullable
+    Neighbour hostOf(WorkQueues.@Nullable Peer peer) {
+        return peer == null ? null : byMac.get(peer.mac());
+    }
+
+    /** A QP, as the party that posts to it sees it. */
+    @Nullable
+    WorkQueues qp(int number) {
+        for (VerbsScope scope : scopes) {
+            WorkQueues qp = scope.qps.get(number);
+            if (qp != null) {
+                return qp;
+            }
+        }
+        return null;
+    }
+
+    String nameOf(int qpn) {
+        return VerbsObject.named("QP", qpn) + " of " + name;
+    }
+
+    /** A value that changes when a completion of the QP is polled. */
+    private long progressOf(int qpn) {
+        WorkQueues qp = qp(qpn);
+        if (qp == null) {
+            return 0;
+        }
+        RqProducer receives = qp.anyReceiveRing();
+        long sends = qp.hasSendRing() ? qp.sendRing().tail() : 0;
+        return sends << Integer.SIZE | (receives == null ? 0 : receives.tail());
+    }
+}
