@@ -22,11 +22,13 @@ record Announcement(Kind kind, String text, String words, int start, int end, lo
     private static final int REST = 200;
 
     private static final Pattern WORDS = Pattern.compile(
-            "(got completion with error:|dump error cqe|error cqe(?: on cqn|:)|wc error: \\d+, message|cqe dump:)"
-                    + "|(wqe dump:|dump wqe (?:at|index))|dump command (data )?[\\w ]{1,60}\\(0x");
+            "(got completion with error:|dump error cqe|error cqe(?: on cqn|:)|wc error: \\d+, message|cqe dump:"
+                    + "|dump cqe for cqn(?: 0x\\p{XDigit}+:)?)"
+                    + "|(wqe dump:|dump wqe (?:at(?: (?:0x)?\\p{XDigit}+)?|index))"
+                    + "|dump command (data )?[\\w ]{1,60}\\(0x");
 
-    private static final Pattern PROMISE =
-            Pattern.compile("(?:with error:|dump error cqe|wqe dump: wq size .*len: \\d+|\\) (?:in|out)put) *$");
+    private static final Pattern PROMISE = Pattern.compile("(?:with error:|dump error cqe|for cqn 0x\\w+:|wqe at 0x\\w+"
+            + "|wqe dump: wq size .*len: \\d+|\\) (?:in|out)put) *$");
 
     static @Nullable Announcement in(String line, long number) {
         if (!line.contains("cqe") && !line.contains("error:") && !line.contains("dump")) {

@@ -22,7 +22,7 @@ final class Backlog {
         void finish(Findings findings) throws IOException;
     }
 
-    private record Waiting(Entry entry, long position) {}
+    private record Waiting(Entry entry, long position, long line) {}
 
     private final Deque<Waiting> entries = new ArrayDeque<>();
     private final Findings findings;
@@ -33,12 +33,18 @@ final class Backlog {
     }
 
     void add(Entry entry) {
-        entries.add(new Waiting(entry, position));
+        entries.add(new Waiting(entry, position, entry.lastLine()));
     }
 
     /** Counts characters that entries have taken, so that the oldest entry gives way before they fill the heap. */
     void grew(int characters) {
         position += characters;
+    }
+
+    /** The line before which all has been reported, once this one has been read. */
+    long horizon(long line) {
+        Waiting head = entries.peek();
+        return head == null ? line : head.line();
     }
 
     /** Reports whatever is complete, or has waited too long. */

@@ -118,7 +118,11 @@ final class CommandShape implements Shape {
     private static void show(int opcode, boolean output, Bytes message, String prefix, Decoded decoded) {
         CommandOut result = new CommandOut().wrap(message.buffer(), 0);
         if (output && message.length() >= CommandOut.SIZE && result.status() != CommandStatus.OK) {
-            CommandFailure.explain(opcode, result.status(), Integer.toUnsignedLong(result.syndrome()), decoded);
+            Facts facts = new Facts()
+                    .put("opcode", opcode)
+                    .put("status", result.status())
+                    .put("syndrome", Integer.toUnsignedLong(result.syndrome()));
+            CommandFailure.explain(facts, decoded);
             decoded.show(prefix, new Event.Part(CommandOut.layout(), message));
         } else {
             decoded.show(prefix, new Event.Part(layout(opcode, output), message));

@@ -1,49 +1,148 @@
 package org.hcaemu.cli.decode;
 
+import java.nio.ByteOrder;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.StringJoiner;
+import org.agrona.concurrent.UnsafeBuffer;
+import org.hcaemu.prm.cq.CqeOpcode;
 import org.hcaemu.prm.cq.CqeSyndrome;
+import org.hcaemu.prm.cq.ErrorCqe;
 
-/** What a failed completion's syndromes mean. */
+/** What a failed completion's status and syndromes mean. */
 final class CompletionError {
-    /** A syndrome that the report does not give. */
-    static final int NOT_GIVEN = -1;
+    private static final int GENERAL_ERROR = 21;
 
     /** The verbs' status that Linux and rdma-core report for a syndrome. */
-    record Status(int syndrome, int number, String name, String words) {}
-
-    static final List<Status> STATUSES = List.of(
-            new Status(CqeSyndrome.LOCAL_LENGTH_ERR, 1, "LOC_LEN_ERR", "local length error"),
-            new Status(CqeSyndrome.LOCAL_QP_OP_ERR, 2, "LOC_QP_OP_ERR", "local QP operation error"),
-            new Status(CqeSyndrome.LOCAL_PROT_ERR, 4, "LOC_PROT_ERR", "local protection error"),
-            new Status(CqeSyndrome.WR_FLUSH_ERR, 5, "WR_FLUSH_ERR", "work request flushed error"),
-            new Status(CqeSyndrome.MW_BIND_ERR, 6, "MW_BIND_ERR", "memory bind operation error"),
-            new Status(CqeSyndrome.BAD_RESP_ERR, 7, "BAD_RESP_ERR", "bad response error"),
-            new Status(CqeSyndrome.LOCAL_ACCESS_ERR, 8, "LOC_ACCESS_ERR", "local access error"),
-            new Status(CqeSyndrome.REMOTE_INVAL_REQ_ERR, 9, "REM_INV_REQ_ERR", "remote invalid request error"),
-            new Status(CqeSyndrome.REMOTE_ACCESS_ERR, 10, "REM_ACCESS_ERR", "remote access error"),
-            new Status(CqeSyndrome.REMOTE_OP_ERR, 11, "REM_OP_ERR", "remote operation error"),
-            new Status(CqeSyndrome.TRANSPORT_RETRY_EXC_ERR, 12, "RETRY_EXC_ERR", "transport retry counter exceeded"),
-            new Status(CqeSyndrome.RNR_RETRY_EXC_ERR, 13, "RNR_RETRY_EXC_ERR", "RNR retry counter exceeded"),
-            new Status(CqeSyndrome.REMOTE_ABORTED_ERR, 16, "REM_ABORT_ERR", "remote aborted error"));
+    private static final Map<Integer, Integer> STATUSES = Map.ofEntries(
+            Map.entry(CqeSyndrome.LOCAL_LENGTH_ERR, 1),
+            Map.entry(CqeSyndrome.LOCAL_QP_OP_ERR, 2),
+            Map.entry(CqeSyndrome.LOCAL_PROT_ERR, 4),
+            Map.entry(CqeSyndrome.WR_FLUSH_ERR, 5),
+            Map.entry(CqeSyndrome.MW_BIND_ERR, 6),
+            Map.entry(CqeSyndrome.BAD_RESP_ERR, 7),
+            Map.entry(CqeSyndrome.LOCAL_ACCESS_ERR, 8),
+            Map.entry(CqeSyndrome.REMOTE_INVAL_REQ_ERR, 9),
+            Map.entry(CqeSyndrome.REMOTE_ACCESS_ERR, 10),
+            Map.entry(CqeSyndrome.REMOTE_OP_ERR, 11),
+            Map.entry(CqeSyndrome.TRANSPORT_RETRY_EXC_ERR, 12),
+            Map.entry(CqeSyndrome.RNR_RETRY_EXC_ERR, 13),
+            Map.entry(CqeSyndrome.REMOTE_ABORTED_ERR, 16));
 
     private CompletionError() {}
 
-    /** Says what happened to the subject, a WQE, and adds causes and checks from the most specific to the least. */
-    static void explain(String subject, int syndrome, int vendor, int hardware, Decoded decoded) {
-        String outcome = " failed with the unknown syndrome " + Decoded.hex(syndrome) + ".";
-        String meaning = "The verbs report this as a general error.";
-        for (Status status : STATUSES) {
-            if (status.syndrome() == syndrome) {
-                outcome = " failed: " + status.words() + ".";
-                meaning = Decoded.meaning(CqeSyndrome.enumeration(), syndrome) + " The verbs report this as status "
-                        + status.number() + ", IBV_WC_" + status.name() + ".";
-            }
+    /** Derives the status from the syndrome or the other way round, and returns whether they are an error's. */
+    static boolean complete(Facts facts) {
+        if (facts.has("s_wqe_opcode_qpn")) {
+            UnsafeBuffer entry = new UnsafeBuffer(new byte[ErrorCqe.SIZE]);
+            entry.putInt(ErrorCqe.QPN_OFFSET, (int) facts.remove("s_wqe_opcode_qpn"), ByteOrder.BIG_ENDIAN);
+            ErrorCqe error = new ErrorCqe().wrap(entry, 0);
+            facts.put("s_wqe_opcode", error.sWqeOpcode()).put("qpn", error.qpn());
         }
-        decoded.say(subject + outcome).say(meaning);
+        long syndrome = facts.get("syndrome");
+        if (facts.has("syndrome")) {
+            facts.put("status", STATUSES.getOrDefault((int) syndrome, GENERAL_ERROR));
+        }
+        if (syndrome > 0xff || syndrome == 0 || facts.get("vendor_err_synd") > 0xff) {
+            return false;
+        }
+        STATUSES.forEach((known, status) -> {
+            if (status == facts.get("status")) {
+                facts.put("syndrome", known);
+            }
+        });
+        return !Names.of("status").namesOf(facts.get("status")).isEmpty();
+    }
+
+    /** Explains a completion that a log tells of in words, whose codes no CQE's table shows. */
+    static void explainWords(Facts facts, Decoded decoded) {
+        explain(facts, decoded);
+        if (!facts.words("segments").isEmpty()) {
+            decoded.say("UCX describes the WQE as: " + facts.words("segments"));
+        }
+        decoded.show(ErrorCqe.layout(), facts);
+    }
+
+    /** Says what happened to the WQE, and adds causes and checks from the most specific to the least. */
+    static void explain(Facts facts, Decoded decoded) {
+        long syndrome = facts.get("syndrome");
+        long status = facts.get("status");
+        List<String> names = Names.of("status").namesOf(status);
+        boolean known = CqeSyndrome.enumeration().find(syndrome) != null;
+        String outcome = known || !facts.has("syndrome") ? names.get(1) : "unknown syndrome " + Decoded.hex(syndrome);
+        decoded.say(subject(facts) + " failed: " + outcome + ".")
+                .say((known ? Decoded.meaning(CqeSyndrome.enumeration(), syndrome) + " " : "")
+                        + "The verbs report this as status " + status + ", " + names.get(0) + ". " + codes(facts));
         String general = "syndrome " + Decoded.hex(syndrome);
-        String specific = general + " vendor " + Decoded.hex(vendor);
-        decoded.advise(specific + " hardware " + Decoded.hex(hardware))
-                .advise(specific)
-                .advise(general);
+        String vendor = " vendor " + Decoded.hex(facts.get("vendor_err_synd"));
+        String hardware = " hardware " + Decoded.hex(facts.get("hw_error_syndrome"));
+        decoded.advise(general + vendor + hardware)
+                .advise(general + hardware)
+                .advise(general + vendor)
+                .advise(general)
+                .advise(general + (isReceive(facts) ? " receive" : " opcode " + Decoded.hex(facts.get("s_wqe_opcode"))))
+                .advise("status " + status);
+        boolean vendorTells = facts.has("vendor_err_synd") && syndrome != CqeSyndrome.WR_FLUSH_ERR;
+        String label = outcome + (vendorTells ? ", vendor syndrome " + Decoded.hex(facts.get("vendor_err_synd")) : "");
+        decoded.fails(FailureKind.FAILED_COMPLETION, facts, label, roleOf(syndrome));
+    }
+
+    private static Failure.Role roleOf(long syndrome) {
+        return switch ((int) syndrome) {
+            case CqeSyndrome.WR_FLUSH_ERR -> Failure.Role.CONSEQUENCE;
+            case CqeSyndrome.TRANSPORT_RETRY_EXC_ERR, CqeSyndrome.REMOTE_OP_ERR, CqeSyndrome.REMOTE_ABORTED_ERR ->
+                Failure.Role.SYMPTOM;
+            default -> Failure.Role.CAUSE;
+        };
+    }
+
+    private static boolean isReceive(Facts facts) {
+        return facts.get("opcode") == CqeOpcode.RESP_ERR;
+    }
+
+    private static String subject(Facts facts) {
+        StringJoiner subject = new StringJoiner(" ").add(facts.has("wqe_counter") ? "The" : "A");
+        if (isReceive(facts)) {
+            subject.add("receive WQE");
+        } else {
+            subject.add(facts.has("s_wqe_opcode") ? WqeShape.nameOf((int) facts.get("s_wqe_opcode")) : "work request");
+        }
+        if (facts.has("wqe_counter")) {
+            subject.add("with counter " + facts.get("wqe_counter"));
+        }
+        if (facts.has("qpn")) {
+            subject.add("on " + queue(facts) + " " + Decoded.hex(facts.get("qpn")));
+        }
+        if (!facts.words("peer").isEmpty()) {
+            subject.add("for peer " + facts.words("peer"));
+        }
+        return subject.toString();
+    }
+
+    private static String queue(Facts facts) {
+        String transport = facts.words("transport");
+        return switch (transport) {
+            case "ethernet" -> isReceive(facts) ? "Ethernet receive queue" : "Ethernet queue";
+            case "dci" -> "DC initiator";
+            case "rc", "uc", "ud" -> transport.toUpperCase(Locale.ROOT) + " QP";
+            default -> "QP";
+        };
+    }
+
+    private static String codes(Facts facts) {
+        if (!facts.has("vendor_err_synd")) {
+            return "The log gives no vendor error, which would narrow it down.";
+        }
+        return "The vendor syndrome is " + bothWays(facts.get("vendor_err_synd"))
+                + (facts.get("hw_error_syndrome") > 0
+                        ? ", and the hardware syndrome " + bothWays(facts.get("hw_error_syndrome"))
+                        : "")
+                + ".";
+    }
+
+    /** NCCL and UCX print these codes in decimal, and the drivers in hex. */
+    private static String bothWays(long code) {
+        return Decoded.hex(code) + " (" + code + " in decimal)";
     }
 }

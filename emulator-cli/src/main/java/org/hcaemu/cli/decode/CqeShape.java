@@ -133,7 +133,9 @@ final class CqeShape implements Shape {
             explainError(new ErrorCqe().wrap(bytes.buffer(), 0), announcement, decoded);
         } else if (cqe.opcode() == CqeOpcode.SIG_ERR) {
             structure = SignatureErrorCqe.layout();
-            decoded.advise("cqe signature error");
+            decoded.advise("signature")
+                    .advise("cqe signature error")
+                    .fails(FailureKind.SIGNATURE_ERROR, new Facts(), "signature error (T10-DIF)", Failure.Role.CAUSE);
         } else {
             structure = cqe.cqeFormat() == CqeFormat.INLINE_32 ? InlineCqe.layout() : structure;
             decoded.say(describeSuccess(cqe));
@@ -165,14 +167,20 @@ final class CqeShape implements Shape {
     }
 
     private static void explainError(ErrorCqe error, @Nullable Announcement announcement, Decoded decoded) {
-        boolean requester = error.opcode() == CqeOpcode.REQ_ERR;
-        long announced = announcement == null ? -1 : announcement.number("\\bqn");
-        String queue = announced >= 0 ? "Ethernet queue " + Decoded.hex(announced) : "QP " + Decoded.hex(error.qpn());
-        String wqe = requester ? "The " + WqeShape.nameOf(error.sWqeOpcode()) : "The receive WQE";
-        String subject = wqe + " with counter " + error.wqeCounter() + " on " + queue;
-        CompletionError.explain(subject, error.syndrome(), error.vendorErrSynd(), error.hwErrorSyndrome(), decoded);
-        decoded.advise("syndrome " + Decoded.hex(error.syndrome())
-                + (requester ? " opcode " + Decoded.hex(error.sWqeOpcode()) : " receive"));
+        Facts facts = new Facts()
+                .put("opcode", error.opcode())
+                .put("syndrome", error.syndrome())
+                .put("vendor_err_synd", error.vendorErrSynd())
+                .put("hw_error_syndrome", error.hwErrorSyndrome())
+                .put("s_wqe_opcode", error.sWqeOpcode())
+                .put("qpn", error.qpn())
+                .put("wqe_counter", error.wqeCounter());
+        long queue = announcement == null ? -1 : announcement.number("\\bs?qn");
+        if (queue >= 0) {
+            facts.put("qpn", queue).put("transport", "ethernet");
+        }
+        CompletionError.complete(facts);
+        CompletionError.explain(announcement == null ? facts : facts.from(announcement.text()), decoded);
     }
 
     private static void remarkOnSignature(Bytes bytes, long index, Decoded decoded) {

@@ -41,11 +41,16 @@ public final class DecodeCommand implements Callable<Integer> {
             .initialValue(false)
             .description("Print one JSON document.")
             .build();
+    private final OptionSpec all = OptionSpec.builder("--all")
+            .initialValue(false)
+            .description("Print every failure, and not only the first three of each group.")
+            .build();
     private final CommandSpec spec = CommandSpec.wrapWithoutInspection(this)
             .name("decode")
             .addPositional(inputs)
             .addOption(as)
             .addOption(swap)
+            .addOption(all)
             .addOption(json);
 
     private DecodeCommand() {}
@@ -53,7 +58,7 @@ public final class DecodeCommand implements Callable<Integer> {
     public static CommandSpec model() {
         CommandSpec model = new DecodeCommand().spec;
         model.usageMessage()
-                .description("Explain a log's CQEs, WQEs, commands, health reports, PCI listings and frames.")
+                .description("Explain a log's failures, and its CQEs, WQEs, commands, PCI listings and frames.")
                 .footer(
                         "%nExamples:",
                         "  dmesg | hcaemu decode",
@@ -73,6 +78,7 @@ public final class DecodeCommand implements Callable<Integer> {
         }
         try (DecodedOutput output =
                 new DecodedOutput(spec.commandLine(), json.<Boolean>getValue(), files && names.size() > 1)) {
+            output.showAll(all.<Boolean>getValue());
             Decoder last = files ? readFiles(names, recogniser, output) : readArguments(names, recogniser, output);
             if (output.printed() == 0 && output.complaints() == 0) {
                 output.complain(

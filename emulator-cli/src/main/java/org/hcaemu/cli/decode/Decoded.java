@@ -9,9 +9,11 @@ import java.util.Set;
 import org.hcaemu.cli.report.Advice;
 import org.hcaemu.cli.report.FieldValue;
 import org.hcaemu.prm.Enumeration;
+import org.hcaemu.prm.Field;
 import org.hcaemu.prm.Structure;
 import org.hcaemu.trace.Bytes;
 import org.hcaemu.trace.Event;
+import org.jspecify.annotations.Nullable;
 
 /** One thing that was found: its bytes and fields, and what they mean. */
 final class Decoded {
@@ -27,6 +29,9 @@ final class Decoded {
 
     /** Values under the names that drivers' own structures and messages give them. */
     final Map<String, Long> aliases = new LinkedHashMap<>();
+
+    @Nullable
+    Failure failure;
 
     Decoded(String type, Bytes bytes) {
         this.type = type;
@@ -54,6 +59,22 @@ final class Decoded {
 
     Decoded show(String prefix, Structure structure, List<FieldValue> values) {
         tables.add(new Table(structure, prefix, values));
+        return this;
+    }
+
+    /** Shows those of a structure's fields that a log gives in words. */
+    Decoded show(Structure structure, Facts facts) {
+        List<FieldValue> given = new ArrayList<>();
+        for (Field field : structure.fields()) {
+            if (facts.has(field.name())) {
+                given.add(new FieldValue(field, facts.get(field.name()), null));
+            }
+        }
+        return given.isEmpty() ? this : show("", structure, given);
+    }
+
+    Decoded fails(FailureKind kind, Facts facts, String label, Failure.Role role) {
+        failure = new Failure(kind, facts, label, role);
         return this;
     }
 

@@ -27,10 +27,16 @@ final class DecodedOutput implements Closeable {
     /** In a table longer than this, fields that are zero are left out. */
     private static final int LONG_TABLE = 24;
 
+    /** How many failures of one group the text shows. */
+    private static final int EXAMPLES = 3;
+
     private final PrintWriter out;
     private final PrintWriter err;
     private final @Nullable JsonGenerator json;
     private final boolean namesFiles;
+    private final Summary summary = new Summary();
+    private boolean showsAll;
+    private long hidden;
     private long printed;
     private long complaints;
 
@@ -45,6 +51,11 @@ final class DecodedOutput implements Closeable {
         }
     }
 
+    /** Leaves nothing of the text to the summary. */
+    void showAll(boolean all) {
+        showsAll = all;
+    }
+
     long printed() {
         return printed;
     }
@@ -55,19 +66,18 @@ final class DecodedOutput implements Closeable {
 
     /** @param unit what {@code number} counts: "line", "frame", or nothing */
     void print(String file, String unit, long number, Decoded decoded) throws IOException {
+        Place place = new Place(namesFiles ? file : "", unit, number);
+        Summary.Group group = decoded.failure == null ? null : summary.add(place, decoded.failure);
         if (json != null) {
             json.writeStartObject();
             writeMembers(json, decoded);
-            if (namesFiles) {
-                json.writeStringField("file", file);
-            }
-            if (!unit.isEmpty()) {
-                json.writeNumberField(unit, number);
-            }
+            place.writeTo(json);
             json.writeEndObject();
+        } else if (group != null && group.count() > EXAMPLES && !showsAll) {
+            hidden++;
         } else {
-            String place = (unit.isEmpty() ? "" : ", " + unit + " " + number) + (namesFiles ? " of " + file : "");
-            out.print((printed == 0 ? "" : "\n") + "== " + decoded.type + place + "\n" + text(decoded));
+            String heading = "== " + decoded.type + (place.text().isEmpty() ? "" : ", " + place.text());
+            out.print((printed == 0 ? "" : "\n") + heading + "\n" + text(decoded));
             out.flush();
         }
         printed++;
@@ -179,8 +189,17 @@ final class DecodedOutput implements Closeable {
     @Override
     public void close() throws IOException {
         if (json != null) {
+            json.writeEndArray();
+            summary.writeTo(json);
             json.close();
             out.println();
+        } else if (summary.total() > 1) {
+            out.print("\n== summary of " + summary.total() + " failures\n" + summary.text());
+            if (hidden > 0) {
+                out.print("\nOnly the first " + EXAMPLES + " of each group are shown above; --all shows the other "
+                        + hidden + ".\n");
+            }
+            out.flush();
         }
         if (complaints > MOST_COMPLAINTS) {
             err.println("hcaemu: and " + (complaints - MOST_COMPLAINTS) + " more dumps that can't be decoded");

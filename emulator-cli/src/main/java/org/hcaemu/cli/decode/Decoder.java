@@ -1,13 +1,14 @@
 package org.hcaemu.cli.decode;
 
 import java.io.BufferedInputStream;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.InputStreamReader;
 import java.io.Reader;
-import java.nio.charset.Charset;
+import java.io.StringWriter;
 import java.util.HexFormat;
 import java.util.zip.GZIPInputStream;
+import org.hcaemu.cli.io.InputText;
 import org.hcaemu.cli.net.CaptureReader;
 import org.hcaemu.cli.net.CapturedFrame;
 import org.hcaemu.prm.cq.Cqe;
@@ -24,9 +25,9 @@ final class Decoder implements Findings {
     private final String name;
     private final Recogniser recogniser;
     private final DecodedOutput output;
-    private final Backlog backlog = new Backlog(this);
+    private final Retellings retellings = new Retellings(this);
+    private final Backlog backlog = new Backlog(retellings);
     private String unit = "line";
-    private boolean sawCqe;
     private boolean sawAny;
     private @Nullable String firstUnknown;
 
@@ -47,14 +48,26 @@ final class Decoder implements Findings {
             output.complain(name + ": it is compressed, and not by gzip; unpack it first");
         } else if (CaptureReader.isCapture(head)) {
             readCapture(CaptureReader.open(in, name));
+        } else if (isBinary(head)) {
+            readBinary(in);
         } else {
-            Charset charset = TextEncoding.of(head);
-            if (charset == null) {
-                readBinary(in);
-            } else {
-                readText(new InputStreamReader(in, charset));
-            }
+            readText(InputText.reader(in));
         }
+    }
+
+    /** A log may have a stray NUL after a crash, and letters that can't be read; structures have many small bytes. */
+    private static boolean isBinary(byte[] head) throws IOException {
+        StringWriter text = new StringWriter();
+        InputText.reader(new ByteArrayInputStream(head)).transferTo(text);
+        int controls = 0;
+        int unread = 0;
+        for (int i = 0; i < text.getBuffer().length(); i++) {
+            char c = text.getBuffer().charAt(i);
+            controls += c < ' ' && "\t\n\r\f\033".indexOf(c) < 0 ? 1 : 0;
+            unread += c == InputText.REPLACEMENT ? 1 : 0;
+        }
+        boolean lines = controls == 0 && text.getBuffer().indexOf("\n") >= 0;
+        return !lines && (controls + unread) * 5 > text.getBuffer().length();
     }
 
     /** The start of the input: as much as is at hand, so that a log that is still growing is not held up. */
@@ -90,24 +103,24 @@ final class Decoder implements Findings {
         Announcements announcements = new Announcements();
         DumpAssembler dumps = new DumpAssembler(recogniser, backlog, announcements);
         HealthReports health = new HealthReports(backlog);
-        Messages messages = new Messages(backlog);
+        Messages messages = new Messages(backlog, retellings);
+        IndexedWords indexed = new IndexedWords();
         long last = 0;
         for (String line = lines.next(); line != null; line = lines.next()) {
             last = line.isBlank() ? last : lines.number();
             if (recogniser.isTold()) {
-                dumps.read(line, lines.number());
+                dumps.read(indexed.asRows(line), lines.number());
             } else if (!health.read(line, lines.number())) {
                 messages.read(line, lines.number());
-                dumps.read(line, lines.number());
+                dumps.read(indexed.asRows(line), lines.number());
             }
             backlog.drain(lines.number());
+            retellings.release(backlog.horizon(lines.number()));
         }
         backlog.drain(Long.MAX_VALUE);
+        retellings.release(Long.MAX_VALUE);
         if (!sawAny || announcements.isWaiting(last, LAST_LINES)) {
             announcements.reportBrokenPromise(this);
-        }
-        if (!sawCqe) {
-            messages.reportCompletions(this);
         }
     }
 
@@ -147,14 +160,12 @@ final class Decoder implements Findings {
     @Override
     public void decoded(long line, Decoded decoded) throws IOException {
         sawAny = true;
-        sawCqe |= decoded.type.equals("cqe");
         output.print(name, unit, line, decoded);
     }
 
     @Override
     public void problem(long line, String message) {
         sawAny = true;
-        sawCqe |= message.contains("CQE");
         output.complain(place(line) + ": " + message);
     }
 
@@ -162,7 +173,8 @@ final class Decoder implements Findings {
     public void unknown(long line, int bytes) {
         if (firstUnknown == null) {
             firstUnknown = place(line) + ": these " + bytes
-                    + " bytes have no known shape; if they are whole, name their layout with --as";
+                    + " bytes have no known shape; if they are whole, name their layout with --as"
+                    + (unit.isEmpty() ? ", and if they are text, save the file as UTF-8" : "");
         }
     }
 
@@ -181,7 +193,8 @@ final class Decoder implements Findings {
         return name
                 + (recogniser.isTold()
                         ? ": there is no hex in it"
-                        : ": found no CQE, WQE, command, health report, PCI listing or RoCE frame");
+                        : ": found no CQE, WQE, command, health report, PCI listing or RoCE frame, "
+                                + "and no line that tells of a failure");
     }
 
     boolean sawHex() {

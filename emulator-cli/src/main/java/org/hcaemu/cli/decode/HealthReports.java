@@ -149,6 +149,7 @@ final class HealthReports {
         Report(long line, String function) {
             this.function = function;
             this.line = line;
+            lastLine = line;
         }
 
         @Override
@@ -190,6 +191,10 @@ final class HealthReports {
         private Decoded explain() {
             Decoded decoded = new Decoded("health", Bytes.copyOf(new byte[0]));
             long syndrome = values.getOrDefault("synd", 0L);
+            String label = syndrome == 0xff
+                    ? "the function has gone from the bus"
+                    : "the firmware's own failure, " + HealthSyndrome.nameOf(syndrome);
+            decoded.fails(FailureKind.HEALTH, new Facts(), label, Failure.Role.CAUSE);
             if (syndrome == 0xff) {
                 return decoded.advise("health all ones");
             }

@@ -3,6 +3,7 @@ package org.hcaemu.cli.decode;
 import java.io.IOException;
 import java.io.Reader;
 import java.util.regex.Pattern;
+import org.hcaemu.cli.io.InputText;
 import org.jspecify.annotations.Nullable;
 
 /** The lines of a text, in lower case, without what terminals, mail and web pages add. */
@@ -17,6 +18,9 @@ final class LogLines {
     private static final Pattern MARKUP =
             Pattern.compile("(?:\\x1b|\\\\u001b|#033)\\[[0-9;?]*[a-z]|&(?:gt|lt|nbsp|quot|#160);|<br */?>"
                     + "|\\\\[nrt]|#01[125]|=(?:20|09|c2=a0|a0)(?![0-9a-z])");
+
+    /** Editors and web pages make a multiplication sign of the x between two digits. */
+    private static final Pattern TIMES = Pattern.compile("0(?:&times;|&#215;|=c3=97)");
 
     private final Reader in;
     private final char[] buffer = new char[1 << 14];
@@ -60,6 +64,9 @@ final class LogLines {
     private String text() {
         JoinedBytes.separate(line, length);
         String text = new String(line, 0, length);
+        if (text.contains("0&") || text.contains("0=c3")) {
+            text = TIMES.matcher(text).replaceAll("0x");
+        }
         return marked || text.endsWith("=20") || text.contains("=c2=a0")
                 ? MARKUP.matcher(text).replaceAll(" ")
                 : text;
@@ -79,7 +86,8 @@ final class LogLines {
             boolean secondHalf = afterReturn && c == '\n';
             afterReturn = c == '\r';
             if (c != '\n' && c != '\r') {
-                line[length++] = c > '\\' && c <= '~' ? c : plain(c);
+                line[length] = c > '\\' && c <= '~' ? c : plain(c);
+                length++;
             } else if (!secondHalf) {
                 ended++;
                 break;
@@ -93,6 +101,13 @@ final class LogLines {
         if (c >= 'A' && c <= 'Z') {
             return Character.toLowerCase(c);
         }
+        if (c == '\u00d7' || (c == InputText.REPLACEMENT && followsLoneZero())) {
+            return 'x';
+        }
         return c > '~' || (c < ' ' && c != '\033') ? ' ' : c;
+    }
+
+    private boolean followsLoneZero() {
+        return length > 0 && line[length - 1] == '0' && (length == 1 || !HexRow.isWordPart(line[length - 2]));
     }
 }

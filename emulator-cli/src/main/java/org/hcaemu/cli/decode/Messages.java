@@ -1,226 +1,239 @@
 package org.hcaemu.cli.decode;
 
 import java.io.IOException;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.LinkedHashMap;
+import java.util.BitSet;
+import java.util.Deque;
+import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.hcaemu.cli.report.FieldValue;
-import org.hcaemu.prm.Field;
-import org.hcaemu.prm.Structure;
-import org.hcaemu.prm.command.CommandIn;
-import org.hcaemu.prm.command.CommandOut;
-import org.hcaemu.prm.cq.ErrorCqe;
-import org.hcaemu.trace.Bytes;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the failures that logs tell in words: commands that failed or timed out, and completions with errors. */
+/** Finds the forms in a log. A line with a keyword is read with its neighbours, as mail may have wrapped it. */
 final class Messages {
-    private static final int LONGEST = 1000;
-    private static final int MOST_COMPLETIONS = 100;
-    private static final String HEX = "(?:0x)?(\\p{XDigit}{1,8})";
+    /** How many lines, and how many characters of them, a message may reach before and after its keyword's line. */
+    private static final int NEIGHBOURS = 5;
 
-    /** The patterns, which are compiled only for a log that has such words. */
-    private static final class Forms {
-        static final Pattern FAILED =
-                Pattern.compile("\\(0x(\\p{XDigit}{1,4})\\) ?(?:op_mod\\(0x(\\p{XDigit}{1,4})\\) ?)?"
-                        + "failed, ?status [a-z ()]{0,60}\\(0x(\\p{XDigit}{1,2})\\), ?syndrome ?(?:\\((?=\\w+\\)))?"
-                        + HEX + "\\b");
-        static final Pattern FAILED_START = Pattern.compile("op_mod\\(0x\\p{XDigit}{1,4}\\) ?failed");
-        static final Pattern GAP = Pattern.compile(" {2,}");
-        static final Pattern TIMEOUT = Pattern.compile("\\(0x(\\p{XDigit}{1,4})\\) (?:async, )?timeout\\. will cause");
+    private static final int MARGIN = 240;
 
-        /** Linux, UCX and DPDK give the CQE's own syndromes. */
-        static final Pattern SYNDROMES = Pattern.compile(
-                "\\b(?:synd|syndrome)[ =]0x(\\p{XDigit}{1,2}),? vend(?:or syndrome|or)?[ =]0x(\\p{XDigit}{1,2})\\b"
-                        + "|cqe error syndrome 0x(\\p{XDigit}{1,2})\\b");
+    /** Mail wraps its lines before this column. */
+    private static final int UNWRAPPED = 120;
 
-        /** NCCL, perftest and most programs give the verbs' status. */
-        static final Pattern STATUS =
-                Pattern.compile("(?:status|with error)[ =:]+(?:[a-z_ ]+\\()?(0x\\p{XDigit}{1,2}|\\d{1,2})\\b.{0,80}?"
-                        + "(?:vendor[ _](?:err|error|syndrome)|syndrom)[ =:]+(0x\\p{XDigit}{1,2}|\\d{1,3})\\b");
+    /** A longer line may be several that lost their breaks, and may end anywhere. */
+    private static final int UNJOINED = 1000;
+
+    private static final Pattern GAP = Pattern.compile(" {2,}");
+    private static final String[] KEYWORDS = keywords();
+
+    private static final class Line {
+        final long number;
+
+        /** What no message has taken yet. */
+        String text;
+
+        /** Its start, which says who printed it. */
+        String prefix = "";
+
+        boolean taken;
+        private boolean tidy;
+
+        Line(String text, long number) {
+            this.text = text;
+            this.number = number;
+        }
+
+        /** The text without a mail's quotation marks, and with single spaces. */
+        String tidied() {
+            if (!tidy) {
+                int at = 0;
+                while (at < text.length() && (text.charAt(at) == '>' || text.charAt(at) == ' ')) {
+                    at++;
+                }
+                text = text.substring(at).stripTrailing();
+                text = text.contains("  ") ? GAP.matcher(text).replaceAll(" ") : text;
+                prefix = text.substring(0, Math.min(text.length(), MARGIN));
+                tidy = true;
+            }
+            return text;
+        }
     }
 
-    private record Syndromes(int syndrome, int vendor) {}
+    private record Found(Form form, MatchResult match) {}
 
-    private record Sighting(long firstLine, long count) {}
+    private final Backlog backlog;
+    private final Retellings retellings;
+    private final Deque<Line> recent = new ArrayDeque<>();
+    private final List<Passage> open = new ArrayList<>();
 
-    private record Ready(long lastLine, Decoded decoded) implements Backlog.Entry {
-        @Override
-        public boolean isOpen() {
-            return false;
+    Messages(Backlog backlog, Retellings retellings) {
+        this.backlog = backlog;
+        this.retellings = retellings;
+    }
+
+    private static String[] keywords() {
+        Set<String> keywords = new LinkedHashSet<>();
+        for (Form form : Form.ALL) {
+            keywords.addAll(form.keywords);
         }
+        return keywords.toArray(new String[0]);
+    }
 
-        @Override
-        public void finish(Findings findings) throws IOException {
-            findings.decoded(lastLine, decoded);
+    void read(String text, long number) {
+        if (text.isBlank()) {
+            return;
+        }
+        Line line = new Line(text, number);
+        open.removeIf(passage -> !passage.add(line));
+        if (hasKeyword(text)) {
+            Passage passage = new Passage(line);
+            backlog.add(passage);
+            backlog.grew(text.length());
+            if (passage.isOpen()) {
+                open.add(passage);
+            }
+        }
+        recent.add(line);
+        if (recent.size() > NEIGHBOURS) {
+            recent.remove();
         }
     }
 
-    /** A failed command whose line has stopped short, unless the next lines go on with it. */
-    private final class Stump implements Backlog.Entry {
-        private final long line;
-        private boolean completed;
+    private static boolean hasKeyword(String text) {
+        for (String keyword : KEYWORDS) {
+            if (text.contains(keyword)) {
+                return true;
+            }
+        }
+        return false;
+    }
 
-        Stump(long line) {
-            this.line = line;
+    /** The messages that start before a limit, by their starts. No form gets text that an earlier form matched. */
+    private static SortedMap<Integer, Found> find(String text, int limit) {
+        SortedMap<Integer, Found> found = new TreeMap<>();
+        BitSet claimed = new BitSet();
+        for (Form form : Form.ALL) {
+            Matcher matcher = form.mayMatch(text) ? form.pattern().matcher(text) : null;
+            for (int from = 0; matcher != null && from < limit && matcher.find(from) && matcher.start() < limit; ) {
+                int start = matcher.start();
+                int end = endOf(matcher, text);
+                boolean free = claimed.get(start, end).isEmpty() && !isMidWord(text, start);
+                if (free) {
+                    claimed.set(start, end);
+                    found.put(start, new Found(form, matcher.toMatchResult()));
+                }
+                from = free ? end : start + 1;
+            }
+        }
+        return found;
+    }
+
+    private static boolean isMidWord(String text, int at) {
+        return at > 0 && Character.isLetterOrDigit(text.charAt(at - 1)) && Character.isLetterOrDigit(text.charAt(at));
+    }
+
+    /** Where a match ends, without a line break that its form allowed for. */
+    private static int endOf(MatchResult match, String text) {
+        return text.charAt(match.end() - 1) == '\n' ? match.end() - 1 : match.end();
+    }
+
+    /** A line with a keyword, and its neighbours. */
+    private final class Passage implements Backlog.Entry {
+        private final Line own;
+        private final List<Line> before = new ArrayList<>(recent);
+        private final List<Line> after = new ArrayList<>();
+        private int room = MARGIN;
+
+        /** The messages of a line that is too long to have been wrapped. It waits for no other line. */
+        private @Nullable SortedMap<Integer, Found> whole;
+
+        Passage(Line own) {
+            this.own = own;
+            if (own.tidied().length() > UNWRAPPED && own.text.length() < UNJOINED) {
+                SortedMap<Integer, Found> found = find(own.text, own.text.length());
+                Found last = found.isEmpty() ? null : found.get(found.lastKey());
+                if (last != null && last.form().kind != FailureKind.CUT_COMMAND) {
+                    whole = found;
+                    room = 0;
+                }
+            }
+        }
+
+        /** Returns whether it takes more. */
+        boolean add(Line next) {
+            after.add(next);
+            room -= next.text.length();
+            return isOpen();
         }
 
         @Override
         public boolean isOpen() {
-            return equals(stump) && !completed && !unfinished.isEmpty();
+            return room > 0 && after.size() < NEIGHBOURS;
         }
 
         @Override
         public long lastLine() {
-            return line;
+            return own.number;
         }
 
         @Override
-        public void finish(Findings findings) {
-            if (!completed) {
-                findings.problem(line, "the failed command's line is cut off before the end of its syndrome");
+        public void finish(Findings findings) throws IOException {
+            List<Line> lines = new ArrayList<>(List.of(own));
+            if (whole != null && !own.taken) {
+                tell(whole, own.text + "\n", lines, new int[] {0, own.text.length() + 1}, findings);
+                return;
             }
-        }
-    }
-
-    private final Backlog backlog;
-    private final Map<Syndromes, Sighting> completions = new LinkedHashMap<>();
-
-    /** The start of a command's message that a mail program may have wrapped. */
-    private String unfinished = "";
-
-    private long unfinishedLine;
-    private @Nullable Stump stump;
-
-    Messages(Backlog backlog) {
-        this.backlog = backlog;
-    }
-
-    void read(String line, long number) {
-        boolean goesOn = !unfinished.isEmpty() && number - unfinishedLine <= 2;
-        boolean hasCode = line.contains("(0x");
-        if (goesOn || hasCode) {
-            unfinishedLine = hasCode ? number : unfinishedLine;
-            String words = line.substring(skipQuotes(line)).strip();
-            words = words.contains("  ") ? Forms.GAP.matcher(words).replaceAll(" ") : words;
-            readCommands(goesOn ? unfinished + " " : "", words, number);
-        } else {
-            unfinished = "";
-        }
-        if (line.length() <= LONGEST && (line.contains("synd") || line.contains("vendor"))) {
-            readCompletion(line, number);
-        }
-    }
-
-    private static int skipQuotes(String line) {
-        int at = 0;
-        while (at < line.length() && (line.charAt(at) == '>' || line.charAt(at) == ' ')) {
-            at++;
-        }
-        return at;
-    }
-
-    private void readCommands(String carried, String line, long number) {
-        String text = carried + line;
-        int end = 0;
-        if (text.contains("syndrome")) {
-            for (Matcher failed = Forms.FAILED.matcher(text); failed.find(); end = failed.end()) {
-                if (stump != null && failed.start() < carried.length()) {
-                    stump.completed = true;
+            int length = 0;
+            for (int i = before.size() - 1; i >= 0 && !lines.get(0).taken; i--) {
+                length += before.get(i).tidied().length();
+                if (length > MARGIN) {
+                    break;
                 }
-                Decoded decoded = command(failed.group(1), Objects.requireNonNullElse(failed.group(2), "0"));
-                int status = Integer.parseInt(failed.group(3), 16);
-                long syndrome = Long.parseLong(failed.group(4), 16);
-                CommandFailure.explain(Integer.parseInt(failed.group(1), 16), status, syndrome, decoded);
-                backlog.add(new Ready(
-                        number,
-                        show(decoded, CommandOut.layout(), Map.of("status", (long) status, "syndrome", syndrome))));
+                lines.add(0, before.get(i));
             }
-        } else if (text.contains("timeout. will")) {
-            for (Matcher timeout = Forms.TIMEOUT.matcher(text); timeout.find(); end = timeout.end()) {
-                String name = CommandFailure.nameOf(Integer.parseInt(timeout.group(1), 16));
-                backlog.add(new Ready(
-                        number,
-                        command(timeout.group(1), null)
-                                .say("The firmware did not answer " + name + " in time.")
-                                .advise("command timeout")));
+            int ownIndex = lines.size() - 1;
+            lines.addAll(after);
+            StringBuilder text = new StringBuilder();
+            int[] starts = new int[lines.size() + 1];
+            for (int i = 0; i < lines.size(); i++) {
+                String line = lines.get(i).tidied();
+                text.append(line, 0, i > ownIndex ? Math.min(line.length(), MARGIN) : line.length());
+                starts[i + 1] = text.append('\n').length();
             }
+            tell(find(text.toString(), starts[ownIndex + 1]), text.toString(), lines, starts, findings);
         }
-        if (line.contains("failed")) {
-            Matcher start = Forms.FAILED_START.matcher(text).region(end, text.length());
-            if (start.results().anyMatch(found -> found.end() > carried.length())) {
-                stump = new Stump(number);
-                backlog.add(stump);
-            }
-        }
-        String rest = text.substring(Math.max(end, text.length() - LONGEST));
-        unfinished = rest.contains("(0x") ? rest : "";
-    }
 
-    private static Decoded command(String opcode, @Nullable String opMod) {
-        Map<String, Long> values = new HashMap<>(Map.of("opcode", Long.parseLong(opcode, 16)));
-        if (opMod != null) {
-            values.put("op_mod", Long.parseLong(opMod, 16));
-        }
-        return show(new Decoded("failed_command", Bytes.copyOf(new byte[0])), CommandIn.layout(), values);
-    }
-
-    private void readCompletion(String line, long number) {
-        Syndromes found = null;
-        Matcher syndromes = Forms.SYNDROMES.matcher(line);
-        Matcher status = Forms.STATUS.matcher(line);
-        if (syndromes.find()) {
-            found = syndromes.group(1) == null
-                    ? new Syndromes(Integer.parseInt(syndromes.group(3), 16), CompletionError.NOT_GIVEN)
-                    : new Syndromes(Integer.parseInt(syndromes.group(1), 16), Integer.parseInt(syndromes.group(2), 16));
-        } else if (status.find()) {
-            for (CompletionError.Status known : CompletionError.STATUSES) {
-                found = known.number() == parse(status.group(1))
-                        ? new Syndromes(known.syndrome(), parse(status.group(2)))
-                        : found;
+        private void tell(
+                SortedMap<Integer, Found> messages, String text, List<Line> lines, int[] starts, Findings findings)
+                throws IOException {
+            int end = 0;
+            int index = 0;
+            for (Found found : messages.values()) {
+                while (found.match().start() >= starts[index + 1]) {
+                    index++;
+                }
+                Line line = lines.get(index);
+                if (found.form().kind == FailureKind.CUT_COMMAND) {
+                    findings.problem(
+                            line.number, "the failed command's line is cut off before the end of its syndrome");
+                } else {
+                    retellings.told(
+                            line.number,
+                            found.form(),
+                            found.form().factsOf(found.match()).from(line.prefix));
+                }
+                end = endOf(found.match(), text);
+            }
+            for (int i = 0; starts[i] < end; i++) {
+                Line line = lines.get(i);
+                line.text = line.text.substring(Math.min(line.text.length(), end - starts[i]));
+                line.taken = true;
             }
         }
-        if (found != null && (completions.size() < MOST_COMPLETIONS || completions.containsKey(found))) {
-            completions.merge(
-                    found, new Sighting(number, 1), (old, again) -> new Sighting(old.firstLine(), old.count() + 1));
-        }
-    }
-
-    private static int parse(String number) {
-        return number.startsWith("0x") ? Integer.parseInt(number.substring(2), 16) : Integer.parseInt(number);
-    }
-
-    /** Reports each kind of failed completion once. They are worth reporting only where no CQE tells more. */
-    void reportCompletions(Findings findings) throws IOException {
-        for (Map.Entry<Syndromes, Sighting> entry : completions.entrySet()) {
-            Syndromes codes = entry.getKey();
-            Decoded decoded = new Decoded("failed_completion", Bytes.copyOf(new byte[0]));
-            CompletionError.explain(
-                    "A work request", codes.syndrome(), codes.vendor(), CompletionError.NOT_GIVEN, decoded);
-            if (entry.getValue().count() > 1) {
-                decoded.say("The log tells this " + entry.getValue().count() + " times.");
-            }
-            Map<String, Long> values = new HashMap<>(Map.of("syndrome", (long) codes.syndrome()));
-            if (codes.vendor() != CompletionError.NOT_GIVEN) {
-                values.put("vendor_err_synd", (long) codes.vendor());
-            }
-            findings.decoded(entry.getValue().firstLine(), show(decoded, ErrorCqe.layout(), values));
-        }
-    }
-
-    private static Decoded show(Decoded decoded, Structure structure, Map<String, Long> values) {
-        List<FieldValue> given = new ArrayList<>();
-        for (Field field : structure.fields()) {
-            Long value = values.get(field.name());
-            if (value != null) {
-                given.add(new FieldValue(field, value, null));
-            }
-        }
-        return decoded.show("", structure, given);
     }
 }

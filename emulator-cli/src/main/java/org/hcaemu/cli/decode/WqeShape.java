@@ -82,7 +82,8 @@ final class WqeShape implements Shape {
         // Some programs print a WQE's whole basic blocks, and others only its segments.
         int length = needs(start, announcement);
         boolean followed = length + UNIT <= start.length() && isSound(control(start.slice(length, UNIT)));
-        return followed ? length : BitUtil.align(length, BASIC_BLOCK);
+        boolean exact = announcement != null && announcement.text().contains("dump wqe at");
+        return followed || exact ? length : BitUtil.align(length, BASIC_BLOCK);
     }
 
     @Override

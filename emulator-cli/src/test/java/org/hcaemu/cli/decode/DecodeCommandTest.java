@@ -139,22 +139,16 @@ class DecodeCommandTest {
         assertThat(run.out()).contains("retry_cnt");
     }
 
-    @ParameterizedTest
-    @ValueSource(
-            strings = {
-                "NCCL WARN NET/IB : Got completion from peer 10.0.0.1<5486> with "
-                        + "status=12 opcode=0 len=0 vendor err 129 (Recv)",
-                "NCCL WARN NET/IB : Got completion with error 12, opcode 1, len 21938, vendor err 129",
-                "with status=IBV_WC_RETRY_EXC_ERR(12) opcode=IBV_WC_SEND(0) reqSize=0 vendor_err=129",
-                "ib_mlx5_log.c:139  Transport retry count exceeded on mlx5_0:1/IB (synd 0x15 vend 0x81 hw_synd 0/0)",
-                "  Failed status 12: wr_id 0 syndrom 0x81",
-                "mlx5_poll_one:530:(pid 0): syndrome 0x15, vendor syndrome 0x81"
-            })
-    void aCompletionInWordsCountsOnceAndOnlyWithoutACqe(String line) throws IOException {
-        Hcaemu run = decode(line + "\n" + line);
-        assertThat(run.each("type")).containsExactly("failed_completion");
-        assertThat(run.fields(0)).isEqualTo(Map.of("syndrome", 0x15L, "vendor_err_synd", 0x81L));
-        assertThat(decode(line + "\n" + ERROR_CQE).each("type")).containsExactly("cqe");
+    @Test
+    void theDebugDumpsOfLibmlx5EndWhereTheirHeadersSay() throws IOException {
+        String wqe = "dump wqe at 0x55aa00ff1040\n00000508 00007703 00000008 00000000\n"
+                + "00007f00 00001000 00001234 00000000\n00000100 00000a01 00005500 00002000\n";
+        String cqe = "mlx5_get_next_cqe:565: dump cqe for cqn 0x41:\n"
+                + "00000000 00000000 00000000 00000000\n".repeat(3) + "00000001 00002000 08000077 00051100\n";
+        Hcaemu run = decode(wqe + wqe + cqe + wqe + ERROR_CQE);
+        assertThat(run.err()).isEmpty();
+        assertThat(run.each("type")).containsExactly("wqe", "wqe", "cqe", "wqe", "cqe");
+        assertThat(run.fields(2)).containsEntry("timestamp", "0x100002000");
     }
 
     @Test

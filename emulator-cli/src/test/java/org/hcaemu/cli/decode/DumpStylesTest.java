@@ -63,6 +63,13 @@ class DumpStylesTest {
         return row.replace(" ", "").replaceAll("..", "$0 ").strip();
     }
 
+    private static String indexed(String[] words, int first, String format) {
+        return IntStream.range(0, words.length)
+                .mapToObj(i -> format.formatted(first + i, words[i]))
+                .collect(Collectors.joining())
+                .stripTrailing();
+    }
+
     private static String swapped(String row) {
         return row.replaceAll("(\\w\\w)(\\w\\w)(\\w\\w)(\\w\\w)", "$4$3$2$1");
     }
@@ -130,8 +137,24 @@ class DumpStylesTest {
         return styles.entrySet().stream().map(style -> Named.of(style.getKey(), style.getValue()));
     }
 
+    static Stream<Named<BiFunction<Integer, String, String>>> indexedStyles() {
+        Map<String, BiFunction<Integer, String, String>> styles = new LinkedHashMap<>();
+        styles.put("indexed rows", (i, row) -> "cqe[" + i + "]=" + row);
+        styles.put("rows with the index of their first dword", (i, row) -> "[r1] cqe[" + 4 * i + "]: " + row);
+        styles.put("indexed dwords", (i, row) -> indexed(row.split(" "), 4 * i, "cqe[%d]=0x%s\n"));
+        styles.put("indexed dwords in a row", (i, row) -> indexed(row.split(" "), 4 * i, "cqe[%d] = %s, "));
+        styles.put(
+                "indexed dwords without zeros",
+                (i, row) -> indexed(row.replaceAll("\\b0+\\B", "").split(" "), 4 * i, "[rank 2] CQE[%2d]=%s\n"));
+        styles.put(
+                "indexed qwords",
+                (i, row) -> indexed(row.replaceAll("(\\w+) (\\w+)", "$1$2").split(" "), 2 * i, "cqe[%d]=%s\n"));
+        styles.put("indexed bytes", (i, row) -> indexed(bytes(row).split(" "), 16 * i, "cqe[%d]=0x%s "));
+        return styles.entrySet().stream().map(style -> Named.of(style.getKey(), style.getValue()));
+    }
+
     @ParameterizedTest
-    @MethodSource("styles")
+    @MethodSource({"styles", "indexedStyles"})
     void aStyleDecodesWithAndWithoutItsHeader(BiFunction<Integer, String, String> style) throws IOException {
         Hcaemu run = decode(lines(FIRST, style) + "something else 42\n" + HEADER + "\n" + lines(SECOND, style));
         assertThat(run.err()).isEmpty();
@@ -239,10 +262,17 @@ class DumpStylesTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"UTF-8", "UTF-16", "UTF-16LE", "UTF-16BE", "windows-1251", "GBK"})
+    @ValueSource(strings = {"UTF-8", "UTF-16", "x-UTF-16LE-BOM", "X-UTF-32BE-BOM", "windows-1251", "GBK"})
     void aMailMayBeInAnyLanguage(String charset) throws IOException {
         String mail = "\u043e\u0448\u0438\u0431\u043a\u0430 ".repeat(40) + "\n" + String.join("\n", FIRST);
         assertThat(decode(mail.getBytes(charset)).each("hex")).containsExactly(hex(FIRST));
+    }
+
+    @Test
+    void wideTextWithoutItsMarkIsNotGuessedAt() throws IOException {
+        Hcaemu run = decode(String.join("\n", FIRST).getBytes(StandardCharsets.UTF_16LE));
+        assertThat(run.structures()).isEmpty();
+        assertThat(run.err()).contains("save the file as UTF-8");
     }
 
     @Test
