@@ -8,6 +8,7 @@ import org.agrona.MutableDirectBuffer;
 import org.agrona.UnsafeApi;
 import org.agrona.collections.Long2ObjectHashMap;
 import org.hcaemu.bus.PageStore.Page;
+import org.jspecify.annotations.Nullable;
 
 /** Sparse RAM that covers all 64 bits. It is zero until written, and only written pages take room. */
 public final class HostMemory implements Memory {
@@ -25,6 +26,7 @@ public final class HostMemory implements Memory {
     private final Long2ObjectHashMap<Page> pages = new Long2ObjectHashMap<>();
     private final long maxPages;
     private PageStore store = new PageStore();
+    private @Nullable Watches watches;
 
     /** A direct-mapped cache in front of the map. */
     private final Page[] recent = new Page[RECENT_SLOTS];
@@ -63,6 +65,7 @@ public final class HostMemory implements Memory {
 
     @Override
     public boolean write(long address, DirectBuffer from, int offset, int length) {
+        noteWrite(address, length);
         Page page = recent[slotOf(address)];
         byte[] array = from.byteArray();
         if (array != null && holds(page, address, length) && isWithin(from, offset, length)) {
@@ -105,6 +108,7 @@ public final class HostMemory implements Memory {
         if (!holds(page, address, Integer.BYTES)) {
             return Memory.super.writeDword(address, value);
         }
+        noteWrite(address, Integer.BYTES);
         UnsafeApi.putInt(page.slab(), BASE + indexOf(address, page), SWAP ? Integer.reverseBytes(value) : value);
         return true;
     }
@@ -125,9 +129,33 @@ public final class HostMemory implements Memory {
         return true;
     }
 
+    @Override
+    public boolean watch(long address, Runnable listener) {
+        if (watches == null) {
+            watches = new Watches();
+        }
+        watches.add(address, listener);
+        return true;
+    }
+
+    @Override
+    public void unwatch(long address, Runnable listener) {
+        if (watches != null) {
+            watches.remove(address, listener);
+            watches = watches.isEmpty() ? null : watches;
+        }
+    }
+
+    private void noteWrite(long address, long length) {
+        if (watches != null) {
+            watches.onWrite(address, length);
+        }
+    }
+
     /** Zeroes a range, and frees the room of the whole pages in it for other pages. */
     @Override
     public void zero(long address, long length) {
+        noteWrite(address, length);
         for (long done = 0; done < length; ) {
             long at = address + done;
             int step = (int) Math.min(length - done, PAGE_SIZE - inPage(at));

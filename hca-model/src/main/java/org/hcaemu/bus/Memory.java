@@ -60,4 +60,15 @@ public interface Memory {
     default boolean view(long address, int length, DirectBuffer view) {
         return false;
     }
+
+    /**
+     * Has a listener run at each later write to an aligned dword, which spares a device from polling it. The listener
+     * must only take note. Returns false if this memory can't tell of writes, as when another process shares it.
+     */
+    default boolean watch(long address, Runnable listener) {
+        return false;
+    }
+
+    /** Ends a {@link #watch}. */
+    default void unwatch(long address, Runnable listener) {}
 }

@@ -15,7 +15,7 @@ import org.hcaemu.device.engine.Scheduler;
 import org.hcaemu.device.pci.ConfigSpace;
 import org.hcaemu.device.pci.InitSegmentRegisters;
 import org.hcaemu.device.pci.MsixTable;
-import org.hcaemu.device.port.Connector;
+import org.hcaemu.device.port.Port;
 import org.hcaemu.prm.Internal;
 import org.hcaemu.trace.Trace;
 import org.hcaemu.wire.WirePort;
@@ -25,10 +25,11 @@ import org.hcaemu.wire.WirePort;
  * until it returns 0, and again at {@link #nextDeadline()}. It is not thread-safe.
  *
  * <p>Receive WQEs that are posted to a queue in error are flushed by the next call, with no doorbell and no deadline.
+ * By the wall clock it may be a later call, as the adapter looks at such a queue less often the more there are.
  */
 public final class Adapter implements PciFunction, Steppable {
     private final ConfigSpace config = new ConfigSpace();
-    private final Connector connector = new Connector();
+    private final Port port;
     private final Engine engine;
     private final MsixTable msix;
     private final HcaFunction function;
@@ -38,10 +39,13 @@ public final class Adapter implements PciFunction, Steppable {
 
     /** An adapter as it is at power-on, which reaches this memory by DMA. */
     public Adapter(AdapterConfig adapterConfig, Memory dma, Interrupts interrupts, NanoClock clock, Trace trace) {
-        Awkwardness awkward = new Awkwardness(adapterConfig.awkward(), adapterConfig.seed());
-        engine = new Engine(new BusMaster(dma), clock, new Scheduler(clock, awkward), trace, awkward);
+        int modes = adapterConfig.awkward().stream().mapToInt(mode -> mode.bit).sum();
+        Awkwardness awkward = new Awkwardness(modes, adapterConfig.seed());
+        engine = new Engine(
+                new BusMaster(dma), clock, new Scheduler(clock, awkward), trace, awkward, adapterConfig.byWallClock());
+        port = new Port(engine);
         msix = new MsixTable(config, interrupts);
-        function = new HcaFunction(adapterConfig, engine, msix, connector);
+        function = new HcaFunction(adapterConfig, engine, msix, port);
         initSegment = new InitSegmentRegisters(engine, function.commandQueue(), function::reset);
     }
 
@@ -55,7 +59,7 @@ public final class Adapter implements PciFunction, Steppable {
     /** The Ethernet port. */
     @Internal
     public WirePort port() {
-        return connector;
+        return port;
     }
 
     /** How many objects of each kind the driver has created and not destroyed. Kinds with none are left out. */

@@ -12,8 +12,11 @@ public final class AdapterConfig {
     private final Set<AwkwardMode> awkward;
     private final long contextMemory;
     private final int ordinal;
+    private final boolean wallClock;
 
-    private AdapterConfig(long mac, long seed, Set<AwkwardMode> awkward, long contextMemory, int ordinal) {
+    private AdapterConfig(
+            long mac, long seed, Set<AwkwardMode> awkward, long contextMemory, int ordinal, boolean wallClock) {
+        this.wallClock = wallClock;
         this.mac = mac;
         this.seed = seed;
         this.awkward = Set.copyOf(awkward);
@@ -23,7 +26,7 @@ public final class AdapterConfig {
 
     /** MAC address 02:00:00:00:00:01, ordinal 0, seed 0, no awkward mode, and 256 MiB of context memory. */
     public static AdapterConfig defaults() {
-        return new AdapterConfig(DEFAULT_MAC, 0, Set.of(), DEFAULT_CONTEXT_MEMORY, 0);
+        return new AdapterConfig(DEFAULT_MAC, 0, Set.of(), DEFAULT_CONTEXT_MEMORY, 0, false);
     }
 
     /** The permanent MAC address, in the low 48 bits. */
@@ -31,21 +34,21 @@ public final class AdapterConfig {
         if (newMac >>> 48 != 0) {
             throw new IllegalArgumentException("a MAC address has 48 bits: 0x" + Long.toHexString(newMac));
         }
-        return new AdapterConfig(newMac, seed, awkward, contextMemory, ordinal);
+        return new AdapterConfig(newMac, seed, awkward, contextMemory, ordinal, wallClock);
     }
 
     /** The seed of the awkward modes. */
     public AdapterConfig withSeed(long newSeed) {
-        return new AdapterConfig(mac, newSeed, awkward, contextMemory, ordinal);
+        return new AdapterConfig(mac, newSeed, awkward, contextMemory, ordinal, wallClock);
     }
 
     public AdapterConfig withAwkward(Set<AwkwardMode> modes) {
-        return new AdapterConfig(mac, seed, modes, contextMemory, ordinal);
+        return new AdapterConfig(mac, seed, modes, contextMemory, ordinal, wallClock);
     }
 
     /** The bytes that objects and their page lists may take. Past that, commands fail with status LIM_ERR. */
     public AdapterConfig withContextMemory(long bytes) {
-        return new AdapterConfig(mac, seed, awkward, bytes, ordinal);
+        return new AdapterConfig(mac, seed, awkward, bytes, ordinal, wallClock);
     }
 
     /**
@@ -56,7 +59,16 @@ public final class AdapterConfig {
         if (newOrdinal < 0) {
             throw new IllegalArgumentException("adapters are counted from 0, not " + newOrdinal);
         }
-        return new AdapterConfig(mac, seed, awkward, contextMemory, newOrdinal);
+        return new AdapterConfig(mac, seed, awkward, contextMemory, newOrdinal, wallClock);
+    }
+
+    /** Says that the adapter's clock is the wall's, and that its driver runs at the same time as it does. */
+    public AdapterConfig withWallClock() {
+        return new AdapterConfig(mac, seed, awkward, contextMemory, ordinal, true);
+    }
+
+    public boolean byWallClock() {
+        return wallClock;
     }
 
     public int ordinal() {

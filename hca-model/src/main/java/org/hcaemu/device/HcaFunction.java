@@ -15,18 +15,19 @@ import org.hcaemu.device.memory.KeyedMemory;
 import org.hcaemu.device.memory.Mkeys;
 import org.hcaemu.device.memory.Placements;
 import org.hcaemu.device.memory.Umr;
-import org.hcaemu.device.port.Connector;
 import org.hcaemu.device.port.Port;
+import org.hcaemu.device.port.Vport;
 import org.hcaemu.device.queue.CompletionQueues;
 import org.hcaemu.device.queue.CounterSets;
 import org.hcaemu.device.queue.Doorbells;
 import org.hcaemu.device.queue.EventQueues;
 import org.hcaemu.device.queue.Flushing;
-import org.hcaemu.device.queue.Queues;
+import org.hcaemu.device.queue.ReceiveRings;
+import org.hcaemu.device.queue.SendRings;
 import org.hcaemu.device.queue.SharedReceiveQueues;
 import org.hcaemu.device.queue.Uars;
+import org.hcaemu.device.transport.QpAssembler;
 import org.hcaemu.device.transport.QpCommands;
-import org.hcaemu.device.transport.Transport;
 import org.hcaemu.prm.eq.EventType;
 import org.hcaemu.trace.FunctionStopped;
 import org.hcaemu.trace.Topic;
@@ -35,22 +36,28 @@ import org.hcaemu.trace.Topic;
 final class HcaFunction implements CommandQueue.Firmware {
     /** All that commands have created, and the commands themselves. */
     private record Contents(
-            Inventory inventory, CommandTable commands, Domains domains, Queues queues, Doorbells doorbells) {}
+            Inventory inventory,
+            CommandTable commands,
+            Domains domains,
+            EventQueues eqs,
+            CompletionQueues cqs,
+            Flushing flushing,
+            Doorbells doorbells) {}
 
     private final AdapterConfig config;
     private final Engine engine;
     private final Interrupts interrupts;
-    private final Connector connector;
+    private final Port port;
     private final CommandQueue commandQueue;
     private Capabilities capabilities;
     private Lifecycle lifecycle;
     private Contents contents;
 
-    HcaFunction(AdapterConfig config, Engine engine, Interrupts interrupts, Connector connector) {
+    HcaFunction(AdapterConfig config, Engine engine, Interrupts interrupts, Port port) {
         this.config = config;
         this.engine = engine;
         this.interrupts = interrupts;
-        this.connector = connector;
+        this.port = port;
         commandQueue = new CommandQueue(engine, this);
         powerOn();
     }
@@ -68,7 +75,7 @@ final class HcaFunction implements CommandQueue.Firmware {
     }
 
     int pollFailedQueues() {
-        return contents.queues().flushing().poll();
+        return contents.flushing().poll();
     }
 
     void reset() {
@@ -79,7 +86,7 @@ final class HcaFunction implements CommandQueue.Firmware {
 
     @Override
     public void execute(Command command) {
-        contents.queues().cqs().settle();
+        contents.cqs().settle();
         contents.domains().requireSender(command);
         contents.commands().run(command, lifecycle.stage());
     }
@@ -91,12 +98,12 @@ final class HcaFunction implements CommandQueue.Firmware {
 
     @Override
     public boolean completesByEvent() {
-        return contents.queues().eqs().anyTakes(EventType.CMD);
+        return contents.eqs().anyTakes(EventType.CMD);
     }
 
     @Override
     public void completionEvent(int slots) {
-        contents.queues().eqs().commandsCompleted(slots);
+        contents.eqs().commandsCompleted(slots);
     }
 
     private void powerOn() {
@@ -112,6 +119,7 @@ final class HcaFunction implements CommandQueue.Firmware {
 
     private void stop(boolean reset) {
         engine.scheduler().clear();
+        contents.flushing().forgetAll();
         if (engine.trace().wants(Topic.STATE)) {
             engine.trace().emit(new FunctionStopped(reset, liveObjects()));
         }
@@ -126,16 +134,22 @@ final class HcaFunction implements CommandQueue.Firmware {
         Mkeys keys = new Mkeys(inventory, commands, domains, placements);
         KeyedMemory memory = new KeyedMemory(engine, keys);
         Umr umr = new Umr(keys, memory, domains, inventory);
-        Uars uars = new Uars(inventory, commands, memory);
+        Uars uars = new Uars(inventory, commands);
         EventQueues eqs = new EventQueues(engine, interrupts, inventory, commands, placements, uars);
         CompletionQueues cqs = new CompletionQueues(engine, inventory, commands, placements, uars, eqs);
-        SharedReceiveQueues srqs = new SharedReceiveQueues(engine, inventory, commands, domains, placements, uars, cqs);
+        Flushing flushing = new Flushing(engine);
+        SendRings sendRings = new SendRings(engine, memory);
+        ReceiveRings receiveRings = new ReceiveRings(engine, memory, flushing);
+        SharedReceiveQueues srqs = new SharedReceiveQueues(inventory, commands, domains, placements, receiveRings, cqs);
         CounterSets counters = new CounterSets(inventory, commands);
-        Queues queues = new Queues(placements, memory, uars, eqs, cqs, srqs, counters, new Flushing());
-        Port port = new Port(engine, commands, connector, eqs, config.mac());
-        Transport transport = new Transport(engine, queues, umr, port, chosen);
-        QpCommands qps = new QpCommands(transport, inventory, commands, domains);
-        Ethernet.install(engine, inventory, commands, domains, queues, umr, port, qps.table());
-        return new Contents(inventory, commands, domains, queues, new Doorbells(engine, queues));
+        Vport vport = new Vport(engine.trace(), commands, port, eqs, config.mac());
+        QpAssembler assembler = new QpAssembler(engine, domains, placements, uars, eqs, cqs, srqs, counters);
+        QpCommands qps =
+                new QpCommands(inventory, commands, chosen, assembler, vport, memory, umr, sendRings, receiveRings);
+        Ethernet ethernet = new Ethernet(engine, inventory, commands, domains, eqs, vport, qps.table());
+        ethernet.addSendQueues(placements, uars, cqs, sendRings, memory, umr);
+        ethernet.addReceiveQueues(placements, cqs, srqs, counters, receiveRings);
+        return new Contents(
+                inventory, commands, domains, eqs, cqs, flushing, new Doorbells(engine, uars, sendRings, eqs, cqs));
     }
 }

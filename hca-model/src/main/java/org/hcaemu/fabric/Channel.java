@@ -5,10 +5,7 @@ import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import org.agrona.DirectBuffer;
-import org.agrona.ExpandableArrayBuffer;
-import org.agrona.collections.MutableLong;
 import org.hcaemu.trace.Bytes;
 import org.hcaemu.trace.FrameFaulted;
 import org.hcaemu.trace.FrameFaulted.Fate;
@@ -19,112 +16,103 @@ import org.hcaemu.wire.RoceCodec;
 import org.hcaemu.wire.WireSink;
 import org.jspecify.annotations.Nullable;
 
-/**
- * One direction of a link that is not perfect. Its faults judge each frame; what survives waits for the transmitter,
- * then travels. It carries bytes, so a packet is copied at once and its sender may reuse the payload.
- */
-final class Channel implements WireSink {
-    private static final int MIN_FRAME = 60;
+/** One direction of a link. Its faults judge each frame; what survives waits for the transmitter, then travels. */
+abstract class Channel implements WireSink {
+    /** No sender that heeds {@link #freeAt} comes near this, unless faults hold its frames back. */
+    static final int MAX_QUEUE = 1 << 30;
 
-    /** FCS, preamble and the gap between frames. */
-    private static final int FRAME_OVERHEAD = 4 + 8 + 12;
+    private static final int POOL_LIMIT = 4096;
 
-    private static final long NANOS_PER_SECOND = 1_000_000_000;
-    private static final int POOL_LIMIT = 1024;
+    final Pace pace = new Pace();
+    final Timetable timetable;
 
     private final WireSink farEnd;
     private final boolean inbound;
-    private final Timetable timetable;
     private final Trace trace;
+    private final RoceCodec codec;
     private final List<Saboteur> saboteurs = new ArrayList<>();
-    private final ArrayDeque<Flight> pool = new ArrayDeque<>();
-    private final Map<Fate, MutableLong> counts = new EnumMap<>(Fate.class);
-    private final RoceCodec codec = new RoceCodec();
+    private final ArrayDeque<Flight> pool = new ArrayDeque<>(0);
+    private final Map<Fate, Long> counts = new EnumMap<>(Fate.class);
     private final Packet decoded = new Packet();
 
-    private long bitsPerSecond = Link.UNLIMITED;
-    private long delay;
-    private long queueLimit = Link.DEFAULT_QUEUE_LIMIT;
+    private long queueLimit = MAX_QUEUE;
     private long queued;
-    private boolean up = true;
+    /** The frames on the way that no fault holds back, which later ones must not overtake. */
+    private int inOrder;
 
+    private boolean lossless = true;
+    private boolean up = true;
+    /** Up, and without rate, delay or faults. */
+    private boolean perfect = true;
     /** Counts the link's changes of state, which no frame survives. */
     private int era;
 
-    private long busyUntil;
-
-    /** The part of a nanosecond by which {@link #busyUntil} falls short, times the rate. */
-    private long busyRemainder;
-
-    Channel(WireSink farEnd, boolean inbound, Timetable timetable, Trace trace) {
+    Channel(WireSink farEnd, boolean inbound, Timetable timetable, RoceCodec codec, Trace trace) {
         this.farEnd = farEnd;
         this.inbound = inbound;
         this.timetable = timetable;
+        this.codec = codec;
         this.trace = trace;
-        busyUntil = timetable.now();
-        for (Fate fate : Fate.values()) {
-            counts.put(fate, new MutableLong());
-        }
     }
 
-    void rate(long bitsPerSecond) {
-        this.bitsPerSecond = bitsPerSecond;
-        busyRemainder = 0;
+    /** The earliest time at which the far end lets a frame set out, which is now or later. */
+    abstract long clearance(long now, long destination, int length);
+
+    void shape(long bitsPerSecond, long delay) {
+        pace.set(bitsPerSecond, delay);
+        changed();
     }
 
-    void delay(long nanos) {
-        delay = nanos;
-    }
-
-    void queueLimit(long bytes) {
+    final void queueLimit(long bytes) {
         queueLimit = bytes;
+        lossless = false;
     }
 
-    void inject(Saboteur saboteur) {
+    final void inject(Saboteur saboteur) {
         saboteurs.add(saboteur);
+        changed();
     }
 
-    void clearFaults() {
+    final void clearFaults() {
         saboteurs.clear();
+        changed();
     }
 
-    void up(boolean up) {
-        this.up = up;
+    void up(boolean isUp) {
+        up = isUp;
         era++;
-        busyUntil = timetable.now();
+        pace.restart();
+        changed();
     }
 
-    long count(Fate fate) {
-        return counter(fate).get();
+    final long count(Fate fate) {
+        return counts.getOrDefault(fate, 0L);
     }
 
-    private MutableLong counter(Fate fate) {
-        return Objects.requireNonNull(counts.get(fate));
+    /** Whether senders wait for it. With a queue limit they don't, and it drops what does not fit. */
+    final boolean isLossless() {
+        return lossless && up;
     }
 
-    private boolean isPerfect() {
-        return up && saboteurs.isEmpty() && delay == 0 && bitsPerSecond == Link.UNLIMITED;
+    final boolean isPerfect() {
+        return perfect;
     }
 
-    @Override
-    public void packet(Packet packet) {
-        if (isPerfect()) {
-            farEnd.packet(packet);
-            return;
-        }
+    private void changed() {
+        perfect = up && saboteurs.isEmpty() && !pace.takesTime();
+    }
+
+    final void carry(Packet packet) {
         Flight flight = flight();
-        flight.length = codec.encode(packet, flight.bytes, 0);
+        flight.fill(packet);
         judge(flight, packet);
     }
 
-    @Override
-    public void frame(DirectBuffer buffer, int offset, int length) {
-        if (isPerfect()) {
-            farEnd.frame(buffer, offset, length);
-            return;
-        }
+    final void carry(DirectBuffer buffer, int offset, int length) {
         boolean roce = !saboteurs.isEmpty() && codec.decode(buffer, offset, length, decoded) == RoceCodec.Result.OK;
-        judge(flight().fill(buffer, offset, length), roce ? decoded : null);
+        Flight flight = flight();
+        flight.fill(buffer, offset, length);
+        judge(flight, roce ? decoded : null);
     }
 
     /** Lets each fault have its way with a frame, which is this RoCE packet or else none. */
@@ -137,13 +125,18 @@ final class Channel implements WireSink {
         int duplicates = 0;
         for (int i = 0; i < saboteurs.size(); i++) {
             Saboteur saboteur = saboteurs.get(i);
-            if (!saboteur.strikes(packet)) {
+            boolean strikes = saboteur.strikes(packet);
+            if (saboteur.isSpent()) {
+                saboteurs.remove(i--);
+                changed();
+            }
+            if (!strikes) {
                 continue;
             }
             report(flight, saboteur.fate());
             switch (saboteur.fate()) {
                 case DUPLICATED -> duplicates++;
-                case CORRUPTED -> saboteur.corrupt(flight.bytes, flight.length);
+                case CORRUPTED -> saboteur.corrupt(flight.frame(codec), flight.length());
                 case DELAYED -> holdBack += saboteur.holdBack();
                 default -> {
                     recycle(flight);
@@ -152,37 +145,32 @@ final class Channel implements WireSink {
             }
         }
         for (int i = 0; i < duplicates; i++) {
-            transmit(flight().fill(flight.bytes, 0, flight.length), holdBack);
+            Flight twin = flight();
+            twin.fill(flight);
+            transmit(twin, holdBack);
         }
         transmit(flight, holdBack);
     }
 
     private void transmit(Flight flight, long holdBack) {
-        if (bitsPerSecond == Link.UNLIMITED && delay + holdBack == 0) {
+        long now = timetable.now();
+        long start = clearance(now, flight.destination(), flight.length());
+        int weight = Pace.weight(flight.length());
+        if (!pace.takesTime() && start == now && holdBack == 0 && inOrder == 0) {
             deliver(flight);
-        } else if (queued + flight.weight() > queueLimit) {
+        } else if (queued + weight > queueLimit) {
             lose(flight, Fate.QUEUE_FULL);
         } else {
-            queued += flight.weight();
+            queued += weight;
             flight.sentInEra = era;
-            timetable.add(serialise(flight) + delay + holdBack, flight);
+            flight.isInOrder = holdBack == 0;
+            inOrder += flight.isInOrder ? 1 : 0;
+            timetable.add(pace.take(start, flight.length()) + pace.delay() + holdBack, flight);
         }
-    }
-
-    /** Occupies the transmitter, and returns the time at which the frame's last bit leaves. */
-    private long serialise(Flight flight) {
-        long now = timetable.now();
-        if (bitsPerSecond == Link.UNLIMITED) {
-            return now;
-        }
-        long scaled = (flight.weight() + FRAME_OVERHEAD) * Byte.SIZE * NANOS_PER_SECOND + busyRemainder;
-        busyUntil = Math.max(busyUntil, now) + scaled / bitsPerSecond;
-        busyRemainder = scaled % bitsPerSecond;
-        return busyUntil;
     }
 
     private void deliver(Flight flight) {
-        farEnd.frame(flight.bytes, 0, flight.length);
+        flight.handTo(farEnd);
         recycle(flight);
     }
 
@@ -192,9 +180,9 @@ final class Channel implements WireSink {
     }
 
     private void report(Flight flight, Fate fate) {
-        counter(fate).increment();
+        counts.merge(fate, 1L, Long::sum);
         if (trace.wants(Topic.FAULT)) {
-            trace.emit(new FrameFaulted(fate, inbound, Bytes.copyOf(flight.bytes, 0, flight.length)));
+            trace.emit(new FrameFaulted(fate, inbound, Bytes.copyOf(flight.frame(codec), 0, flight.length())));
         }
     }
 
@@ -208,25 +196,15 @@ final class Channel implements WireSink {
         }
     }
 
-    /** A frame on its way, in a buffer of its own. */
-    private final class Flight extends Timetable.Entry {
-        private final ExpandableArrayBuffer bytes = new ExpandableArrayBuffer();
-        private int length;
+    /** A frame on its way. */
+    private final class Flight extends Parcel {
         private int sentInEra;
-
-        Flight fill(DirectBuffer buffer, int offset, int length) {
-            bytes.putBytes(0, buffer, offset, length);
-            this.length = length;
-            return this;
-        }
-
-        long weight() {
-            return Math.max(length, MIN_FRAME);
-        }
+        private boolean isInOrder;
 
         @Override
         void run() {
-            queued -= weight();
+            queued -= Pace.weight(length());
+            inOrder -= isInOrder ? 1 : 0;
             if (sentInEra == era) {
                 deliver(this);
             } else {

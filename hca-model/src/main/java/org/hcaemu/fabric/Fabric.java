@@ -8,6 +8,7 @@ import org.agrona.concurrent.NanoClock;
 import org.hcaemu.bus.Steppable;
 import org.hcaemu.prm.Internal;
 import org.hcaemu.trace.Trace;
+import org.hcaemu.wire.RoceCodec;
 import org.hcaemu.wire.WirePort;
 
 /** One learning switch, with a link to each port that is attached. */
@@ -15,6 +16,7 @@ import org.hcaemu.wire.WirePort;
 public final class Fabric implements Steppable {
     private final LearningSwitch hub = new LearningSwitch();
     private final Map<String, Link> links = new LinkedHashMap<>();
+    private final RoceCodec codec = new RoceCodec();
     private final Timetable timetable;
     private final long seed;
     private final Trace trace;
@@ -34,7 +36,7 @@ public final class Fabric implements Steppable {
             throw new IllegalArgumentException("the fabric already has a link named " + name);
         }
         SplittableRandom random = new SplittableRandom(seed + name.hashCode());
-        Link link = new Link(name, port, hub, timetable, random, trace.from(name));
+        Link link = new Link(name, port, hub, timetable, codec, random, trace.from(name));
         links.put(name, link);
         return link;
     }
@@ -44,7 +46,7 @@ public final class Fabric implements Steppable {
      * this, the first packet to each host is flooded to all.
      */
     public void announce(Link link, long mac) {
-        hub.learn(mac, link.switchPort);
+        hub.learn(mac, link.socket);
     }
 
     /** The links, in the order in which they were attached. */

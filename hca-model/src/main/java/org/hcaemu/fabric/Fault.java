@@ -52,6 +52,11 @@ public final class Fault {
             return nth != UNSET ? nth : Math.max(every, 1);
         }
 
+        /** Whether it can strike no frame after the one of this number. */
+        boolean endsBy(long number) {
+            return number >= first() && (number - first()) / Math.max(every, 1) >= most() - 1;
+        }
+
         private long most() {
             return count != UNSET ? count : nth != UNSET && every == UNSET ? 1 : Long.MAX_VALUE;
         }

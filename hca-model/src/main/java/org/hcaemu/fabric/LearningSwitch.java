@@ -19,51 +19,79 @@ final class LearningSwitch {
 
     private static final long NO_ADDRESS = -1;
 
-    private final List<Port> ports = new ArrayList<>();
-    private final Long2ObjectHashMap<Port> table = new Long2ObjectHashMap<>();
+    private final List<Socket> sockets = new ArrayList<>();
+    private final Long2ObjectHashMap<Socket> table = new Long2ObjectHashMap<>();
     private final EthernetHeader header = new EthernetHeader();
     private final EthernetHeader groupTest = new EthernetHeader().allocate();
 
     /** Counts changes of the table, so that each port knows whether its last look-up still holds. */
     private long version;
 
-    /** Adds a port that sends into {@code egress}, and returns its way in. */
-    Port addPort(WireSink egress) {
-        Port port = new Port(egress);
-        ports.add(port);
-        return port;
+    private boolean holdsSendersBack;
+
+    /** Whether any link has, or has had, a rate or a delay. Until then no sender waits, and nothing is booked. */
+    boolean holdsSendersBack() {
+        return holdsSendersBack;
     }
 
-    void learn(long mac, Port port) {
-        if (table.get(mac) != port && !groupTest.dmac(mac).group()) {
+    void onLinkShaped() {
+        holdsSendersBack = true;
+    }
+
+    /** Adds a port that sends into {@code egress}, and returns its way in. */
+    Socket addSocket(Downlink egress) {
+        Socket socket = new Socket(egress);
+        sockets.add(socket);
+        return socket;
+    }
+
+    void learn(long mac, Socket socket) {
+        if (table.get(mac) != socket && !groupTest.dmac(mac).group()) {
             if (table.size() == TABLE_LIMIT) {
                 table.clear();
             }
-            table.put(mac, port);
+            table.put(mac, socket);
             version++;
         }
     }
 
     /** Takes what one link brings to the switch. */
-    final class Port implements WireSink {
-        private WireSink egress;
+    final class Socket implements WireSink {
+        private final Downlink egress;
 
         private long lastSource = NO_ADDRESS;
         private long lastDestination = NO_ADDRESS;
         private long lastVersion;
-        private @Nullable Port lastWay;
+        private @Nullable Socket lastWay;
 
-        Port(WireSink egress) {
+        Socket(Downlink egress) {
             this.egress = egress;
         }
 
-        /** Sends all that leaves the switch here to this sink from now on. */
-        void plug(WireSink cable) {
-            egress = cable;
+        /** The link behind which an address is known to lie. */
+        @Nullable
+        Downlink linkTo(long destination) {
+            Socket way = table.get(destination);
+            return way == null ? null : way.egress;
+        }
+
+        /** Books a frame with each link that it will leave by, and returns when the last of them has room. */
+        long book(long now, long destination, int length) {
+            Downlink link = linkTo(destination);
+            if (link != null) {
+                return link == egress ? now : link.book(now, length);
+            }
+            long start = now;
+            for (int i = 0; i < sockets.size(); i++) {
+                start = sockets.get(i) == this
+                        ? start
+                        : Math.max(start, sockets.get(i).egress.book(now, length));
+            }
+            return start;
         }
 
         /** Learns the source, and returns the destination's port if it is known. */
-        private @Nullable Port way(long source, long destination) {
+        private @Nullable Socket way(long source, long destination) {
             if (source != lastSource || destination != lastDestination || version != lastVersion) {
                 learn(source, this);
                 lastSource = source;
@@ -76,7 +104,7 @@ final class LearningSwitch {
 
         @Override
         public void packet(Packet packet) {
-            Port way = way(packet.route.sourceMac, packet.route.destinationMac);
+            Socket way = way(packet.route.sourceMac, packet.route.destinationMac);
             if (way == null) {
                 flood(packet);
             } else if (way != this) {
@@ -85,9 +113,9 @@ final class LearningSwitch {
         }
 
         private void flood(Packet packet) {
-            for (int i = 0; i < ports.size(); i++) {
-                if (ports.get(i) != this) {
-                    ports.get(i).egress.packet(packet);
+            for (int i = 0; i < sockets.size(); i++) {
+                if (sockets.get(i) != this) {
+                    sockets.get(i).egress.packet(packet);
                 }
             }
         }
@@ -97,7 +125,7 @@ final class LearningSwitch {
             if (length < EthernetHeader.SIZE) {
                 return;
             }
-            Port way = way(header.wrap(buffer, offset).smac(), header.dmac());
+            Socket way = way(header.wrap(buffer, offset).smac(), header.dmac());
             if (way == null) {
                 flood(buffer, offset, length);
             } else if (way != this) {
@@ -106,9 +134,9 @@ final class LearningSwitch {
         }
 
         private void flood(DirectBuffer buffer, int offset, int length) {
-            for (int i = 0; i < ports.size(); i++) {
-                if (ports.get(i) != this) {
-                    ports.get(i).egress.frame(buffer, offset, length);
+            for (int i = 0; i < sockets.size(); i++) {
+                if (sockets.get(i) != this) {
+                    sockets.get(i).egress.frame(buffer, offset, length);
                 }
             }
         }

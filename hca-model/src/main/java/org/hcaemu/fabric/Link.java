@@ -8,47 +8,59 @@ import org.hcaemu.trace.IdleFault;
 import org.hcaemu.trace.LinkChanged;
 import org.hcaemu.trace.Topic;
 import org.hcaemu.trace.Trace;
+import org.hcaemu.wire.RoceCodec;
 import org.hcaemu.wire.WirePort;
 
 /**
  * The cable between one port and the switch. It starts perfect: up, infinitely fast, and without delay or faults. Rate
- * and delay hold in each direction, and a frame between two hosts crosses two links.
+ * and delay hold in each direction, and a frame between two hosts crosses two links. Senders wait for it, so that it
+ * loses nothing unless it is given a fault or a queue limit.
  */
 public final class Link {
     /** The {@link #rate} of a link that takes no time to send a frame. */
     public static final long UNLIMITED = 0;
 
-    /** The bytes that each direction holds at most, unless {@link #queueLimit} says otherwise. */
-    public static final int DEFAULT_QUEUE_LIMIT = 16 << 20;
-
     private static final long MIN_RATE = 1_000;
-    private static final int MAX_QUEUE_LIMIT = 1 << 30;
+
     private static final Duration MAX_DURATION = Duration.ofDays(1);
 
     private final String name;
     private final WirePort port;
-    final LearningSwitch.Port switchPort;
+    final LearningSwitch.Socket socket;
+    private final LearningSwitch hub;
     private final Timetable timetable;
     private final SplittableRandom random;
     private final Trace trace;
     private final IdleFaults idle = new IdleFaults();
 
-    /** Empty while the link has always been perfect, and then port and switch call each other directly. */
-    private List<Channel> channels = List.of();
+    private final Uplink uplink;
+    private final Downlink downlink;
+    private final List<Channel> channels;
 
     /** How many reasons there are for the link to be down: outages, which may overlap, and {@link #up(boolean)}. */
     private int downs;
 
     private boolean pulled;
 
-    Link(String name, WirePort port, LearningSwitch hub, Timetable timetable, SplittableRandom random, Trace trace) {
+    Link(
+            String name,
+            WirePort port,
+            LearningSwitch hub,
+            Timetable timetable,
+            RoceCodec codec,
+            SplittableRandom random,
+            Trace trace) {
         this.name = name;
         this.port = port;
         this.timetable = timetable;
         this.random = random;
         this.trace = trace;
-        switchPort = hub.addPort(port);
-        port.plug(switchPort);
+        this.hub = hub;
+        downlink = new Downlink(port, timetable, codec, trace);
+        socket = hub.addSocket(downlink);
+        uplink = new Uplink(hub, socket, timetable, codec, trace);
+        channels = List.of(uplink, downlink);
+        port.plug(uplink);
     }
 
     public String name() {
@@ -60,29 +72,35 @@ public final class Link {
         if (bitsPerSecond != UNLIMITED && bitsPerSecond < MIN_RATE) {
             throw new IllegalArgumentException("a link's rate is at least 1000 bits a second, not " + bitsPerSecond);
         }
-        channels().forEach(channel -> channel.rate(bitsPerSecond));
-        return this;
+        return shape(bitsPerSecond, uplink.pace.delay());
     }
 
     /** Sets the time that a frame takes from one end to the other, up to a day. */
     public Link delay(Duration delay) {
-        long nanos = nanos(delay);
-        channels().forEach(channel -> channel.delay(nanos));
+        return shape(uplink.pace.rate(), nanos(delay));
+    }
+
+    private Link shape(long bitsPerSecond, long delay) {
+        hub.onLinkShaped();
+        channels.forEach(channel -> channel.shape(bitsPerSecond, delay));
         return this;
     }
 
-    /** Sets the bytes that may wait or travel in each direction, up to 1 GiB. Frames past that are dropped. */
+    /**
+     * Makes the link lossy. Senders no longer wait for it; this many bytes, up to 1 GiB, may wait or travel in each
+     * direction, and frames past that are dropped.
+     */
     public Link queueLimit(long bytes) {
-        if (bytes < 0 || bytes > MAX_QUEUE_LIMIT) {
+        if (bytes < 0 || bytes > Channel.MAX_QUEUE) {
             throw new IllegalArgumentException("a link's queue holds from 0 bytes to 1 GiB, not " + bytes);
         }
-        channels().forEach(channel -> channel.queueLimit(bytes));
+        channels.forEach(channel -> channel.queueLimit(bytes));
         return this;
     }
 
     /** Adds a fault. Each fault sees, and counts, the frames that earlier ones have not dropped. */
     public Link inject(Fault fault) {
-        channels().get(fault.aim().inbound() ? 1 : 0).inject(idle.add(new Saboteur(fault, random.split())));
+        (fault.aim().inbound() ? downlink : uplink).inject(idle.add(new Saboteur(fault, random.split())));
         return this;
     }
 
@@ -163,22 +181,11 @@ public final class Link {
         boolean wasUp = isUp();
         downs += change;
         if (isUp() != wasUp) {
-            channels().forEach(channel -> channel.up(isUp()));
+            channels.forEach(channel -> channel.up(isUp()));
             if (trace.wants(Topic.STATE)) {
                 trace.emit(new LinkChanged(isUp()));
             }
             port.carrier(isUp());
         }
-    }
-
-    /** The outbound and the inbound channel, which are put between port and switch on first use. */
-    private List<Channel> channels() {
-        if (channels.isEmpty()) {
-            channels = List.of(
-                    new Channel(switchPort, false, timetable, trace), new Channel(port, true, timetable, trace));
-            port.plug(channels.get(0));
-            switchPort.plug(channels.get(1));
-        }
-        return channels;
     }
 }

@@ -41,6 +41,11 @@ final class Saboteur {
         return seen < fault.odds().first() && !fault.isOptional();
     }
 
+    /** Whether it has had its last chance. */
+    boolean isSpent() {
+        return fault.odds().endsBy(seen);
+    }
+
     IdleFault explain(String host) {
         return new IdleFault(fault.toString(), misses.explain(fault, host, seen));
     }

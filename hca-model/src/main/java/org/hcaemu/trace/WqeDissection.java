@@ -16,6 +16,7 @@ import org.hcaemu.prm.wqe.DataSegment;
 import org.hcaemu.prm.wqe.EthernetSegment;
 import org.hcaemu.prm.wqe.FenceMode;
 import org.hcaemu.prm.wqe.InlineSegment;
+import org.hcaemu.prm.wqe.ListKey;
 import org.hcaemu.prm.wqe.MaskedAtomic32Segment;
 import org.hcaemu.prm.wqe.MaskedAtomicSegment;
 import org.hcaemu.prm.wqe.MaskedAtomicSize;
@@ -28,8 +29,6 @@ import org.hcaemu.prm.wqe.XrcSegment;
 /** Cuts a WQE into its segments, by the formats of {@link WqeFetched}. It stops where the bytes do. */
 @Internal
 public final class WqeDissection {
-    /** The key that ends a receive WQE's list. */
-    public static final int TERMINATOR = 0x100;
 
     private static final int UNIT = DataSegment.SIZE;
 
@@ -80,7 +79,7 @@ public final class WqeDissection {
             take(NextSegment.layout(), UNIT);
         }
         DataSegment data = new DataSegment();
-        while (at + UNIT <= wqe.length() && data.wrap(buffer, at).lkey() != TERMINATOR) {
+        while (at + UNIT <= wqe.length() && data.wrap(buffer, at).lkey() != ListKey.TERMINATOR) {
             dataBytes += data.byteCount();
             take(DataSegment.layout(), UNIT);
         }

@@ -45,4 +45,31 @@ public final class Packet {
 
     /** A view of exactly the payload, without pad. */
     public final UnsafeBuffer payload = new UnsafeBuffer(0L, 0);
+
+    /** Takes all but the payload from another packet. The route is copied into this one's own. */
+    public void copyHeaders(Packet other) {
+        route.copyFrom(other.route);
+        ipId = other.ipId;
+        opcode = other.opcode;
+        solicited = other.solicited;
+        migrated = other.migrated;
+        fecn = other.fecn;
+        becn = other.becn;
+        ackRequest = other.ackRequest;
+        pkey = other.pkey;
+        destinationQp = other.destinationQp;
+        psn = other.psn;
+        virtualAddress = other.virtualAddress;
+        rkey = other.rkey;
+        dmaLength = other.dmaLength;
+        swapOrAdd = other.swapOrAdd;
+        compare = other.compare;
+        syndrome = other.syndrome;
+        msn = other.msn;
+        original = other.original;
+        immediate = other.immediate;
+        qkey = other.qkey;
+        sourceQp = other.sourceQp;
+        xrcSrq = other.xrcSrq;
+    }
 }

@@ -2,12 +2,13 @@ package org.hcaemu.wire;
 
 import org.agrona.DirectBuffer;
 import org.agrona.MutableDirectBuffer;
+import org.agrona.concurrent.UnsafeBuffer;
 import org.hcaemu.prm.wire.Bth;
 import org.hcaemu.prm.wire.Grh;
 import org.hcaemu.prm.wire.Icrc;
 import org.hcaemu.prm.wire.Ipv4Header;
 
-/** Turns RoCE packets, of version 1 and 2, into Ethernet frames without FCS, and back. It allocates nothing. */
+/** Turns RoCE packets, of version 1 and 2, into Ethernet frames without FCS, and back.  */
 public final class RoceCodec {
     /** What a frame turned out to be. */
     public enum Result {
@@ -43,6 +44,13 @@ public final class RoceCodec {
         transport.encode(packet, buffer, bthAt);
         icrc.wrap(buffer, icrcAt).icrc(crc.of(route.network, buffer, networkAt, icrcAt));
         return icrcAt + Icrc.SIZE - offset;
+    }
+
+    /** The frame of a packet with a valid opcode, in a new array. */
+    public byte[] toFrame(Packet packet) {
+        byte[] frame = new byte[frameLength(packet)];
+        encode(packet, new UnsafeBuffer(frame), 0);
+        return frame;
     }
 
     /** Reads any frame into a packet and its route. The packet's payload becomes a view of {@code buffer}. */

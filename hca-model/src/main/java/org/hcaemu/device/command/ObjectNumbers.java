@@ -1,7 +1,6 @@
 package org.hcaemu.device.command;
 
 import org.agrona.collections.IntHashSet;
-import org.hcaemu.device.AwkwardMode;
 import org.hcaemu.device.engine.Awkwardness;
 
 /** Hands out numbers in turn, round and round, so that a late packet or a stale key seldom finds a new owner. */
@@ -32,7 +31,7 @@ final class ObjectNumbers {
         if (used.size() == count) {
             return NONE;
         }
-        if (awkward.is(AwkwardMode.SPARSE_NUMBERS)) {
+        if (awkward.is(Awkwardness.SPARSE_NUMBERS)) {
             next = awkward.choose(2) == 0 && !used.contains(lastFreed) ? lastFreed : awkward.choose(count);
         }
         while (!used.add(next)) {

@@ -1,34 +1,31 @@
 package org.hcaemu.device.engine;
 
-import java.util.Set;
 import java.util.SplittableRandom;
-import org.hcaemu.device.AwkwardMode;
 
-/** The awkward modes that are on, and the seeded choices that they make. */
+/** The awkward modes that are on, a bit for each, and the seeded choices that they make. */
 public final class Awkwardness {
+    public static final int LATE_FETCH = 1;
+    public static final int EARLY_FETCH = 1 << 1;
+    public static final int BURSTY_CQES = 1 << 2;
+    public static final int COALESCED_ACKS = 1 << 3;
+    public static final int INTERLEAVED_QPS = 1 << 4;
+    public static final int TRUST_BLUEFLAME = 1 << 5;
+    public static final int SPARSE_NUMBERS = 1 << 6;
+
     private final int modes;
     private final SplittableRandom random;
 
-    public Awkwardness(Set<AwkwardMode> on, long seed) {
-        int bits = 0;
-        for (AwkwardMode mode : on) {
-            bits |= bit(mode);
-        }
-        modes = bits;
+    public Awkwardness(int modes, long seed) {
+        this.modes = modes;
         random = new SplittableRandom(seed);
     }
 
-    public boolean is(AwkwardMode mode) {
-        return modes != 0 && (modes & bit(mode)) != 0;
+    public boolean is(int mode) {
+        return (modes & mode) != 0;
     }
 
     /** A number from 0 to {@code bound - 1}. */
     public int choose(int bound) {
         return random.nextInt(bound);
-    }
-
-    @SuppressWarnings("EnumOrdinal") // the bits never leave this class
-    private static int bit(AwkwardMode mode) {
-        return 1 << mode.ordinal();
     }
 }

@@ -17,6 +17,20 @@ public final class BusMaster implements Memory {
         enabled = on;
     }
 
+    public boolean isEnabled() {
+        return enabled;
+    }
+
+    @Override
+    public boolean watch(long address, Runnable listener) {
+        return host.watch(address, listener);
+    }
+
+    @Override
+    public void unwatch(long address, Runnable listener) {
+        host.unwatch(address, listener);
+    }
+
     @Override
     public boolean read(long address, MutableDirectBuffer to, int offset, int length) {
         return enabled && host.read(address, to, offset, length);

@@ -4,7 +4,8 @@ import org.agrona.concurrent.NanoClock;
 import org.hcaemu.trace.Trace;
 
 /** The platform that every part of the device runs on. */
-public record Engine(BusMaster memory, NanoClock clock, Scheduler scheduler, Trace trace, Awkwardness awkward) {
+public record Engine(
+        BusMaster memory, NanoClock clock, Scheduler scheduler, Trace trace, Awkwardness awkward, boolean byWallClock) {
     /** The rate of the internal timer, as on a ConnectX-5. */
     public static final int FREQUENCY_KHZ = 156_250;
 

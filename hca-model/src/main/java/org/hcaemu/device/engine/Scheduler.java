@@ -3,7 +3,6 @@ package org.hcaemu.device.engine;
 import java.util.Arrays;
 import org.agrona.concurrent.NanoClock;
 import org.hcaemu.bus.Steppable;
-import org.hcaemu.device.AwkwardMode;
 
 /** Runs the tasks that are awake, in the order in which they woke, and those whose alarm is due. */
 public final class Scheduler implements Steppable {
@@ -33,7 +32,7 @@ public final class Scheduler implements Steppable {
         }
     }
 
-    /** Runs the task at once. Only MMIO may ask for this, never another task. */
+    /** Runs the task at once. Only MMIO may ask for this, or a task that does nothing but give others their turns. */
     public void runNow(Task task) {
         task.awake = false;
         task.run();
@@ -54,6 +53,7 @@ public final class Scheduler implements Steppable {
     /** The task will not run until it is woken or given an alarm again. */
     public void cancel(Task task) {
         task.awake = false;
+        task.waits = false;
         cancelAlarm(task);
     }
 
@@ -100,7 +100,7 @@ public final class Scheduler implements Steppable {
 
     private Task next() {
         int mask = queue.length - 1;
-        if (awkward.is(AwkwardMode.INTERLEAVED_QPS)) {
+        if (awkward.is(Awkwardness.INTERLEAVED_QPS)) {
             int other = (head + awkward.choose(tail - head)) & mask;
             Task chosen = queue[other];
             queue[other] = queue[head & mask];

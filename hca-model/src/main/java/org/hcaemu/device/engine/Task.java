@@ -6,6 +6,8 @@ public abstract class Task {
 
     boolean awake;
     boolean queued;
+    boolean waits;
+    boolean inLine;
     int heapIndex = NO_ALARM;
     long deadline;
     long order;
@@ -20,15 +22,5 @@ public abstract class Task {
 
     public final boolean hasAlarm() {
         return heapIndex != NO_ALARM;
-    }
-
-    /** A task that runs this action. */
-    public static Task of(Runnable action) {
-        return new Task() {
-            @Override
-            protected void run() {
-                action.run();
-            }
-        };
     }
 }

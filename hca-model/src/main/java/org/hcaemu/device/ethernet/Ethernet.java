@@ -7,9 +7,17 @@ import org.hcaemu.device.command.Inventory;
 import org.hcaemu.device.command.Limits;
 import org.hcaemu.device.command.ObjectTable;
 import org.hcaemu.device.engine.Engine;
+import org.hcaemu.device.memory.KeyedMemory;
+import org.hcaemu.device.memory.Placements;
 import org.hcaemu.device.memory.Umr;
-import org.hcaemu.device.port.Port;
-import org.hcaemu.device.queue.Queues;
+import org.hcaemu.device.port.Vport;
+import org.hcaemu.device.queue.CompletionQueues;
+import org.hcaemu.device.queue.CounterSets;
+import org.hcaemu.device.queue.EventQueues;
+import org.hcaemu.device.queue.ReceiveRings;
+import org.hcaemu.device.queue.SendRings;
+import org.hcaemu.device.queue.SharedReceiveQueues;
+import org.hcaemu.device.queue.Uars;
 import org.hcaemu.device.steering.Steering;
 import org.hcaemu.prm.capability.CapabilityType;
 import org.hcaemu.prm.capability.EthernetCapabilities;
@@ -19,7 +27,42 @@ public final class Ethernet {
     /** The value of {@code wqe_inline_mode} that leaves it to each SQ which headers must be inline. */
     private static final int INLINE_NOT_REQUIRED = 2;
 
-    private Ethernet() {}
+    private final Engine engine;
+    private final CommandTable commands;
+    private final Domains domains;
+    private final EventQueues eqs;
+    private final Vport vport;
+    private final ObjectTable<Sq> sqs;
+    private final ObjectTable<Rq> rqs;
+    private final TransportInterfaces interfaces;
+    private final Steering<ReceiveInterface> steering;
+    private final Receiver receiver;
+
+    /**
+     * Adds the commands of steering and of the transport interfaces, and takes the vport's frames.
+     *
+     * @param qps SQs and RQs take their numbers from this table's space, as doorbells name them all alike
+     */
+    public Ethernet(
+            Engine engine,
+            Inventory inventory,
+            CommandTable commands,
+            Domains domains,
+            EventQueues eqs,
+            Vport vport,
+            ObjectTable<?> qps) {
+        this.engine = engine;
+        this.commands = commands;
+        this.domains = domains;
+        this.eqs = eqs;
+        this.vport = vport;
+        sqs = inventory.tableSharing("SQ", qps);
+        rqs = inventory.tableSharing("RQ", qps);
+        interfaces = new TransportInterfaces(inventory, commands, domains, rqs);
+        steering = new Steering<>(inventory, commands, interfaces.tirs);
+        receiver = new Receiver(engine.trace(), steering, vport.counters());
+        vport.receiveFramesWith(receiver);
+    }
 
     /** Adds what the Ethernet side can do to the device's capabilities. */
     public static void advertise(CapabilityPages pages) {
@@ -56,31 +99,25 @@ public final class Ethernet {
                 .regUmrSq(true)
                 .rssIndTblCap(TransportInterfaces.LOG_RQT_SIZE);
         Steering.advertise(pages);
-        Port.advertise(pages);
+        Vport.advertise(pages);
     }
 
-    /**
-     * Adds the Ethernet commands, and takes the port's frames. Called anew after each teardown or reset.
-     *
-     * @param qps SQs and RQs take their numbers from this table's space, as doorbells name them all alike
-     */
-    public static void install(
-            Engine engine,
-            Inventory inventory,
-            CommandTable commands,
-            Domains domains,
-            Queues queues,
-            Umr umr,
-            Port port,
-            ObjectTable<?> qps) {
-        ObjectTable<Sq> sqs = inventory.tableSharing("SQ", qps);
-        ObjectTable<Rq> rqs = inventory.tableSharing("RQ", qps);
-        TransportInterfaces interfaces = new TransportInterfaces(inventory, commands, domains, rqs);
-        Steering<ReceiveInterface> steering = new Steering<>(inventory, commands, interfaces.tirs);
-        Receiver receiver = new Receiver(engine.trace(), steering, port.vportCounters());
-        Transmitter transmitter = new Transmitter(engine.trace(), queues.memory(), umr, port, steering, receiver);
-        new EthernetQueues(engine, domains, queues, sqs, rqs, interfaces.tises, transmitter, port.vportCounters())
+    /** Adds the commands of SQs. */
+    public void addSendQueues(
+            Placements placements, Uars uars, CompletionQueues cqs, SendRings rings, KeyedMemory memory, Umr umr) {
+        Transmitter transmitter = new Transmitter(engine.trace(), memory, umr, vport, steering, receiver);
+        new SqCommands(engine, eqs, sqs, interfaces.tises, domains, placements, uars, cqs, rings, transmitter)
                 .addTo(commands);
-        port.receiveFramesWith(receiver);
+    }
+
+    /** Adds the commands of RQs. */
+    public void addReceiveQueues(
+            Placements placements,
+            CompletionQueues cqs,
+            SharedReceiveQueues srqs,
+            CounterSets counterSets,
+            ReceiveRings rings) {
+        new RqCommands(engine, eqs, rqs, domains, placements, cqs, srqs, counterSets, rings, vport.counters())
+                .addTo(commands);
     }
 }

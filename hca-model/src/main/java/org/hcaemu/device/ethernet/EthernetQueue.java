@@ -23,14 +23,24 @@ abstract class EthernetQueue extends DeviceObject implements CompletionRing.User
     WqeError flushError = WqeError.FLUSHED;
 
     private final QueueKind kind;
+    private final int eventQueueType;
     private final EventQueues eqs;
     private int state = EthernetQueueState.RST;
 
-    EthernetQueue(Engine engine, EventQueues eqs, QueueKind kind, CompletionRing cq) {
+    /** Events name it by an {@link EventQueueType}, and the trace by its kind. */
+    EthernetQueue(Engine engine, EventQueues eqs, int eventQueueType, QueueKind kind, CompletionRing cq) {
+        this.eventQueueType = eventQueueType;
         this.engine = engine;
         this.eqs = eqs;
         this.kind = kind;
         this.cq = cq;
+    }
+
+    /** Refuses what neither kind of queue can be created with. */
+    static void requireNew(int state, boolean hairpin, int timestampFormat) {
+        CommandFailure.refuseIf(state != EthernetQueueState.RST, "creating a queue in a state other than RST");
+        CommandFailure.refuseIf(hairpin, "hairpin");
+        CommandFailure.requireRange("ts_format", timestampFormat, 0, 1);
     }
 
     /** The queue leaves its reset state. */
@@ -100,8 +110,7 @@ abstract class EthernetQueue extends DeviceObject implements CompletionRing.User
     public final void onCqFailure() {
         if (state == EthernetQueueState.RDY) {
             moveTo(EthernetQueueState.ERR, "its CQ has failed");
-            int type = kind == QueueKind.ETHERNET_SEND ? EventQueueType.SQ : EventQueueType.RQ;
-            eqs.queueEvent(EventType.WQ_CATAS_ERROR, type, number());
+            eqs.queueEvent(EventType.WQ_CATAS_ERROR, eventQueueType, number());
         }
     }
 }

@@ -32,7 +32,12 @@ final class ReceiveCompletions {
     private final CompletionRing cq;
     private final boolean striding;
     private final boolean compresses;
-    private final Task flusher = Task.of(this::flush);
+    private final Task flusher = new Task() {
+        @Override
+        protected void run() {
+            flush();
+        }
+    };
     private final Cqe spare = new Cqe().allocate();
     private final ErrorCqe error = new ErrorCqe();
     private final RefusedScatterCqe refused = new RefusedScatterCqe();

@@ -4,18 +4,21 @@ import java.util.Objects;
 import org.hcaemu.device.engine.Engine;
 import org.hcaemu.device.engine.Task;
 import org.hcaemu.device.memory.KeyUser;
+import org.hcaemu.device.memory.Right;
+import org.hcaemu.device.memory.Transfer;
 import org.hcaemu.device.port.VportCounters;
 import org.hcaemu.device.queue.CompletionRing;
 import org.hcaemu.device.queue.CounterSet;
-import org.hcaemu.device.queue.Flushing;
-import org.hcaemu.device.queue.Queues;
+import org.hcaemu.device.queue.EventQueues;
 import org.hcaemu.device.queue.ReceivePool;
 import org.hcaemu.device.queue.ReceiveRing;
+import org.hcaemu.device.queue.ReceiveSource;
 import org.hcaemu.device.queue.ReceiveWqe;
 import org.hcaemu.device.queue.UserIndex;
 import org.hcaemu.device.queue.WqeError;
 import org.hcaemu.prm.cq.Cqe;
 import org.hcaemu.prm.cq.CqeOpcode;
+import org.hcaemu.prm.eq.EventQueueType;
 import org.hcaemu.prm.ethernet.EthernetQueueState;
 import org.hcaemu.prm.ethernet.RqContext;
 import org.hcaemu.prm.ethernet.RqMemoryType;
@@ -23,37 +26,46 @@ import org.hcaemu.prm.ethernet.StrideByteCount;
 import org.hcaemu.prm.qp.QueryQCounterOut;
 import org.hcaemu.prm.wqe.WqType;
 import org.hcaemu.trace.FrameDropped;
-import org.hcaemu.trace.KeyFault;
 import org.hcaemu.trace.QueueKind;
 import org.jspecify.annotations.Nullable;
 
 /** An Ethernet receive queue. It never makes the port wait: a frame that finds no WQE is dropped and counted. */
-final class Rq extends EthernetQueue implements Flushing.Watcher {
+final class Rq extends EthernetQueue {
     private static final int FLUSHES_PER_STEP = 64;
     private static final int MOST_DROPS = 0xff;
 
     final RqContext context = new RqContext().allocate();
     CounterSet counterSet;
 
-    private final Flushing flushing;
     private final VportCounters vportCounters;
     private final ReceiveCompletions completions;
     private final ReceiveWqe wqe;
     private final @Nullable Strides strides;
     private final StrideByteCount strideCount = new StrideByteCount().allocate();
-    private final Task flusher = Task.of(this::flush);
+    private final Task flusher = new Task() {
+        @Override
+        protected void run() {
+            flush();
+        }
+    };
     private @Nullable ReceiveRing ring;
-    private @Nullable ReceivePool pool;
+    private @Nullable ReceiveSource source;
     private @Nullable KeyUser keyUser;
     private int drops;
 
-    Rq(Engine engine, Queues queues, VportCounters counters, RqContext given, CompletionRing cq, CounterSet set) {
-        super(engine, queues.eqs(), QueueKind.ETHERNET_RECEIVE, cq);
+    Rq(
+            Engine engine,
+            EventQueues eqs,
+            ReceiveWqe wqe,
+            VportCounters counters,
+            RqContext given,
+            CompletionRing cq,
+            CounterSet set) {
+        super(engine, eqs, EventQueueType.RQ, QueueKind.ETHERNET_RECEIVE, cq);
         context.copy(given);
-        flushing = queues.flushing();
         vportCounters = counters;
         counterSet = set;
-        wqe = new ReceiveWqe(queues.memory());
+        this.wqe = wqe;
         boolean striding =
                 given.memRqType() == RqMemoryType.INLINE && given.wq().wqType() > WqType.CYCLIC;
         strides = striding ? new Strides(given.wq()) : null;
@@ -63,12 +75,13 @@ final class Rq extends EthernetQueue implements Flushing.Watcher {
     /** Gives the queue, once it has its number, a ring of its own. */
     void place(ReceiveRing own) {
         ring = own;
-        keyUser = new KeyUser(QueueKind.ETHERNET_RECEIVE, number(), context.wq().pd(), context.rlky());
+        source = own;
+        keyUser = own.keyUser();
     }
 
     /** Has the queue take its WQEs from an RMP. */
     void share(ReceivePool shared) {
-        pool = shared;
+        source = shared;
         KeyUser owner = shared.keyUser();
         keyUser = new KeyUser(owner.kind(), owner.number(), owner.pd(), owner.reservedLkey() || context.rlky());
     }
@@ -136,30 +149,32 @@ final class Rq extends EthernetQueue implements Flushing.Watcher {
     }
 
     private boolean takeWqe() {
-        if (ring != null && ring.hasNext()) {
-            ring.take(wqe);
-        } else if (pool != null && pool.hasNext()) {
-            pool.take(wqe);
-        } else {
+        if (!source().hasNext()) {
             drops = Math.min(drops + 1, MOST_DROPS);
             counterSet.count(QueryQCounterOut.OUT_OF_BUFFER_OFFSET);
             FrameDropped.emit(engine.trace(), FrameDropped.Reason.NO_RECEIVE_WQE, number());
             return false;
         }
+        source().take(wqe);
         return true;
+    }
+
+    private ReceiveSource source() {
+        return Objects.requireNonNull(source);
     }
 
     /** A WQE that is too short fails alone, so that no sender can stop the queue. Any other error stops it. */
     private void scatter(ReceivedFrame frame, int offset, Cqe cqe) {
-        if (wqe.isReadable() && offset + frame.length() > wqe.data.length()) {
+        if (wqe.isReadable() && offset + frame.length() > wqe.room()) {
             tooLong();
             complete(cqe, WqeError.TOO_SHORT);
             return;
         }
         WqeError error = WqeError.UNREADABLE;
         if (wqe.isReadable()) {
-            KeyFault fault = wqe.data.write(Objects.requireNonNull(keyUser), offset, frame.bytes, 0, frame.length());
-            error = fault == KeyFault.NONE ? null : WqeError.ofScatter(fault);
+            Transfer transfer = wqe.transfer.begin(Objects.requireNonNull(keyUser), Right.LOCAL_WRITE, offset);
+            boolean done = transfer.write(frame.bytes, 0, frame.length()) == Transfer.End.DONE;
+            error = done ? null : WqeError.ofScatter(transfer.obstacle());
         }
         if (error == null) {
             complete(cqe.rxDropCounter(drops), null);
@@ -177,7 +192,7 @@ final class Rq extends EthernetQueue implements Flushing.Watcher {
     }
 
     private void complete(Cqe cqe, @Nullable WqeError error) {
-        cqe.userIndex(UserIndex.inCqe(context.userIndex(), pool == null ? 0 : pool.number()));
+        cqe.userIndex(UserIndex.inCqe(context.userIndex(), source().sharedNumber()));
         if (error == null) {
             completions.add(cqe.timestamp(engine.timestamp()));
         } else {
@@ -196,18 +211,9 @@ final class Rq extends EthernetQueue implements Flushing.Watcher {
     @Override
     void startFlushing() {
         if (ring != null && context.flushInErrorEn()) {
-            flushing.watch(this);
+            ring.flushWith(flusher);
             engine.scheduler().wake(flusher);
         }
-    }
-
-    @Override
-    public boolean wakeIfPosted() {
-        boolean posted = ring != null && ring.hasNext();
-        if (posted) {
-            engine.scheduler().wake(flusher);
-        }
-        return posted;
     }
 
     private void flush() {
@@ -222,13 +228,15 @@ final class Rq extends EthernetQueue implements Flushing.Watcher {
             }
             complete(strides == null ? completions.blank().wqeCounter(wqe.counter()) : giveBack(strides), flushError);
         }
-        wakeIfPosted();
+        if (own.hasNext()) {
+            engine.scheduler().wake(flusher);
+        }
     }
 
     @Override
     void stop() {
         completions.flush();
-        flushing.forget(this);
+
         engine.scheduler().cancel(flusher);
         drops = 0;
         if (ring != null) {

@@ -5,21 +5,22 @@ import java.util.Objects;
 import org.hcaemu.bus.RingMap;
 import org.hcaemu.device.engine.Engine;
 import org.hcaemu.device.memory.KeyUser;
+import org.hcaemu.device.memory.Right;
 import org.hcaemu.device.queue.CompletionRing;
-import org.hcaemu.device.queue.Queues;
+import org.hcaemu.device.queue.EventQueues;
 import org.hcaemu.device.queue.SendRing;
+import org.hcaemu.device.queue.SendRings;
 import org.hcaemu.device.queue.SendWqe;
-import org.hcaemu.device.queue.Uars;
 import org.hcaemu.device.queue.UserIndex;
 import org.hcaemu.device.queue.WqeError;
 import org.hcaemu.prm.cq.CqeOpcode;
+import org.hcaemu.prm.eq.EventQueueType;
 import org.hcaemu.prm.ethernet.EthernetQueueState;
 import org.hcaemu.prm.ethernet.SqContext;
 import org.hcaemu.prm.wqe.EthernetSegment;
 import org.hcaemu.prm.wqe.WorkQueue;
 import org.hcaemu.trace.QueueKind;
 import org.hcaemu.trace.WqeAnnounced;
-import org.hcaemu.trace.WqeFetched;
 import org.jspecify.annotations.Nullable;
 
 /** An Ethernet send queue. It runs its WQEs in order, a bounded number of frames in each step. */
@@ -42,8 +43,8 @@ final class Sq extends EthernetQueue {
     private int nextFrame = IDLE;
 
     /** An SQ without a TIS has the domain {@link Receiver#FROM_OUTSIDE}, and sends no frames. */
-    Sq(Engine engine, Queues queues, Transmitter transmitter, SqContext given, CompletionRing cq, int domain) {
-        super(engine, queues.eqs(), QueueKind.ETHERNET_SEND, cq);
+    Sq(Engine engine, EventQueues eqs, Transmitter transmitter, SqContext given, CompletionRing cq, int domain) {
+        super(engine, eqs, EventQueueType.SQ, QueueKind.ETHERNET_SEND, cq);
         this.transmitter = transmitter;
         this.domain = domain;
         wqe = transmitter.wqe;
@@ -51,10 +52,10 @@ final class Sq extends EthernetQueue {
     }
 
     /** Called once the queue has its number. */
-    void place(Uars uars, RingMap map, long doorbellRecord) {
+    void place(SendRings rings, RingMap map, long doorbellRecord) {
         WorkQueue wq = context.wq();
         keyUser = new KeyUser(QueueKind.ETHERNET_SEND, number(), wq.pd(), context.rlky());
-        ring = new SendRing(engine, uars, number(), wq.uarPage(), map, doorbellRecord, WqeFetched.ETHERNET, worker);
+        ring = rings.ofSq(number(), wq.uarPage(), map, doorbellRecord, worker);
     }
 
     KeyUser keyUser() {
@@ -105,7 +106,10 @@ final class Sq extends EthernetQueue {
         }
         int first = nextFrame;
         error = error == null ? transmitter.prepare(this) : error;
-        while (error == null && nextFrame < transmitter.frames() && nextFrame - first < budget) {
+        while (error == null
+                && nextFrame < transmitter.frames()
+                && nextFrame - first < budget
+                && transmitter.vport.hasRoom()) {
             error = transmitter.send(this, nextFrame++);
         }
         int cost = Math.max(1, nextFrame - first);
@@ -150,6 +154,10 @@ final class Sq extends EthernetQueue {
         protected void run() {
             int budget = FRAMES_PER_STEP;
             while (budget > 0 && hasWork()) {
+                if (state() == EthernetQueueState.RDY && !transmitter.vport.hasRoom()) {
+                    transmitter.vport.awaitRoom(this, false);
+                    return;
+                }
                 budget -= step(budget);
             }
             if (hasWork()) {
@@ -160,7 +168,7 @@ final class Sq extends EthernetQueue {
         @Override
         protected List<WqeAnnounced.Span> locatePayload(SendWqe peeked) {
             return Transmitter.sendsFrames(peeked) && Transmitter.listFrames(peeked, new EthernetSegment())
-                    ? peeked.data.locate(keyUser())
+                    ? peeked.transfer.begin(keyUser(), Right.LOCAL_READ, 0).locate()
                     : List.of();
         }
     }

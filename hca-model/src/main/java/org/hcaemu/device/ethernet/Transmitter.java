@@ -3,8 +3,12 @@ package org.hcaemu.device.ethernet;
 import org.agrona.BitUtil;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.hcaemu.device.memory.KeyedMemory;
+import org.hcaemu.device.memory.Right;
+import org.hcaemu.device.memory.Transfer;
 import org.hcaemu.device.memory.Umr;
 import org.hcaemu.device.port.Port;
+import org.hcaemu.device.port.Vport;
+import org.hcaemu.device.queue.Flaw;
 import org.hcaemu.device.queue.SendWqe;
 import org.hcaemu.device.queue.WqeError;
 import org.hcaemu.device.steering.Steering;
@@ -18,10 +22,7 @@ import org.hcaemu.prm.wqe.ControlSegment;
 import org.hcaemu.prm.wqe.EthernetSegment;
 import org.hcaemu.prm.wqe.WqeOpcode;
 import org.hcaemu.trace.FrameDropped;
-import org.hcaemu.trace.KeyAccess;
-import org.hcaemu.trace.KeyFault;
 import org.hcaemu.trace.Trace;
-import org.hcaemu.trace.WqeRejected;
 import org.jspecify.annotations.Nullable;
 
 /** Runs the WQEs of all SQs: gathers each frame, applies the offloads, and sends it on its way. */
@@ -36,9 +37,10 @@ final class Transmitter {
     /** The WQE that is being run. */
     final SendWqe wqe;
 
+    final Vport vport;
+
     private final Trace trace;
     private final Umr umr;
-    private final Port port;
     private final Steering<ReceiveInterface> steering;
     private final Receiver receiver;
     private final EthernetSegment segment = new EthernetSegment();
@@ -54,12 +56,12 @@ final class Transmitter {
             Trace trace,
             KeyedMemory memory,
             Umr umr,
-            Port port,
+            Vport vport,
             Steering<ReceiveInterface> steering,
             Receiver receiver) {
         this.trace = trace;
         this.umr = umr;
-        this.port = port;
+        this.vport = vport;
         this.steering = steering;
         this.receiver = receiver;
         wqe = new SendWqe(memory);
@@ -101,19 +103,19 @@ final class Transmitter {
             return changeKey(sq);
         }
         if (!sendsFrames(wqe)) {
-            return reject(sq, WqeRejected.Reason.OPERATION, "an SQ can't run opcode " + WqeOpcode.nameOf(opcode));
+            return reject(sq, Flaw.OPERATION, "an SQ can't run opcode " + WqeOpcode.nameOf(opcode));
         }
         if (sq.domain() == Receiver.FROM_OUTSIDE) {
-            return reject(sq, WqeRejected.Reason.OPERATION, "the SQ has no TIS");
+            return reject(sq, Flaw.OPERATION, "the SQ has no TIS");
         }
         if (!listFrames(wqe, segment)) {
-            return reject(sq, WqeRejected.Reason.SIZE, "its inline header and segments do not end where ds says");
+            return reject(sq, Flaw.SIZE, "its inline header and segments do not end where ds says");
         }
         if (opcode == WqeOpcode.LSO) {
             return prepareSegments(sq);
         }
         if (opcode == WqeOpcode.ENHANCED_MPSW && inlineHeaderSize(segment) != 0) {
-            return reject(sq, WqeRejected.Reason.OPERATION, "a multi-packet WQE has no inline header");
+            return reject(sq, Flaw.OPERATION, "a multi-packet WQE has no inline header");
         }
         frames = opcode == WqeOpcode.SEND ? 1 : wqe.data.count();
         return null;
@@ -121,31 +123,29 @@ final class Transmitter {
 
     private @Nullable WqeError changeKey(Sq sq) {
         if (!sq.context.regUmr()) {
-            return reject(sq, WqeRejected.Reason.OPERATION, "a UMR needs reg_umr in the SQ's context");
+            return reject(sq, Flaw.OPERATION, "a UMR needs reg_umr in the SQ's context");
         }
         Umr.Result result = umr.execute(wqe.buffer, wqe.size(), sq.keyUser());
         if (result != Umr.Result.DONE) {
-            sq.ring().reject(wqe, WqeRejected.Reason.OPERATION, result.cause());
+            sq.ring().reject(wqe, Flaw.OPERATION, result.cause());
         }
         return WqeError.ofUmr(result);
     }
 
     private @Nullable WqeError prepareSegments(Sq sq) {
         if (segment.mss() == 0 || inlineHeaderSize(segment) < EthernetHeader.SIZE) {
-            return reject(sq, WqeRejected.Reason.OPERATION, "LSO needs an mss, and the headers inline");
+            return reject(sq, Flaw.OPERATION, "LSO needs an mss, and the headers inline");
         }
         long payload = wqe.data.length() - inlineHeaderSize(segment);
         if (payload > 1 << LOG_LSO_BYTES) {
-            sq.ring().reject(wqe, WqeRejected.Reason.LENGTH, "LSO has " + payload + " bytes, more than 256 KiB");
-            return WqeError.TOO_LONG;
+            return reject(sq, Flaw.LENGTH, "LSO has " + payload + " bytes, more than 256 KiB");
         }
         frames = Math.max(1, (int) (payload + segment.mss() - 1) / segment.mss());
         return null;
     }
 
-    private WqeError reject(Sq sq, WqeRejected.Reason reason, String cause) {
-        sq.ring().reject(wqe, reason, cause);
-        return WqeError.MALFORMED;
+    private WqeError reject(Sq sq, Flaw flaw, String cause) {
+        return sq.ring().reject(wqe, flaw, cause);
     }
 
     /** Sends one of the prepared WQE's frames. */
@@ -169,27 +169,26 @@ final class Transmitter {
     /** Sends the inline header, followed by a part of the message. A frame past the MTU is lost without an error. */
     private @Nullable WqeError send(Sq sq, int index, int inline, long start, long bytes) {
         int at = segment.insertVlan() ? VlanTag.SIZE : 0;
-        if (!port.admits(at + inline + bytes)) {
-            KeyFault fault = wqe.data.check(sq.keyUser(), KeyAccess.LOCAL_READ);
-            return fault == KeyFault.NONE ? null : WqeError.ofGather(fault);
+        Transfer transfer = wqe.transfer.begin(sq.keyUser(), Right.LOCAL_READ, start);
+        if (!vport.carries(at + inline + bytes)) {
+            return transfer.check() == Transfer.End.DONE ? null : WqeError.ofGather(transfer.obstacle());
         }
         int length = at + inline + (int) bytes;
         frame.setMemory(0, SHORTEST_FRAME, (byte) 0);
         frame.putBytes(at, wqe.buffer, INLINE_HEADER, inline);
-        KeyFault fault = wqe.data.read(sq.keyUser(), start, frame, at + inline, (int) bytes);
-        if (fault != KeyFault.NONE) {
-            return WqeError.ofGather(fault);
+        if (transfer.read(frame, at + inline, (int) bytes) != Transfer.End.DONE) {
+            return WqeError.ofGather(transfer.obstacle());
         }
         if (at != 0) {
             insertTag();
         }
         headers.parse(frame, 0, Math.max(length, EthernetHeader.SIZE));
-        int needed = headers.headerLength(Math.max(sq.context.minWqeInlineMode(), port.minInlineMode()));
+        int needed = headers.headerLength(Math.max(sq.context.minWqeInlineMode(), vport.minInlineMode()));
         if (inline < needed && !(wqe.control.opcode() == WqeOpcode.ENHANCED_MPSW && wqe.data.hasInline())) {
             sq.ring()
                     .reject(
                             wqe,
-                            WqeRejected.Reason.OPERATION,
+                            Flaw.OPERATION,
                             "it has " + inline + " bytes of headers inline, and min_wqe_inline_mode asks for "
                                     + needed);
             return WqeError.NO_INLINE_HEADER;
@@ -228,7 +227,7 @@ final class Transmitter {
                 return;
             }
         }
-        if (port.transmit(frame, length)) {
+        if (vport.transmit(frame, length)) {
             receiver.receive(frame, 0, length, sq.number(), sq.domain());
         }
     }

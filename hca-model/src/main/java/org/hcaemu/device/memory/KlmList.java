@@ -18,11 +18,6 @@ final class KlmList {
     private boolean stale = true;
     private boolean repeats;
 
-    // What the last find() found: the inner key, the address under it, and the bytes left of the range.
-    int key;
-    long address;
-    long remaining;
-
     KlmList(DirectBuffer translations) {
         this.translations = translations;
     }
@@ -32,8 +27,8 @@ final class KlmList {
         stale = true;
     }
 
-    /** False if the list ends before this offset. */
-    boolean find(long offset) {
+    /** Narrows a span to the range that holds an offset. False if the list ends before it. */
+    boolean find(long offset, Span span) {
         if (stale) {
             index();
         }
@@ -44,13 +39,11 @@ final class KlmList {
         long inRound = offset % total;
         int index = firstEndingAfter(inRound);
         long into = inRound - (index == 0 ? 0 : ends[index - 1]);
-        remaining = ends[index] - inRound;
+        long remaining = ends[index] - inRound;
         if (repeats) {
-            key = entryAt(index).memkey();
-            address = entry.va() + offset / total * entry.stride() + into;
+            span.under(entryAt(index).memkey(), entry.va() + offset / total * entry.stride() + into, remaining);
         } else {
-            key = klmAt(index).key();
-            address = klm.va() + into;
+            span.under(klmAt(index).key(), klm.va() + into, remaining);
         }
         return true;
     }

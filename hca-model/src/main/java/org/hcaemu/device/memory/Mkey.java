@@ -12,7 +12,6 @@ import org.hcaemu.device.command.Inventory;
 import org.hcaemu.prm.mkey.MkeyAccessMode;
 import org.hcaemu.prm.mkey.MkeyContext;
 import org.hcaemu.prm.mkey.Mtt;
-import org.hcaemu.trace.KeyAccess;
 import org.jspecify.annotations.Nullable;
 
 /** A memory key: its context, and its translations as the driver wrote them. */
@@ -48,7 +47,7 @@ final class Mkey extends DeviceObject {
     long start;
     long length;
 
-    /** A bit for each {@link KeyAccess} that is allowed. */
+    /** A bit for each {@link Right} that is allowed. */
     private int rights;
 
     private @Nullable KlmList klms;
@@ -71,20 +70,19 @@ final class Mkey extends DeviceObject {
         start = context.startAddr();
         // A range ends with the address space at the latest.
         length = start == 0 || atMost(context.len(), -start) ? context.len() : -start;
-        rights = bit(KeyAccess.LOCAL_READ, context.lr())
-                | bit(KeyAccess.LOCAL_WRITE, context.lw())
-                | bit(KeyAccess.REMOTE_READ, context.rr())
-                | bit(KeyAccess.REMOTE_WRITE, context.rw())
-                | bit(KeyAccess.REMOTE_ATOMIC, context.a());
+        rights = bit(Right.LOCAL_READ, context.lr())
+                | bit(Right.LOCAL_WRITE, context.lw())
+                | bit(Right.REMOTE_READ, context.rr())
+                | bit(Right.REMOTE_WRITE, context.rw())
+                | bit(Right.REMOTE_ATOMIC, context.a());
     }
 
-    boolean allows(KeyAccess access) {
-        return (rights & bit(access, true)) != 0;
+    boolean allows(Right right) {
+        return (rights & right.bit) != 0;
     }
 
-    @SuppressWarnings("EnumOrdinal") // the bits never leave this class
-    private static int bit(KeyAccess access, boolean set) {
-        return (set ? 1 : 0) << access.ordinal();
+    private static int bit(Right right, boolean set) {
+        return set ? right.bit : 0;
     }
 
     boolean covers(long address, long bytes) {

@@ -2,12 +2,10 @@ package org.hcaemu.device.memory;
 
 import org.hcaemu.device.command.Command;
 import org.hcaemu.prm.mkey.QuerySpecialContextsOut;
-import org.hcaemu.trace.WqeDissection;
+import org.hcaemu.prm.wqe.ListKey;
 
 /** The keys that need no creating. Their indexes lie below those that CREATE_MKEY hands out. */
-public final class SpecialKeys {
-    /** Ends a receive WQE's list. */
-    public static final int TERMINATOR = WqeDissection.TERMINATOR;
+final class SpecialKeys {
 
     /** Takes addresses as physical. */
     static final int RESERVED = 0x200;
@@ -31,6 +29,6 @@ public final class SpecialKeys {
                 .resdLkey(RESERVED)
                 .nullMkey(NULL)
                 .repeatedMkey(REPEATED)
-                .terminateScatterListMkey(TERMINATOR);
+                .terminateScatterListMkey(ListKey.TERMINATOR);
     }
 }

@@ -5,127 +5,108 @@ import org.hcaemu.device.command.Limits;
 import org.hcaemu.prm.mkey.Ksm;
 import org.hcaemu.prm.mkey.MemoryKey;
 import org.hcaemu.prm.mkey.MkeyAccessMode;
-import org.hcaemu.trace.KeyAccess;
-import org.hcaemu.trace.KeyFault;
+import org.jspecify.annotations.Nullable;
 
-/** Checks an access against its key, and finds the host memory at its start. The result stays until the next call. */
+/** Checks an access against its key, and against each key within it, and finds the host memory at its start. */
 final class Translator {
     private final Mkeys keys;
-
     private final Ksm ksm = new Ksm();
-
-    /** The host address of the access's first byte. */
-    long address;
-
-    /** How many of its bytes follow on from there. */
-    long contiguous;
-
-    /** The key has no memory behind it: writes vanish, and reads give zeros. */
-    boolean nowhere;
 
     Translator(Mkeys keys) {
         this.keys = keys;
     }
 
-    KeyFault translate(KeyUser user, int key, long at, long length, KeyAccess access) {
-        return translate(user, key, at, length, access, 0);
+    /** Narrows a span under a key to its first contiguous bytes, or returns what prevents that. */
+    @Nullable
+    Obstacle translate(KeyUser user, Right right, Span span) {
+        Obstacle obstacle = step(user, right, span, 0);
+        for (int depth = 1; obstacle == null && span.place == Span.UNDER_KEY; depth++) {
+            obstacle = step(user, right.local(), span, depth);
+        }
+        return obstacle;
     }
 
-    private KeyFault translate(KeyUser user, int key, long at, long length, KeyAccess access, int depth) {
-        Mkey mkey = keys.find(key);
+    private @Nullable Obstacle step(KeyUser user, Right right, Span span, int depth) {
+        Mkey mkey = keys.find(span.key);
         if (mkey == null) {
-            return special(user, key, at, length, access);
+            return special(user, right, span);
         }
-        KeyFault fault = check(mkey, user, key, access);
-        if (fault != KeyFault.NONE) {
-            return fault;
+        Obstacle obstacle = check(mkey, user, right, span);
+        if (obstacle != null) {
+            return obstacle;
         }
-        if (!mkey.covers(at, length)) {
-            return KeyFault.BOUNDS;
+        if (mkey.mode == MkeyAccessMode.MTT) {
+            return paged(mkey, span) ? null : Obstacle.NO_TRANSLATION;
         }
-        return switch (mkey.mode) {
-            case MkeyAccessMode.PA -> found(at, length);
-            case MkeyAccessMode.MTT -> paged(mkey, at, length);
-            default -> indirect(mkey, user, at, length, access, depth);
-        };
+        if (mkey.mode == MkeyAccessMode.PA) {
+            span.place = Span.IN_HOST;
+            return null;
+        }
+        if (depth == Limits.INDIRECTION) {
+            return Obstacle.TOO_DEEP;
+        }
+        long offset = span.address - mkey.start;
+        boolean found = mkey.mode == MkeyAccessMode.KLMS ? mkey.klms().find(offset, span) : findKsm(mkey, offset, span);
+        return found ? null : Obstacle.NO_TRANSLATION;
     }
 
-    private static KeyFault check(Mkey mkey, KeyUser user, int key, KeyAccess access) {
+    private static @Nullable Obstacle check(Mkey mkey, KeyUser user, Right right, Span span) {
         if (mkey.free) {
-            return KeyFault.FREE;
+            return Obstacle.FREE_KEY;
         }
-        if (mkey.variant != MemoryKey.variantIn(key)) {
-            return KeyFault.STALE_VARIANT;
+        if (mkey.variant != MemoryKey.variantIn(span.key)) {
+            return Obstacle.STALE_VARIANT;
         }
         if (!user.reaches(mkey.pd)) {
-            return KeyFault.OTHER_PD;
+            return Obstacle.OTHER_PD;
         }
         if (mkey.qpn != Mkey.ANY_QP && mkey.qpn != user.number()) {
-            return KeyFault.OTHER_QP;
+            return Obstacle.OTHER_QP;
         }
-        return mkey.allows(access) ? KeyFault.NONE : KeyFault.MISSING_RIGHT;
+        if (!mkey.allows(right)) {
+            return Obstacle.MISSING_RIGHT;
+        }
+        return mkey.covers(span.address, span.length) ? null : Obstacle.BOUNDS;
     }
 
-    private KeyFault special(KeyUser user, int key, long at, long length, KeyAccess access) {
-        boolean reserved = key == SpecialKeys.RESERVED;
-        if (!reserved && key != SpecialKeys.NULL && key != SpecialKeys.DUMP_FILL) {
-            return KeyFault.UNKNOWN_KEY;
+    private static @Nullable Obstacle special(KeyUser user, Right right, Span span) {
+        boolean reserved = span.key == SpecialKeys.RESERVED;
+        if (!reserved && span.key != SpecialKeys.NULL && span.key != SpecialKeys.DUMP_FILL) {
+            return Obstacle.UNKNOWN_KEY;
         }
-        if (access != local(access) || (reserved && !user.reservedLkey())) {
-            return KeyFault.MISSING_RIGHT;
+        if (right != right.local() || (reserved && !user.reservedLkey())) {
+            return Obstacle.MISSING_RIGHT;
         }
-        found(at, length);
-        nowhere = !reserved;
-        return KeyFault.NONE;
+        span.place = reserved ? Span.IN_HOST : Span.NOWHERE;
+        return null;
     }
 
-    private KeyFault paged(Mkey mkey, long at, long length) {
+    private static boolean paged(Mkey mkey, Span span) {
+        long at = span.address;
         PageList umem = mkey.umemPages;
         if (umem != null) {
-            return found(umem.address(at - mkey.start), Math.min(length, umem.contiguous(at - mkey.start)));
+            span.inHost(umem.address(at - mkey.start), umem.contiguous(at - mkey.start));
+            return true;
         }
         long index = (at >>> mkey.pageShift) - (mkey.start >>> mkey.pageShift);
         if (Mkey.atMost(mkey.mtts, index)) {
-            return KeyFault.NO_TRANSLATION;
+            return false;
         }
         long pageSize = 1L << mkey.pageShift;
         long inPage = at & (pageSize - 1);
-        return found(mkey.page((int) index) + inPage, Math.min(length, pageSize - inPage));
+        span.inHost(mkey.page((int) index) + inPage, pageSize - inPage);
+        return true;
     }
 
-    /** The rights of the outer key decide what a peer may do; the inner key must allow the same locally. */
-    private KeyFault indirect(Mkey mkey, KeyUser user, long at, long length, KeyAccess access, int depth) {
-        if (depth == Limits.INDIRECTION) {
-            return KeyFault.TOO_DEEP;
-        }
-        long offset = at - mkey.start;
-        if (mkey.mode == MkeyAccessMode.KLMS) {
-            KlmList list = mkey.klms();
-            return list.find(offset)
-                    ? translate(
-                            user, list.key, list.address, Math.min(length, list.remaining), local(access), depth + 1)
-                    : KeyFault.NO_TRANSLATION;
-        }
+    private boolean findKsm(Mkey mkey, long offset, Span span) {
         long index = offset >>> mkey.pageShift;
         if (index < 0 || index >= mkey.translations.capacity() / Ksm.SIZE) {
-            return KeyFault.NO_TRANSLATION;
+            return false;
         }
         long size = 1L << mkey.pageShift;
         long into = offset & (size - 1);
         ksm.wrap(mkey.translations, (int) index * Ksm.SIZE);
-        return translate(user, ksm.key(), ksm.va() + into, Math.min(length, size - into), local(access), depth + 1);
-    }
-
-    private static KeyAccess local(KeyAccess access) {
-        return access == KeyAccess.LOCAL_READ || access == KeyAccess.REMOTE_READ
-                ? KeyAccess.LOCAL_READ
-                : KeyAccess.LOCAL_WRITE;
-    }
-
-    private KeyFault found(long hostAddress, long bytes) {
-        address = hostAddress;
-        contiguous = bytes;
-        nowhere = false;
-        return KeyFault.NONE;
+        span.under(ksm.key(), ksm.va() + into, size - into);
+        return true;
     }
 }

@@ -11,8 +11,6 @@ import org.hcaemu.prm.wqe.DataSegment;
 import org.hcaemu.prm.wqe.MkeyMaskBit;
 import org.hcaemu.prm.wqe.UmrCheck;
 import org.hcaemu.prm.wqe.UmrControlSegment;
-import org.hcaemu.trace.KeyAccess;
-import org.hcaemu.trace.KeyFault;
 
 /** Changes keys from a send queue: fast registration, the binding of windows, and invalidation. */
 public final class Umr {
@@ -51,7 +49,7 @@ public final class Umr {
     }
 
     private final Mkeys keys;
-    private final KeyedMemory memory;
+    private final Transfer list;
     private final Domains domains;
     private final Inventory inventory;
     private final ControlSegment control = new ControlSegment();
@@ -61,7 +59,7 @@ public final class Umr {
 
     public Umr(Mkeys keys, KeyedMemory memory, Domains domains, Inventory inventory) {
         this.keys = keys;
-        this.memory = memory;
+        list = memory.newTransfer();
         this.domains = domains;
         this.inventory = inventory;
     }
@@ -118,8 +116,8 @@ public final class Umr {
         if (umr.xltOctowords() % LIST_ALIGNMENT != 0 || firstOctword() % LIST_ALIGNMENT != 0) {
             return Result.MISALIGNED;
         }
-        int list = umr.inline() ? umr.xltOctowords() * Mkey.OCTWORD : DataSegment.SIZE;
-        if (umr.xltOctowords() > 0 && size < LIST_OFFSET + list) {
+        int listBytes = umr.inline() ? umr.xltOctowords() * Mkey.OCTWORD : DataSegment.SIZE;
+        if (umr.xltOctowords() > 0 && size < LIST_OFFSET + listBytes) {
             return Result.TOO_SHORT;
         }
         return changes(MkeyMaskBit.BSF_EN) && wanted.bsfEn() ? Result.UNSUPPORTED : Result.DONE;
@@ -162,10 +160,10 @@ public final class Umr {
         boolean free = key.free;
         key.free = true;
 
-        KeyFault fault = memory.read(
-                user, KeyAccess.LOCAL_READ, pointer.lkey(), pointer.addr(), key.translations, (int) at, bytes);
+        Transfer.End end = list.begin(user, Right.LOCAL_READ, pointer.lkey(), pointer.addr(), bytes)
+                .read(key.translations, (int) at, bytes);
         key.free = free;
-        return fault == KeyFault.NONE ? Result.DONE : Result.UNREADABLE;
+        return end == Transfer.End.DONE ? Result.DONE : Result.UNREADABLE;
     }
 
     private void applyIdentity(MkeyContext context) {

@@ -2,7 +2,6 @@ package org.hcaemu.device.port;
 
 import java.util.List;
 import org.hcaemu.device.command.CommandFailure;
-import org.hcaemu.device.queue.EventQueues;
 import org.hcaemu.prm.register.LinkMode;
 import org.hcaemu.prm.register.LinkProtocol;
 import org.hcaemu.prm.register.LinkTrouble;
@@ -34,8 +33,7 @@ final class PhysicalLink {
     private static final int ALL_MODES =
             FASTEST_FIRST.stream().mapToInt(Mode::bit).sum();
 
-    private final Connector connector;
-    private final EventQueues eqs;
+    private final Port port;
     private final PortCounters counters;
     private boolean enabled = true;
     private boolean up;
@@ -45,11 +43,10 @@ final class PhysicalLink {
     private boolean wantsToSendPause;
     private boolean wantsToObeyPause;
 
-    PhysicalLink(Connector connector, EventQueues eqs, PortCounters counters) {
-        this.connector = connector;
-        this.eqs = eqs;
+    PhysicalLink(Port port, PortCounters counters) {
+        this.port = port;
         this.counters = counters;
-        up = connector.hasCarrier();
+        up = port.hasCarrier();
     }
 
     boolean isUp() {
@@ -62,10 +59,10 @@ final class PhysicalLink {
 
     /** Raises an event if the link has come up or gone down. */
     void update() {
-        if (up != (enabled && connector.hasCarrier())) {
+        if (up != (enabled && port.hasCarrier())) {
             up = !up;
             counters.linkDowns += up ? 0 : 1;
-            eqs.portChanged(up);
+            port.linkChanged();
         }
     }
 

@@ -12,13 +12,12 @@ import org.hcaemu.prm.command.RoceAddress;
 import org.hcaemu.prm.command.RoceL3Type;
 import org.hcaemu.prm.command.RoceVersion;
 import org.hcaemu.prm.command.SetRoceAddressIn;
-import org.hcaemu.trace.Bytes;
 import org.hcaemu.wire.Route;
 import org.jspecify.annotations.Nullable;
 
 /** The RoCE address table: the GIDs that the function sends from and answers to. */
 public final class RoceAddresses {
-    private record Entry(Bytes written, Route route) {}
+    private record Entry(RoceAddress written, Route route) {}
 
     private final @Nullable Entry[] table = new Entry[Limits.ROCE_ADDRESSES];
     private Route[] inUse = {};
@@ -63,7 +62,7 @@ public final class RoceAddresses {
         }
         CommandFailure.requireRange("roce_l3_type", address.roceL3Type(), RoceL3Type.IPV4, RoceL3Type.IPV6);
         boolean cleared = address.sourceL3AddressQword(0) == 0 && address.sourceL3AddressQword(1) == 0;
-        Bytes written = Bytes.copyOf(address.buffer(), address.offset(), RoceAddress.SIZE);
+        RoceAddress written = new RoceAddress().allocate().copy(address);
         table[index] = cleared ? null : new Entry(written, routeOf(address));
         List<Route> routes = new ArrayList<>();
         for (Entry entry : table) {
@@ -97,7 +96,7 @@ public final class RoceAddresses {
         RoceAddress out = command.output(new QueryRoceAddressOut()).roceAddress();
         Entry entry = table[index];
         if (entry != null) {
-            out.copy(new RoceAddress().wrap(entry.written().buffer(), 0));
+            out.copy(entry.written());
         }
     }
 }

@@ -1,12 +1,17 @@
 package org.hcaemu.device.port;
 
 import org.hcaemu.prm.steering.TrafficCounter;
+import org.hcaemu.prm.wire.EthernetHeader;
 
 /** Counts frames and their bytes, FCS included, by the kind of their destination. */
 final class Tally {
     static final int UNICAST = 0;
     static final int MULTICAST = 1;
     static final int BROADCAST = 2;
+
+    private static final long ALL_STATIONS = 0xffff_ffff_ffffL;
+    private static final long GROUP =
+            new EthernetHeader().allocate().group(true).dmac();
 
     // Unicast is the data path, and so is counted only as what the other kinds leave of the whole.
     private long frames;
@@ -15,6 +20,13 @@ final class Tally {
     private long multicastOctets;
     private long broadcastFrames;
     private long broadcastOctets;
+
+    static int kindOf(long destination) {
+        if ((destination & GROUP) == 0) {
+            return UNICAST;
+        }
+        return destination == ALL_STATIONS ? BROADCAST : MULTICAST;
+    }
 
     void add(int kind, int length) {
         frames++;

@@ -1,175 +1,180 @@
 package org.hcaemu.device.port;
 
-import java.util.stream.IntStream;
-import org.hcaemu.bus.Wrapping;
-import org.hcaemu.device.command.Command;
-import org.hcaemu.device.command.CommandFailure;
+import org.agrona.DirectBuffer;
+import org.hcaemu.device.command.CapabilityPages;
 import org.hcaemu.device.command.CommandTable;
-import org.hcaemu.prm.command.ModifyNicVportContextIn;
-import org.hcaemu.prm.command.ModifyNicVportFieldSelect;
-import org.hcaemu.prm.command.NicVportContext;
-import org.hcaemu.prm.command.QueryHcaVportPkeyIn;
-import org.hcaemu.prm.command.QueryHcaVportPkeyOut;
-import org.hcaemu.prm.command.QueryNicVportContextIn;
-import org.hcaemu.prm.command.QueryNicVportContextOut;
-import org.hcaemu.prm.command.QueryVportStateIn;
-import org.hcaemu.prm.command.QueryVportStateOut;
-import org.hcaemu.prm.command.VportListType;
+import org.hcaemu.device.engine.Task;
+import org.hcaemu.device.queue.EventQueues;
 import org.hcaemu.prm.ethernet.InlineMode;
+import org.hcaemu.prm.wire.EthernetHeader;
+import org.hcaemu.trace.Bytes;
+import org.hcaemu.trace.FrameSent;
+import org.hcaemu.trace.Topic;
+import org.hcaemu.trace.Trace;
+import org.hcaemu.wire.Packet;
+import org.hcaemu.wire.RoceCodec;
+import org.hcaemu.wire.Route;
 
-/**
- * The function's vport: its context and state, and their commands. As on a physical function with no embedded switch,
- * its lists and promiscuous modes do not filter what arrives: the flow tables do. The unicast list says which sent
- * frames are for the function itself.
- */
-final class Vport {
-    static final int LOG_UNICAST_ADDRESSES = 7;
-    static final int LOG_MULTICAST_ADDRESSES = 10;
-    static final int LOG_VLANS = 11;
+/** A function's share of the port: sends its packets and frames out or back to itself, and hands on what is for it. */
+public final class Vport {
+    private final Trace trace;
+    private final Port port;
+    private final Egress egress;
+    private final EventQueues eqs;
+    private final VportSettings settings;
+    private final VportCounters counters;
+    private final RoceAddresses addresses;
+    private final RoceCodec codec = new RoceCodec();
+    private final EthernetHeader header = new EthernetHeader();
+    private RoceReceiver roce = (packet, looped) -> {};
+    private FrameReceiver frames = (buffer, offset, length) -> {};
 
-    private static final int[] LOG_LIST_SIZES = {LOG_UNICAST_ADDRESSES, LOG_MULTICAST_ADDRESSES, LOG_VLANS};
-    private static final int DEFAULT_PKEY = 0xffff;
-    private static final int ALL_PKEYS = 0xffff;
-
-    final NicVportContext context = new NicVportContext().allocate();
-
-    private final PhysicalLink link;
-    private final long[][] lists = {{}, {}, {}};
-    private long mac;
-    private boolean roceEnabled;
-
-    Vport(CommandTable commands, PhysicalLink link, long mac) {
-        this.link = link;
-        this.mac = mac;
-        // The GUID is the MAC address with 03:00 in its middle, as on Mellanox's cards.
-        long guid = (mac >>> 24) << 40 | 0x0300L << 24 | (mac & 0xffffff);
-        context.permanentAddress(mac)
-                .mtu(PhysicalLink.DEFAULT_MTU)
-                .nodeGuid(guid)
-                .portGuid(guid)
-                .systemImageGuid(guid);
-        commands.add(QueryVportStateIn.OPCODE, CommandTable.Stage.ENABLED, this::queryState);
-        commands.add(QueryNicVportContextIn.OPCODE, CommandTable.Stage.ENABLED, this::query);
-        commands.add(ModifyNicVportContextIn.OPCODE, this::modify);
-        commands.add(QueryHcaVportPkeyIn.OPCODE, Vport::queryPkey);
+    public Vport(Trace trace, CommandTable commands, Port port, EventQueues eqs, long mac) {
+        this.trace = trace;
+        this.port = port;
+        this.eqs = eqs;
+        egress = port.egress;
+        settings = new VportSettings(commands, port, mac);
+        counters = new VportCounters(commands);
+        addresses = new RoceAddresses(commands);
+        port.serve(this, commands);
     }
 
-    /** Vport 0 is the function's own, however it is named. */
-    static void requireOwn(boolean otherVport, int number) {
-        CommandFailure.refuseIf(otherVport && number != 0, "another function's vport");
+    public static void advertise(CapabilityPages pages) {
+        pages.general()
+                .vportCounters(true)
+                .vportCounterLocalLoopback(true)
+                .nicReceiveSteeringDiscard(true)
+                .disableLocalLbUc(true)
+                .disableLocalLbMc(true)
+                .logMaxCurrentUcList(VportSettings.LOG_UNICAST_ADDRESSES)
+                .logMaxCurrentMcList(VportSettings.LOG_MULTICAST_ADDRESSES)
+                .logMaxVlanList(VportSettings.LOG_VLANS);
     }
 
-    long mac() {
-        return mac;
+    public void receiveRoceWith(RoceReceiver receiver) {
+        roce = receiver;
     }
 
-    boolean isRoceEnabled() {
-        return roceEnabled;
+    public void receiveFramesWith(FrameReceiver receiver) {
+        frames = receiver;
     }
 
-    boolean hasUnicast(long address) {
-        for (long listed : lists[VportListType.UC]) {
-            if (listed == address) {
-                return true;
-            }
-        }
-        return address == mac;
+    public RoceAddresses addresses() {
+        return addresses;
     }
 
-    void countQkeyViolation() {
-        context.qkeyViolationCounter(Wrapping.to16(context.qkeyViolationCounter() + 1));
+    public VportCounters counters() {
+        return counters;
     }
 
-    private void queryState(Command command) {
-        QueryVportStateIn in = command.input(new QueryVportStateIn());
-        requireOwn(in.otherVport(), in.vportNumber());
-        command.output(new QueryVportStateOut()).adminState(1).state(link.isUp() ? 1 : 0);
+    /** The function's permanent address. */
+    public long mac() {
+        return settings.mac();
     }
 
-    private void query(Command command) {
-        QueryNicVportContextIn in = command.input(new QueryNicVportContextIn());
-        requireOwn(in.otherVport(), in.vportNumber());
-        CommandFailure.requireRange("allowed_list_type", in.allowedListType(), VportListType.UC, VportListType.VLAN);
-        long[] list = lists[in.allowedListType()];
-        NicVportContext out = command.output(new QueryNicVportContextOut(), list.length * Long.BYTES)
-                .nicVportContext()
-                .copy(context)
-                .allowedListType(in.allowedListType())
-                .allowedListSize(list.length);
-        for (int i = 0; i < list.length; i++) {
-            out.currentUcMacAddress(i, list[i]);
-        }
+    public boolean isRoceEnabled() {
+        return settings.isRoceEnabled();
     }
 
-    private void modify(Command command) {
-        ModifyNicVportContextIn in = command.input(new ModifyNicVportContextIn());
-        ModifyNicVportFieldSelect select = in.fieldSelect();
-        NicVportContext given = in.nicVportContext();
-        requireOwn(in.otherVport(), in.vportNumber());
-        CommandFailure.refuseIf(select.affiliation(), "affiliation");
-        CommandFailure.refuseIf(select.changeEvent(), "an event for changes");
-        if (select.mtu() && given.mtu() != 0) { // OpenBSD sets 0 until it knows the port's MTU
-            CommandFailure.requireRange("mtu", given.mtu(), PhysicalLink.LEAST_MTU, Port.MAX_MTU);
-        }
-        if (select.minInline()) {
-            CommandFailure.requireRange("min_wqe_inline_mode", given.minWqeInlineMode(), 0, InlineMode.TCP_UDP);
-        }
-        if (select.addressesList()) {
-            replaceList(command, given);
-        }
-        changeIdentity(select, given);
-        changeModes(select, given);
+    /** The {@link InlineMode} that the vport demands of all its SQs. */
+    public int minInlineMode() {
+        return settings.context.minWqeInlineMode();
     }
 
-    private void replaceList(Command command, NicVportContext given) {
-        int type = given.allowedListType();
-        int size = given.allowedListSize();
-        CommandFailure.requireRange("allowed_list_type", type, VportListType.UC, VportListType.VLAN);
-        CommandFailure.requireRange("allowed_list_size", size, 0, 1 << LOG_LIST_SIZES[type]);
-        command.requireInput(ModifyNicVportContextIn.SIZE + (long) size * Long.BYTES);
-        lists[type] =
-                IntStream.range(0, size).mapToLong(given::currentUcMacAddress).toArray();
+    /** Counts a datagram that was dropped for its Q_Key. */
+    public void countQkeyViolation() {
+        settings.countQkeyViolation();
     }
 
-    private void changeIdentity(ModifyNicVportFieldSelect select, NicVportContext given) {
-        if (select.permanentAddress()) {
-            mac = given.permanentAddress();
-            context.permanentAddress(mac);
-        }
-        if (select.nodeGuid()) {
-            context.nodeGuid(given.nodeGuid());
-        }
-        if (select.portGuid()) {
-            context.portGuid(given.portGuid());
-        }
+    /** Whether the link takes a packet or frame now. */
+    public boolean hasRoom() {
+        return egress.hasRoom();
     }
 
-    private void changeModes(ModifyNicVportFieldSelect select, NicVportContext given) {
-        if (select.roceEn()) {
-            roceEnabled = given.roceEn();
-            context.roceEn(roceEnabled);
-        }
-        if (select.mtu()) {
-            context.mtu(given.mtu());
-        }
-        if (select.minInline()) {
-            context.minWqeInlineMode(given.minWqeInlineMode());
-        }
-        if (select.promisc()) {
-            context.promiscUc(given.promiscUc()).promiscMc(given.promiscMc()).promiscAll(given.promiscAll());
-        }
-        if (select.disableUcLocalLb()) {
-            context.disableUcLocalLb(given.disableUcLocalLb());
-        }
-        if (select.disableMcLocalLb()) {
-            context.disableMcLocalLb(given.disableMcLocalLb());
-        }
+    /** Has a task, which found no room, run in its turn. One that has only an acknowledgement to send goes first. */
+    public void awaitRoom(Task sender, boolean acknowledges) {
+        egress.await(sender, acknowledges);
     }
 
-    /** RoCE has the default partition alone. */
-    private static void queryPkey(Command command) {
-        int index = command.input(new QueryHcaVportPkeyIn()).pkeyIndex();
-        command.output(new QueryHcaVportPkeyOut(), Integer.BYTES)
-                .pkey(0, index == 0 || index == ALL_PKEYS ? DEFAULT_PKEY : 0);
+    /** The bytes that must be on their way to an address, for the links to be kept busy. */
+    public long roundTripBytes(Route route) {
+        return port.bytesInFlightTo(route.destinationMac);
+    }
+
+    /** Whether packets of this route come back to the function, and never reach the link. */
+    public boolean loopsBack(Route route) {
+        return route.destinationMac == route.sourceMac || route.destinationMac == settings.mac();
+    }
+
+    /**
+     * Sends a RoCE packet. One to the function itself comes back alone, and a multicast also comes back. Returns the
+     * time by which it will have left, or 0 if it has.
+     */
+    public long transmit(Packet packet, boolean forceLoopback) {
+        if (trace.wants(Topic.PACKET)) {
+            trace.emit(new FrameSent(Bytes.copyOf(codec.toFrame(packet))));
+        }
+        int kind = Tally.kindOf(packet.route.destinationMac);
+        int length = RoceCodec.frameLength(packet);
+        boolean toSelf = forceLoopback || loopsBack(packet.route);
+        counters.roceSent.add(kind, length);
+        long left = toSelf ? 0 : port.transmit(packet, kind, length);
+        if (toSelf || kind != Tally.UNICAST) {
+            counters.loopedBack.add(kind, length);
+            receive(packet, kind, length, true);
+        }
+        return left;
+    }
+
+    /** Whether a frame of this length may be sent. If not, it is counted as lost. */
+    public boolean carries(long length) {
+        if (port.carries(length)) {
+            return true;
+        }
+        counters.sendErrors.add(Tally.UNICAST, (int) Math.min(length, Port.MAX_MTU));
+        return false;
+    }
+
+    /** Sends a frame that the port {@link #carries}. Returns whether it also, or only, comes back to the function. */
+    public boolean transmit(DirectBuffer frame, int length) {
+        if (trace.wants(Topic.PACKET)) {
+            trace.emit(new FrameSent(Bytes.copyOf(frame, 0, length)));
+        }
+        long destination = header.wrap(frame, 0).dmac();
+        int kind = Tally.kindOf(destination);
+        boolean loops = kind == Tally.UNICAST
+                ? settings.hasUnicast(destination) && !settings.context.disableUcLocalLb()
+                : !settings.context.disableMcLocalLb();
+        counters.framesSent.add(kind, length);
+        if (!loops || kind != Tally.UNICAST) {
+            port.transmit(frame, kind, length);
+        }
+        if (loops) {
+            counters.loopedBack.add(kind, length);
+            counters.framesReceived.add(kind, length);
+        }
+        return loops;
+    }
+
+    boolean takesRoce(long destination) {
+        return isRoceEnabled()
+                && (destination == settings.mac()
+                        || addresses.hasMac(destination)
+                        || Tally.kindOf(destination) != Tally.UNICAST);
+    }
+
+    void receive(Packet packet, int kind, int length, boolean looped) {
+        counters.roceReceived.add(kind, length);
+        roce.receive(packet, looped);
+    }
+
+    void receive(DirectBuffer buffer, int offset, int length, int kind) {
+        counters.framesReceived.add(kind, length);
+        frames.receive(buffer, offset, length);
+    }
+
+    void linkChanged(boolean up) {
+        eqs.portChanged(up);
     }
 }

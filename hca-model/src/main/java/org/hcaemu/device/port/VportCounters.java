@@ -41,7 +41,7 @@ public final class VportCounters {
 
     private void query(Command command) {
         QueryVportCounterIn in = command.input(new QueryVportCounterIn());
-        Vport.requireOwn(in.otherVport(), in.vportNumber());
+        VportSettings.requireOwn(in.otherVport(), in.vportNumber());
         QueryVportCounterOut out = command.output(new QueryVportCounterOut());
         receiveErrors.writeAllTo(out.receivedErrors());
         sendErrors.writeAllTo(out.transmitErrors());
@@ -64,7 +64,7 @@ public final class VportCounters {
 
     private void queryDiagnostics(Command command) {
         QueryVnicEnvIn in = command.input(new QueryVnicEnvIn());
-        Vport.requireOwn(in.otherVport(), in.vportNumber());
+        VportSettings.requireOwn(in.otherVport(), in.vportNumber());
         command.output(new QueryVnicEnvOut())
                 .vportEnv()
                 .nicReceiveSteeringDiscard(steeringMisses)

@@ -8,8 +8,8 @@ import org.hcaemu.bus.Memory;
 import org.hcaemu.bus.RingMap;
 import org.hcaemu.bus.Signatures;
 import org.hcaemu.bus.Wrapping;
-import org.hcaemu.device.AwkwardMode;
 import org.hcaemu.device.command.DeviceObject;
+import org.hcaemu.device.engine.Awkwardness;
 import org.hcaemu.device.engine.Engine;
 import org.hcaemu.device.engine.Task;
 import org.hcaemu.device.memory.Umem;
@@ -54,7 +54,12 @@ public final class CompletionRing extends DeviceObject {
     private final CompletionQueues shared;
     private final long doorbellRecord;
     private final Set<User> users = new LinkedHashSet<>(2);
-    private final Task failUsers = Task.of(() -> List.copyOf(users).forEach(User::onCqFailure));
+    private final Task failUsers = new Task() {
+        @Override
+        protected void run() {
+            List.copyOf(users).forEach(User::onCqFailure);
+        }
+    };
     private final int cqeOffset;
     private final boolean collapsed;
     private final boolean padded;
@@ -104,6 +109,11 @@ public final class CompletionRing extends DeviceObject {
         }
     }
 
+    /** Writes any CQEs that are held back, as an event that must follow them is about to be raised. */
+    public void settle() {
+        shared.settle();
+    }
+
     public void detach(User user) {
         users.remove(user);
     }
@@ -129,7 +139,7 @@ public final class CompletionRing extends DeviceObject {
 
     /** Writes the CQE that was begun. With {@code forceEvent}, it raises an event even if the CQ is not armed. */
     public void complete(boolean forceEvent) {
-        if (engine.awkward().is(AwkwardMode.BURSTY_CQES)) {
+        if (engine.awkward().is(Awkwardness.BURSTY_CQES)) {
             shared.held.hold(this, forceEvent);
         } else {
             write(1, forceEvent);

@@ -4,7 +4,7 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import org.agrona.DirectBuffer;
 import org.agrona.concurrent.UnsafeBuffer;
-import org.hcaemu.device.AwkwardMode;
+import org.hcaemu.device.engine.Awkwardness;
 import org.hcaemu.device.engine.Engine;
 import org.hcaemu.prm.Flyweight;
 import org.hcaemu.prm.cq.CqArmCommand;
@@ -25,6 +25,7 @@ import org.hcaemu.trace.Topic;
 public final class Doorbells {
     private final Engine engine;
     private final Uars uars;
+    private final SendRings sendRings;
     private final EventQueues eqs;
     private final CompletionQueues cqs;
     private final UnsafeBuffer word = new UnsafeBuffer(new byte[Long.BYTES]);
@@ -33,11 +34,12 @@ public final class Doorbells {
     private final CqArmDoorbell arm = new CqArmDoorbell();
     private final EqDoorbell eqDoorbell = new EqDoorbell();
 
-    public Doorbells(Engine engine, Queues queues) {
+    public Doorbells(Engine engine, Uars uars, SendRings sendRings, EventQueues eqs, CompletionQueues cqs) {
         this.engine = engine;
-        uars = queues.uars();
-        eqs = queues.eqs();
-        cqs = queues.cqs();
+        this.uars = uars;
+        this.sendRings = sendRings;
+        this.eqs = eqs;
+        this.cqs = cqs;
     }
 
     /** Takes a little-endian store that lies within one page. */
@@ -52,7 +54,7 @@ public final class Doorbells {
             ringCqOrEq(page, keep(uar, offset, size, value), offset, offset + size);
         } else {
             collectDoorbell(uar, offset - UarPage.BLUEFLAME_OFFSET, size, value);
-            if (engine.trace().wants(Topic.DOORBELL) || engine.awkward().is(AwkwardMode.TRUST_BLUEFLAME)) {
+            if (engine.trace().wants(Topic.DOORBELL) || engine.awkward().is(Awkwardness.TRUST_BLUEFLAME)) {
                 collectCopy(page, keep(uar, offset, size, value), offset, offset + size);
             }
         }
@@ -96,7 +98,7 @@ public final class Doorbells {
 
     private void ringSend(int page, long doorbell) {
         int qpn = qpnOf(doorbell);
-        SendRing ring = uars.sendRings.get(qpn);
+        SendRing ring = sendRings.open.get(qpn);
         if (ring == null) {
             ignoreSend(qpn, page, "no send queue of this number is out of reset", doorbell);
         } else if (ring.uar != page) {
@@ -111,9 +113,11 @@ public final class Doorbells {
         int start = from - from % BlueflameBuffer.SIZE;
         int size = send.wrap(written, start).ds() * SendWqe.UNIT;
         SendRing ring =
-                size <= BlueflameBuffer.SIZE && ends(from, to, start + size) ? uars.sendRings.get(send.qpn()) : null;
+                size <= BlueflameBuffer.SIZE && ends(from, to, start + size) ? sendRings.open.get(send.qpn()) : null;
         if (ring != null && ring.uar == page && !isPaddedDoorbell(written, start, size)) {
-            ring.onBlueFlame(send.wqeIndex(), Bytes.copyOf(written, start, size));
+            byte[] wqe = new byte[size];
+            written.getBytes(start, wqe);
+            ring.onBlueFlame(send.wqeIndex(), wqe);
         }
     }
 

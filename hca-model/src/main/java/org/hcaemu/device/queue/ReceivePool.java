@@ -1,36 +1,40 @@
 package org.hcaemu.device.queue;
 
 import java.util.Objects;
+import org.agrona.DirectBuffer;
 import org.hcaemu.device.command.DeviceObject;
 import org.hcaemu.device.memory.KeyUser;
 import org.hcaemu.prm.eq.EventQueueType;
 import org.hcaemu.prm.eq.EventType;
-import org.hcaemu.trace.Bytes;
 import org.jspecify.annotations.Nullable;
 
 /** A shared receive queue: an RMP, or an XRC SRQ, which also has a domain and a CQ of its own. */
-public final class ReceivePool extends DeviceObject {
+public final class ReceivePool extends DeviceObject implements ReceiveSource {
     /** What only an XRC SRQ has. */
-    public record Xrc(int domain, CompletionRing cq, int userIndex) {}
+    public record Xrc(int domain, Inlet inlet) {}
 
-    final Bytes context;
+    /** The bytes of its context, as it was created. */
+    final DirectBuffer context;
+
     int limit;
 
     private final EventQueues eqs;
-    private final @Nullable Xrc xrc;
+    private @Nullable Xrc xrc;
     private @Nullable ReceiveRing ring;
-    private @Nullable KeyUser keyUser;
 
-    ReceivePool(EventQueues eqs, Bytes context, @Nullable Xrc xrc) {
+    ReceivePool(EventQueues eqs, DirectBuffer context) {
         this.eqs = eqs;
         this.context = context;
-        this.xrc = xrc;
+    }
+
+    /** Makes it an XRC SRQ. */
+    void serve(int domain, CompletionRing cq, int userIndex) {
+        xrc = new Xrc(domain, new Inlet(this, cq, userIndex));
     }
 
     /** Called once the pool has its number. */
-    void open(ReceiveRing opened, KeyUser user) {
+    void open(ReceiveRing opened) {
         ring = opened;
-        keyUser = user;
         opened.open();
     }
 
@@ -39,23 +43,32 @@ public final class ReceivePool extends DeviceObject {
     }
 
     /** Its WQEs' keys are checked against the pool's PD, not that of the queue that a message arrives on. */
+    @Override
     public KeyUser keyUser() {
-        return Objects.requireNonNull(keyUser);
+        return ring().keyUser();
+    }
+
+    @Override
+    public int sharedNumber() {
+        return number();
     }
 
     public @Nullable Xrc xrc() {
         return xrc;
     }
 
+    @Override
     public boolean isOpen() {
         return ring().isOpen();
     }
 
+    @Override
     public boolean hasNext() {
         return ring().hasNext();
     }
 
-    /** Takes the next WQE, which there must be. The limit's event fires once, and must then be armed again. */
+    /** The limit's event fires once, and must then be armed again. */
+    @Override
     public void take(ReceiveWqe wqe) {
         ring().take(wqe);
         if (ring().available() < limit) {

@@ -1,24 +1,19 @@
 package org.hcaemu.device.queue;
 
-import org.agrona.concurrent.UnsafeBuffer;
 import org.hcaemu.bus.Memory;
 import org.hcaemu.bus.RingMap;
 import org.hcaemu.bus.Wrapping;
-import org.hcaemu.device.command.Limits;
-import org.hcaemu.device.engine.Engine;
-import org.hcaemu.device.memory.SpecialKeys;
-import org.hcaemu.prm.wqe.DataSegment;
-import org.hcaemu.prm.wqe.NextSegment;
+import org.hcaemu.device.engine.Task;
+import org.hcaemu.device.memory.KeyUser;
 import org.hcaemu.prm.wqe.QpDoorbellRecord;
-import org.hcaemu.trace.Bytes;
 import org.hcaemu.trace.QueueCreated;
 import org.hcaemu.trace.QueueDestroyed;
-import org.hcaemu.trace.QueueKind;
 import org.hcaemu.trace.Topic;
-import org.hcaemu.trace.WqeFetched;
+import org.hcaemu.trace.Trace;
+import org.jspecify.annotations.Nullable;
 
 /** A ring of receive WQEs, cyclic or linked. It has no doorbell: the record is read when a WQE is needed. */
-public final class ReceiveRing {
+public final class ReceiveRing implements ReceiveSource {
     /** How a ring's WQEs start and follow each other. */
     public enum Form {
         /** Data segments alone, in the ring's order. */
@@ -29,32 +24,20 @@ public final class ReceiveRing {
         LINKED
     }
 
-    /** The buffer and flyweights that all receive rings of a device share. */
-    static final class Scratch {
-        final UnsafeBuffer wqe = new UnsafeBuffer(new byte[1 << Limits.LOG_RECEIVE_WQE_BYTES]);
-        final NextSegment next = new NextSegment().wrap(wqe, 0);
-        final DataSegment data = new DataSegment();
-    }
-
-    private final Engine engine;
-    private final Uars uars;
-    private final QueueKind kind;
-    private final int number;
+    private final ReceiveRings rings;
+    private final KeyUser owner;
     private final RingMap ring;
     private final long doorbellRecord;
     private final Form form;
+    private Flushing.@Nullable Watch watch;
     private boolean open;
     private int posted;
     private int taken;
     private int head;
 
-    /** A WQE may have at most {@code 1 << Limits.LOG_RECEIVE_WQE_BYTES} bytes. */
-    public ReceiveRing(
-            Engine engine, Uars uars, QueueKind kind, int number, RingMap ring, long doorbellRecord, Form form) {
-        this.engine = engine;
-        this.uars = uars;
-        this.kind = kind;
-        this.number = number;
+    ReceiveRing(ReceiveRings rings, KeyUser owner, RingMap ring, long doorbellRecord, Form form) {
+        this.rings = rings;
+        this.owner = owner;
         this.ring = ring;
         this.doorbellRecord = doorbellRecord;
         this.form = form;
@@ -63,15 +46,21 @@ public final class ReceiveRing {
     /** Starts from counter 0. Call it when the queue leaves its reset state. */
     public void open() {
         open = true;
-        if (engine.trace().wants(Topic.STATE)) {
-            engine.trace().emit(new QueueCreated(kind, number, ring, doorbellRecord, false));
+        Trace trace = rings.engine.trace();
+        if (trace.wants(Topic.STATE)) {
+            trace.emit(new QueueCreated(owner.kind(), owner.number(), ring, doorbellRecord, false));
         }
     }
 
     /** Forgets all WQEs, if the ring is open. Call it when the queue is reset or destroyed. */
     public void close() {
-        if (open && engine.trace().wants(Topic.STATE)) {
-            engine.trace().emit(new QueueDestroyed(kind, number));
+        Trace trace = rings.engine.trace();
+        if (open && trace.wants(Topic.STATE)) {
+            trace.emit(new QueueDestroyed(owner.kind(), owner.number()));
+        }
+        if (watch != null) {
+            rings.flushing.forget(watch);
+            watch = null;
         }
         open = false;
         posted = 0;
@@ -79,17 +68,24 @@ public final class ReceiveRing {
         head = 0;
     }
 
-    boolean isOpen() {
+    /** The queue has failed: until the ring is closed, this task is woken whenever WQEs are posted. */
+    public void flushWith(Task flusher) {
+        watch = rings.flushing.watch(this, doorbellRecord + QpDoorbellRecord.RECEIVE_COUNTER_OFFSET, flusher);
+    }
+
+    @Override
+    public boolean isOpen() {
         return open;
     }
 
+    @Override
     public boolean hasNext() {
         return taken != posted || available() > 0;
     }
 
     /** The WQEs that are posted and not taken, by the doorbell record now. */
     public int available() {
-        long word = engine.memory().readDword(doorbellRecord + QpDoorbellRecord.RECEIVE_COUNTER_OFFSET);
+        long word = rings.engine.memory().readDword(doorbellRecord + QpDoorbellRecord.RECEIVE_COUNTER_OFFSET);
         if (word != Memory.UNMAPPED) {
             posted = QpDoorbellRecord.receiveCounterIn((int) word);
         }
@@ -104,30 +100,20 @@ public final class ReceiveRing {
         return taken;
     }
 
-    /** Takes the next WQE, which there must be. */
+    @Override
     public void take(ReceiveWqe wqe) {
-        Scratch scratch = uars.receiveScratch;
-        int stride = ring.stride();
         wqe.counter = form == Form.LINKED ? head : taken;
-        wqe.data.clear();
-        wqe.readable = ring.read(engine.memory(), wqe.counter, scratch.wqe, 0, stride);
         taken = Wrapping.to16(taken + 1);
-        if (!wqe.readable) {
-            return;
-        }
-        head = ring.index(scratch.next.nextWqeIndex());
-        int first = form == Form.CYCLIC ? 0 : NextSegment.SIZE;
-        DataSegment data = scratch.data;
+        head = rings.read(owner, ring, form, wqe);
+    }
 
-        for (int at = first;
-                at < stride && data.wrap(scratch.wqe, at).lkey() != SpecialKeys.TERMINATOR;
-                at += DataSegment.SIZE) {
-            wqe.data.add(data.lkey(), data.addr(), SendWqe.lengthOf(data));
-        }
-        if (engine.trace().wants(Topic.WQE)) {
-            int format = form == Form.CYCLIC ? WqeFetched.CYCLIC : WqeFetched.LINKED;
-            engine.trace()
-                    .emit(new WqeFetched(kind, number, wqe.counter, format, Bytes.copyOf(scratch.wqe, 0, stride)));
-        }
+    @Override
+    public KeyUser keyUser() {
+        return owner;
+    }
+
+    @Override
+    public int sharedNumber() {
+        return 0;
     }
 }

@@ -4,7 +4,7 @@ import java.util.List;
 import org.hcaemu.bus.Memory;
 import org.hcaemu.bus.RingMap;
 import org.hcaemu.bus.Wrapping;
-import org.hcaemu.device.AwkwardMode;
+import org.hcaemu.device.engine.Awkwardness;
 import org.hcaemu.device.engine.Engine;
 import org.hcaemu.device.engine.Task;
 import org.hcaemu.prm.wqe.ControlSegment;
@@ -41,46 +41,42 @@ public final class SendRing {
     final int uar;
 
     private final Engine engine;
-    private final Uars uars;
+    private final SendRings rings;
     private final RingMap ring;
     private final long doorbellRecord;
     private final int format;
     private final Worker worker;
-    private @Nullable Task lateDoorbell;
-    private @Nullable Bytes blueFlame;
+    private @Nullable LateDoorbell lateDoorbell;
+    private byte @Nullable [] blueFlame;
     private int posted;
     private int announced;
     private int next;
     private int retired;
 
-    /**
-     * A ring that takes no doorbell until it is opened.
-     *
-     * @param format of its WQEs, as in {@link WqeFetched}
-     */
-    public SendRing(
-            Engine engine,
-            Uars uars,
+    /** The kind and the format, which is as in {@link WqeFetched}, are for the trace. */
+    SendRing(
+            SendRings rings,
+            QueueKind kind,
             int number,
             int uar,
             RingMap ring,
             long doorbellRecord,
             int format,
             Worker worker) {
-        this.engine = engine;
-        this.uars = uars;
+        engine = rings.engine;
+        this.rings = rings;
+        this.kind = kind;
         this.number = number;
         this.uar = uar;
         this.ring = ring;
         this.doorbellRecord = doorbellRecord;
         this.format = format;
         this.worker = worker;
-        kind = format == WqeFetched.ETHERNET ? QueueKind.ETHERNET_SEND : QueueKind.SEND;
     }
 
     /** Starts from counter 0, and takes doorbells. Call it when the queue leaves its reset state. */
     public void open() {
-        uars.sendRings.put(number, this);
+        rings.open.put(number, this);
         if (engine.trace().wants(Topic.STATE)) {
             engine.trace().emit(new QueueCreated(kind, number, ring, doorbellRecord, false));
         }
@@ -88,7 +84,7 @@ public final class SendRing {
 
     /** Stops the worker and forgets all WQEs, if the ring is open. Call it when the queue is reset or destroyed. */
     public void close() {
-        if (uars.sendRings.remove(number) != null && engine.trace().wants(Topic.STATE)) {
+        if (rings.open.remove(number) != null && engine.trace().wants(Topic.STATE)) {
             engine.trace().emit(new QueueDestroyed(kind, number));
         }
         engine.scheduler().cancel(worker);
@@ -113,12 +109,12 @@ public final class SendRing {
             announce(counter);
         }
         announced = counter;
-        if (engine.awkward().is(AwkwardMode.LATE_FETCH)) {
+        if (engine.awkward().is(Awkwardness.LATE_FETCH)) {
             delay();
             return;
         }
         posted = counter;
-        if (engine.awkward().is(AwkwardMode.EARLY_FETCH)) {
+        if (engine.awkward().is(Awkwardness.EARLY_FETCH)) {
             engine.scheduler().runNow(worker);
         } else {
             engine.scheduler().wake(worker);
@@ -127,10 +123,7 @@ public final class SendRing {
 
     private void delay() {
         if (lateDoorbell == null) {
-            lateDoorbell = Task.of(() -> {
-                posted = announced;
-                engine.scheduler().wake(worker);
-            });
+            lateDoorbell = new LateDoorbell();
         }
         if (!lateDoorbell.hasAlarm()) {
             engine.scheduler().setAlarm(lateDoorbell, 1 + engine.awkward().choose(MAX_LATE_NANOS));
@@ -138,11 +131,11 @@ public final class SendRing {
     }
 
     /** A whole WQE has been written to a BlueFlame buffer. */
-    void onBlueFlame(int counter, Bytes wqe) {
+    void onBlueFlame(int counter, byte[] wqe) {
         if (engine.trace().wants(Topic.DOORBELL)) {
-            engine.trace().emit(new BlueFlameWritten(kind, number, counter, wqe));
+            engine.trace().emit(new BlueFlameWritten(kind, number, counter, Bytes.copyOf(wqe)));
         }
-        if (engine.awkward().is(AwkwardMode.TRUST_BLUEFLAME) && counter == next && hasNext()) {
+        if (engine.awkward().is(Awkwardness.TRUST_BLUEFLAME) && counter == next && hasNext()) {
             blueFlame = wqe;
         }
     }
@@ -159,7 +152,7 @@ public final class SendRing {
     }
 
     private void announce(int upTo) {
-        SendWqe wqe = uars.peeked();
+        SendWqe wqe = rings.announced;
         int counter = announced;
         for (int i = 0; i < MAX_ANNOUNCED && Wrapping.compare16(upTo, counter) > 0 && read(counter, wqe); i++) {
             List<WqeAnnounced.Span> payload = wqe.misplaced ? List.of() : worker.locatePayload(wqe);
@@ -182,9 +175,8 @@ public final class SendRing {
 
     /** Copies the next WQE, and checks its control segment. It stays the next until it is {@link #take}n. */
     public @Nullable WqeError peek(SendWqe wqe) {
-        Bytes copy = blueFlame;
-        if (copy != null) {
-            wqe.buffer.putBytes(0, copy.buffer(), 0, copy.length());
+        if (blueFlame != null) {
+            wqe.buffer.putBytes(0, blueFlame);
             locate(next, wqe);
         } else if (!read(next, wqe)) {
             return WqeError.UNREADABLE;
@@ -222,22 +214,20 @@ public final class SendRing {
         if (wqe.misplaced) {
             reject(
                     wqe,
-                    WqeRejected.Reason.MISPLACED,
+                    Flaw.MISPLACED,
                     "its control segment has wqe_index " + control.wqeIndex() + " and queue number 0x"
                             + Integer.toHexString(control.qpn()));
         } else {
-            reject(
-                    wqe,
-                    WqeRejected.Reason.SIZE,
-                    "ds is " + control.ds() + ", and " + available() + " WQEBB(s) are posted");
+            reject(wqe, Flaw.SIZE, "ds is " + control.ds() + ", and " + available() + " WQEBB(s) are posted");
         }
     }
 
-    /** Tells the trace what is wrong with a WQE. */
-    public void reject(SendWqe wqe, WqeRejected.Reason reason, String cause) {
+    /** Tells the trace what is wrong with a WQE, and returns what it completes with. */
+    public WqeError reject(SendWqe wqe, Flaw flaw, String cause) {
         if (engine.trace().wants(Topic.FAULT)) {
-            engine.trace().emit(new WqeRejected(kind, number, wqe.counter, reason, cause, wqe.bytes()));
+            engine.trace().emit(new WqeRejected(kind, number, wqe.counter, flaw.traced, cause, wqe.bytes()));
         }
+        return flaw.error();
     }
 
     private int available() {
@@ -268,5 +258,14 @@ public final class SendRing {
             }
         }
         return true;
+    }
+
+    /** Takes the doorbells that {@link Awkwardness#LATE_FETCH} has kept waiting. */
+    private final class LateDoorbell extends Task {
+        @Override
+        protected void run() {
+            posted = announced;
+            engine.scheduler().wake(worker);
+        }
     }
 }

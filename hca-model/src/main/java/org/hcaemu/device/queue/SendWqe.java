@@ -5,6 +5,7 @@ import org.agrona.concurrent.UnsafeBuffer;
 import org.hcaemu.device.command.Limits;
 import org.hcaemu.device.memory.KeyedMemory;
 import org.hcaemu.device.memory.ScatterList;
+import org.hcaemu.device.memory.Transfer;
 import org.hcaemu.prm.wqe.CompletionMode;
 import org.hcaemu.prm.wqe.ControlSegment;
 import org.hcaemu.prm.wqe.DataSegment;
@@ -28,6 +29,9 @@ public final class SendWqe {
     /** The pieces that {@link #listData} found. */
     public final ScatterList data;
 
+    /** The cursor over {@link #data}. */
+    public final Transfer transfer;
+
     private final DataSegment segment = new DataSegment();
     private final InlineSegment inline = new InlineSegment();
     int size;
@@ -37,7 +41,8 @@ public final class SendWqe {
     boolean misplaced;
 
     public SendWqe(KeyedMemory memory) {
-        data = new ScatterList(memory, buffer);
+        transfer = memory.newTransfer(buffer);
+        data = transfer.pieces;
     }
 
     /** The counter of its first WQEBB. */
@@ -82,7 +87,7 @@ public final class SendWqe {
         return segment.byteCount() == 0 ? TWO_GIB : segment.byteCount();
     }
 
-    public Bytes bytes() {
+    Bytes bytes() {
         return Bytes.copyOf(buffer, 0, size);
     }
 }

@@ -1,5 +1,6 @@
 package org.hcaemu.device.queue;
 
+import org.agrona.concurrent.UnsafeBuffer;
 import org.hcaemu.bus.RingMap;
 import org.hcaemu.device.command.Command;
 import org.hcaemu.device.command.CommandFailure;
@@ -9,7 +10,6 @@ import org.hcaemu.device.command.Domains;
 import org.hcaemu.device.command.Inventory;
 import org.hcaemu.device.command.Limits;
 import org.hcaemu.device.command.ObjectTable;
-import org.hcaemu.device.engine.Engine;
 import org.hcaemu.device.memory.KeyUser;
 import org.hcaemu.device.memory.Placement;
 import org.hcaemu.device.memory.Placements;
@@ -32,7 +32,6 @@ import org.hcaemu.prm.wqe.RmpState;
 import org.hcaemu.prm.wqe.WorkQueue;
 import org.hcaemu.prm.wqe.WqType;
 import org.hcaemu.prm.wqe.XrcSrqContext;
-import org.hcaemu.trace.Bytes;
 import org.hcaemu.trace.QueueKind;
 import org.jspecify.annotations.Nullable;
 
@@ -41,25 +40,23 @@ public final class SharedReceiveQueues {
     private static final int FIRST_NUMBER = 0x20;
     private static final int LOG_UNIT = 4;
 
-    private final Engine engine;
+    private final ReceiveRings rings;
     private final Domains domains;
     private final Placements placements;
-    private final Uars uars;
+
     private final CompletionQueues cqs;
     private final ObjectTable<ReceivePool> table;
 
     public SharedReceiveQueues(
-            Engine engine,
             Inventory inventory,
             CommandTable commands,
             Domains domains,
             Placements placements,
-            Uars uars,
+            ReceiveRings rings,
             CompletionQueues cqs) {
-        this.engine = engine;
         this.domains = domains;
         this.placements = placements;
-        this.uars = uars;
+        this.rings = rings;
         this.cqs = cqs;
         table = inventory.tableForPeers("SRQ", FIRST_NUMBER, 1 << Limits.LOG_SRQS);
         commands.add(CreateRmpIn.OPCODE, this::createRmp);
@@ -112,7 +109,7 @@ public final class SharedReceiveQueues {
         DeviceObject pd = domains.pds().resource(command, wq.pd());
         Placement buffer = placements.ringOf(command, wq);
         Placement record = placements.doorbellRecordOf(command, wq);
-        ReceivePool pool = add(command, context, null, buffer, record, pd);
+        ReceivePool pool = add(command, context, buffer, record, pd);
         pool.limit = wq.lwm();
         RingMap ring = new RingMap(buffer.pages(), wq.logWqSz(), wq.logWqStride());
         open(pool, ring, record, formOf(wq, context.basicCyclicRcvWqe()), pd, false);
@@ -136,7 +133,8 @@ public final class SharedReceiveQueues {
                 command, CreateXrcSrqIn.PAS_OFFSET, context.logPageSize(), context.pageOffset(), bytes);
         Placement record = placements.doorbellRecord(command, context.dbrAddr(), false, 0);
         int userIndex = context.userIndexEqualXrcSrqn() ? UserIndex.NONE : context.userIndex();
-        ReceivePool pool = add(command, context, new ReceivePool.Xrc(xrcd.number(), cq, userIndex), buffer, record, pd);
+        ReceivePool pool = add(command, context, buffer, record, pd);
+        pool.serve(xrcd.number(), cq, userIndex);
         pool.hold(xrcd);
         pool.hold(cq);
         pool.limit = context.lwm();
@@ -146,15 +144,11 @@ public final class SharedReceiveQueues {
     }
 
     private ReceivePool add(
-            Command command,
-            Flyweight<?> context,
-            ReceivePool.@Nullable Xrc xrc,
-            Placement buffer,
-            Placement record,
-            DeviceObject pd) {
-        Bytes saved = Bytes.copyOf(context.buffer(), context.offset(), context.size());
-        ReceivePool pool =
-                table.add(command, new ReceivePool(cqs.eqs, saved, xrc), buffer.listBytes() + saved.length());
+            Command command, Flyweight<?> context, Placement buffer, Placement record, DeviceObject pd) {
+
+        UnsafeBuffer saved = new UnsafeBuffer(new byte[context.size()]);
+        saved.putBytes(0, context.buffer(), context.offset(), context.size());
+        ReceivePool pool = table.add(command, new ReceivePool(cqs.eqs, saved), buffer.listBytes() + context.size());
         pool.hold(pd);
         pool.hold(buffer.umem());
         pool.hold(record.umem());
@@ -163,10 +157,8 @@ public final class SharedReceiveQueues {
 
     private void open(
             ReceivePool pool, RingMap ring, Placement record, ReceiveRing.Form form, DeviceObject pd, boolean rlky) {
-        QueueKind kind = QueueKind.SHARED_RECEIVE;
-        pool.open(
-                new ReceiveRing(engine, uars, kind, pool.number(), ring, record.address(), form),
-                new KeyUser(kind, pool.number(), pd.number(), rlky));
+        KeyUser owner = new KeyUser(QueueKind.SHARED_RECEIVE, pool.number(), pd.number(), rlky);
+        pool.open(rings.create(owner, ring, record.address(), form));
     }
 
     private ReceivePool target(Command command, int number, boolean xrc) {
@@ -196,7 +188,7 @@ public final class SharedReceiveQueues {
         ReceivePool pool = target(command, command.input(new QueryRmpIn()).rmpn(), false);
         RmpContext context = command.output(new QueryRmpOut()).rmpContext();
         pool.ring().available();
-        context.copy(new RmpContext().wrap(pool.context.buffer(), 0))
+        context.copy(new RmpContext().wrap(pool.context, 0))
                 .wq()
                 .lwm(pool.limit)
                 .hwCounter(pool.ring().taken())
@@ -207,7 +199,7 @@ public final class SharedReceiveQueues {
         ReceivePool pool = target(command, command.input(new QueryXrcSrqIn()).xrcSrqn(), true);
         command.output(new QueryXrcSrqOut())
                 .xrcSrqContextEntry()
-                .copy(new XrcSrqContext().wrap(pool.context.buffer(), 0))
+                .copy(new XrcSrqContext().wrap(pool.context, 0))
                 .lwm(pool.limit)
                 .wqeCnt(pool.ring().taken());
     }

@@ -1,6 +1,5 @@
 package org.hcaemu.device.queue;
 
-import org.agrona.collections.Int2ObjectHashMap;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.hcaemu.device.command.Command;
 import org.hcaemu.device.command.CommandTable;
@@ -8,7 +7,6 @@ import org.hcaemu.device.command.DeviceObject;
 import org.hcaemu.device.command.Inventory;
 import org.hcaemu.device.command.Limits;
 import org.hcaemu.device.command.ObjectTable;
-import org.hcaemu.device.memory.KeyedMemory;
 import org.hcaemu.prm.command.AllocUarIn;
 import org.hcaemu.prm.command.AllocUarOut;
 import org.hcaemu.prm.command.DeallocUarIn;
@@ -16,7 +14,7 @@ import org.hcaemu.prm.wqe.BlueflameBuffer;
 import org.hcaemu.prm.wqe.UarPage;
 import org.jspecify.annotations.Nullable;
 
-/** The table of UAR pages, and the send rings that their doorbells reach. */
+/** The table of UAR pages. */
 public final class Uars {
     /** A page of doorbells, with the bytes of those that arrive in pieces. */
     static final class Uar extends DeviceObject {
@@ -34,17 +32,8 @@ public final class Uars {
     }
 
     final ObjectTable<Uar> table;
-    final Int2ObjectHashMap<SendRing> sendRings = new Int2ObjectHashMap<>();
 
-    // Scratch space that all rings share.
-
-    final ReceiveRing.Scratch receiveScratch = new ReceiveRing.Scratch();
-
-    private final KeyedMemory memory;
-    private @Nullable SendWqe peeked;
-
-    public Uars(Inventory inventory, CommandTable commands, KeyedMemory memory) {
-        this.memory = memory;
+    public Uars(Inventory inventory, CommandTable commands) {
         table = inventory.table("UAR", Limits.FIRST_UAR, (1 << (Limits.LOG_BAR - Limits.LOG_PAGE)) - Limits.FIRST_UAR);
         commands.add(AllocUarIn.OPCODE, c -> c.output(new AllocUarOut())
                 .uar(table.add(c, new Uar()).number()));
@@ -64,12 +53,5 @@ public final class Uars {
     /** The page that a command names for a new queue. */
     public DeviceObject resource(Command command, int number) {
         return table.resource(command, number);
-    }
-
-    SendWqe peeked() {
-        if (peeked == null) {
-            peeked = new SendWqe(memory);
-        }
-        return peeked;
     }
 }

@@ -1,9 +1,9 @@
 package org.hcaemu.device.queue;
 
+import org.hcaemu.device.memory.Obstacle;
 import org.hcaemu.device.memory.Umr;
 import org.hcaemu.prm.cq.CqeSyndrome;
 import org.hcaemu.prm.cq.VendorSyndrome;
-import org.hcaemu.trace.KeyFault;
 import org.jspecify.annotations.Nullable;
 
 /** The syndromes of an error CQE. {@code docs/fidelity.md} says which of these are seen on hardware. */
@@ -52,18 +52,20 @@ public record WqeError(int syndrome, int vendor, int hardware, int hardwareType)
     }
 
     /** Of the data that a send WQE gathers. */
-    public static WqeError ofGather(KeyFault fault) {
-        return fault == KeyFault.UNMAPPED ? UNREADABLE : isInvalid(fault) ? INVALID_KEY : GATHER_REFUSED;
+    public static WqeError ofGather(Obstacle obstacle) {
+        return obstacle == Obstacle.UNMAPPED ? UNREADABLE : obstacle.isInvalidKey() ? INVALID_KEY : GATHER_REFUSED;
     }
 
     /** Of a READ's response, an atomic's, or an Ethernet packet. */
-    public static WqeError ofScatter(KeyFault fault) {
-        return fault == KeyFault.UNMAPPED ? UNWRITABLE : isInvalid(fault) ? SCATTER_INVALID_KEY : SCATTER_REFUSED;
+    public static WqeError ofScatter(Obstacle obstacle) {
+        return obstacle == Obstacle.UNMAPPED
+                ? UNWRITABLE
+                : obstacle.isInvalidKey() ? SCATTER_INVALID_KEY : SCATTER_REFUSED;
     }
 
     /** Of a message to a QP's receive WQE. */
-    public static WqeError ofReceive(KeyFault fault) {
-        return isInvalid(fault) ? INVALID_KEY : ofScatter(fault);
+    public static WqeError ofReceive(Obstacle obstacle) {
+        return obstacle.isInvalidKey() ? INVALID_KEY : ofScatter(obstacle);
     }
 
     /** Null if the UMR is done. */
@@ -76,10 +78,6 @@ public record WqeError(int syndrome, int vendor, int hardware, int hardwareType)
             case TOO_MANY_TRANSLATIONS -> UMR_LIST;
             case UNREADABLE -> GATHER_REFUSED;
         };
-    }
-
-    private static boolean isInvalid(KeyFault fault) {
-        return fault == KeyFault.UNKNOWN_KEY || fault == KeyFault.STALE_VARIANT || fault == KeyFault.FREE;
     }
 
     /** The flushes that follow an error repeat its hardware syndrome. */

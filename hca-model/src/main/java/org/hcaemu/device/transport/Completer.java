@@ -1,11 +1,12 @@
 package org.hcaemu.device.transport;
 
-import java.nio.ByteOrder;
+import java.util.Objects;
 import org.agrona.DirectBuffer;
 import org.hcaemu.bus.Wrapping;
+import org.hcaemu.device.engine.Scheduler;
+import org.hcaemu.device.engine.Task;
 import org.hcaemu.device.queue.CompletionRing;
 import org.hcaemu.device.queue.SendRing;
-import org.hcaemu.device.queue.SendWqe;
 import org.hcaemu.device.queue.UserIndex;
 import org.hcaemu.device.queue.WqeError;
 import org.hcaemu.prm.cq.CqeOpcode;
@@ -19,23 +20,21 @@ import org.hcaemu.prm.wire.AethKind;
 import org.hcaemu.prm.wire.AethSyndrome;
 import org.hcaemu.prm.wire.BthOperation;
 import org.hcaemu.prm.wqe.WqeOpcode;
-import org.hcaemu.trace.KeyAccess;
-import org.hcaemu.trace.KeyFault;
 import org.hcaemu.trace.PacketRefused;
 import org.hcaemu.trace.Retransmitting;
 import org.hcaemu.trace.Topic;
-import org.hcaemu.trace.WqeRejected;
+import org.hcaemu.trace.Trace;
 import org.hcaemu.wire.Opcodes;
 import org.hcaemu.wire.Packet;
 
 /**
- * Takes the answers to a requester's packets, and retires its WQEs in order. When something is lost it sends the
- * requester back to the oldest PSN that is not acknowledged: go-back-N.
+ * Takes the answers to a requester's packets, and retires its WQEs in order. When something is lost it rewinds the
+ * window to the oldest PSN that is not acknowledged: go-back-N. Its task is the timer, which runs only while a packet
+ * that has left the port awaits its answer, or while an RNR NAK is waited out.
  */
-final class Completer {
+final class Completer extends Task {
     private static final long TIMEOUT_UNIT_NANOS = 4096;
     private static final int RNR_FOR_EVER = 7;
-
     /** The waits that the codes of an RNR NAK stand for, in units of 10 microseconds. */
     private static final int[] RNR_WAITS = {
         65536, 1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128, 192,
@@ -45,34 +44,29 @@ final class Completer {
     private static final long RNR_UNIT_NANOS = 10_000;
 
     private final Qp qp;
-    private final Transport transport;
-    private final Requester requester;
-    private final InFlight inFlight;
+    private final Scheduler scheduler;
+    private final SendWindow window;
     private final SendRing ring;
     private final CompletionRing cq;
-    private int unacknowledgedPsn;
+    private final Task requester;
+    private final ResponseScatter scatter;
+    /** When the last packet that asked for an answer leaves the port, or 0 if it left at once. */
+    private long askedAt;
+
     private int retries;
     private int rnrRetries;
     private boolean awaitsReceiver;
-
     /** It has gone back, and nothing has been acknowledged since: further signs of the same loss mean nothing. */
     private boolean recovering;
 
-    Completer(Qp qp, Requester requester, SendRing ring, CompletionRing cq) {
+    Completer(Qp qp, SendWindow window, SendRing ring, Task requester, ResponseScatter scatter) {
         this.qp = qp;
-        this.requester = requester;
+        this.window = window;
         this.ring = ring;
-        this.cq = cq;
-        transport = qp.transport;
-        inFlight = requester.inFlight;
-    }
-
-    void startAt(int psn) {
-        unacknowledgedPsn = psn;
-    }
-
-    int unacknowledgedPsn() {
-        return unacknowledgedPsn;
+        this.requester = requester;
+        this.scatter = scatter;
+        scheduler = qp.engine.scheduler();
+        cq = Objects.requireNonNull(qp.parts.sendCq());
     }
 
     /** Whether it is waiting out an RNR NAK. */
@@ -81,37 +75,31 @@ final class Completer {
     }
 
     void describe(QpContext out) {
-        out.lastAckedPsn(Wrapping.to24(unacknowledgedPsn - 1))
+        out.lastAckedPsn(Wrapping.to24(window.unacknowledgedPsn() - 1))
                 .curRetryCount(Math.max(0, out.retryCount() - retries))
                 .curRnrRetry(Math.max(0, out.rnrRetry() - rnrRetries));
     }
 
-    /** A packet has left. Without acknowledgements, that is all that a WQE waits for. */
-    void onSent() {
-        if (!qp.isReliable()) {
-            unacknowledgedPsn = requester.sendPsn;
+    /** A packet is leaving. Without acknowledgements, that is all that a WQE waits for. */
+    void onSent(boolean asks, long leaves) {
+        if (asks) {
+            askedAt = leaves;
+            if (!hasAlarm()) {
+                restartTimer();
+            }
+        } else if (!qp.service.reliable) {
+            window.acknowledge(window.sendPsn());
             retireFinished();
-        } else if (!requester.hasAlarm()) {
-            restartTimer();
         }
     }
 
-    /** Reads a WQE in flight again. False if the driver has changed it into something else. */
-    boolean reload(InFlight.Entry entry, Request request) {
-        SendWqe wqe = request.wqe;
-        if (ring.reread(entry.counter, wqe)
-                && wqe.control.opcode() == entry.opcode
-                && request.parse(qp) == null
-                && request.length == entry.length) {
-            return true;
-        }
-        ring.reject(wqe, WqeRejected.Reason.MISPLACED, "it has changed since it was started");
-        return false;
+    void stopTimer() {
+        scheduler.cancelAlarm(this);
     }
 
     void receive(Packet packet) {
-        int ahead = Wrapping.to24(packet.psn - unacknowledgedPsn);
-        int outstanding = Wrapping.to24(requester.unsentPsn - unacknowledgedPsn);
+        int ahead = window.distanceTo(packet.psn);
+        int outstanding = window.distanceTo(window.unsentPsn());
         if (Opcodes.operation(packet.opcode) != BthOperation.ACKNOWLEDGE) {
             if (ahead < outstanding && acknowledgeBefore(packet.psn)) {
                 takeResponse(packet);
@@ -134,17 +122,17 @@ final class Completer {
      * if one of those was skipped, which implies that its response is lost, or if the QP has failed.
      */
     private boolean acknowledgeBefore(int psn) {
-        int before = unacknowledgedPsn;
+        int before = window.unacknowledgedPsn();
         boolean skipped = false;
-        while (unacknowledgedPsn != psn && qp.state != QpState.ERR && !skipped) {
-            InFlight.Entry oldest = inFlight.get(0);
+        while (window.unacknowledgedPsn() != psn && qp.state != QpState.ERR && !skipped) {
+            SendWindow.Entry oldest = window.oldest();
             skipped = oldest.fetches;
             if (!skipped) {
-                unacknowledgedPsn = Wrapping.precedes24(psn, oldest.endPsn()) ? psn : oldest.endPsn();
+                window.acknowledge(Wrapping.precedes24(psn, oldest.endPsn()) ? psn : oldest.endPsn());
                 retireFinished();
             }
         }
-        if (unacknowledgedPsn != before) {
+        if (window.unacknowledgedPsn() != before) {
             progressed();
         }
         if (skipped && !recovering) {
@@ -162,11 +150,10 @@ final class Completer {
         rnrRetries = 0;
         recovering = false;
         awaitsReceiver = false;
-        if (Wrapping.precedes24(requester.sendPsn, unacknowledgedPsn)) {
-            rewind();
-        }
         restartTimer();
-        requester.onProgress();
+        if (window.hasUnsent() || ring.hasNext() || qp.state == QpState.SQ_DRAINING) {
+            scheduler.wake(requester);
+        }
     }
 
     private void takeNak(int syndrome) {
@@ -202,13 +189,15 @@ final class Completer {
         retries = 0;
         awaitsReceiver = true;
         goBack(Retransmitting.Cause.RECEIVER_NOT_READY, limit - rnrRetries);
-        transport.scheduler.setAlarm(requester, RNR_WAITS[waitCode] * RNR_UNIT_NANOS);
+        scheduler.setAlarm(this, RNR_WAITS[waitCode] * RNR_UNIT_NANOS);
     }
 
-    void onTimer() {
+    /** The timer has run out. */
+    @Override
+    protected void run() {
         if (awaitsReceiver) {
             awaitsReceiver = false;
-            transport.scheduler.wake(requester);
+            scheduler.wake(requester);
         } else {
             qp.counters.count(QueryQCounterOut.LOCAL_ACK_TIMEOUT_ERR_OFFSET);
             retry(Retransmitting.Cause.TIMEOUT);
@@ -221,84 +210,61 @@ final class Completer {
             return;
         }
         goBack(cause, qp.context.retryCount() - retries);
-        transport.scheduler.cancelAlarm(requester);
-        transport.scheduler.wake(requester);
+        stopTimer();
+        scheduler.wake(requester);
     }
 
     private void goBack(Retransmitting.Cause cause, int retriesLeft) {
-        if (transport.trace.wants(Topic.FAULT)) {
-            transport.trace.emit(new Retransmitting(qp.number(), unacknowledgedPsn, cause, retriesLeft));
+        Trace trace = qp.engine.trace();
+        if (trace.wants(Topic.FAULT)) {
+            trace.emit(new Retransmitting(qp.number(), window.unacknowledgedPsn(), cause, retriesLeft));
         }
         recovering = true;
-        rewind();
-    }
-
-    private void rewind() {
-        requester.cursor = 0;
-        requester.sendPsn = unacknowledgedPsn;
+        window.rewind();
     }
 
     private void restartTimer() {
-        if (unacknowledgedPsn == requester.unsentPsn || qp.ackTimeout == 0) {
-            transport.scheduler.cancelAlarm(requester);
+        if (!window.awaitsAnswer() || qp.ackTimeout == 0) {
+            stopTimer();
         } else {
-            transport.scheduler.setAlarm(requester, TIMEOUT_UNIT_NANOS << qp.ackTimeout);
+            long untilItLeaves =
+                    askedAt == 0 ? 0 : Math.max(0, askedAt - qp.engine.clock().nanoTime());
+            scheduler.setAlarm(this, untilItLeaves + (TIMEOUT_UNIT_NANOS << qp.ackTimeout));
         }
     }
 
     /** Takes a packet of a READ's response, or an atomic's, that is the next one due. */
     private void takeResponse(Packet packet) {
-        InFlight.Entry entry = inFlight.get(0);
-        Request request = transport.completing;
+        SendWindow.Entry entry = window.oldest();
         boolean atomic = Opcodes.hasAtomicAckEth(packet.opcode);
         if (!entry.fetches || atomic == (entry.opcode == WqeOpcode.RDMA_READ)) {
             fail(WqeError.BAD_RESPONSE);
             return;
         }
-        long offset = (long) Wrapping.to24(packet.psn - entry.firstPsn) << qp.logMtu;
-        int bytes = (int) Math.min(qp.mtu(), entry.length - offset);
+        int mtu = qp.path.mtu();
+        long offset = (long) Wrapping.to24(packet.psn - entry.firstPsn) * mtu;
+        int bytes = (int) Math.min(mtu, entry.length - offset);
         if (!atomic && packet.payload.capacity() != bytes) {
-            transport.refuse(packet, PacketRefused.Reason.PATH_MTU, packet.payload.capacity(), qp.mtu());
+            qp.refuse(packet, PacketRefused.Reason.PATH_MTU, packet.payload.capacity(), mtu);
             fail(WqeError.BAD_RESPONSE);
             return;
         }
-        DirectBuffer data = atomic ? atomicResult(packet.original, bytes) : packet.payload;
-        if (entry.signalled && fitsInCqe(entry.length)) {
-            unacknowledgedPsn = entry.endPsn();
+        DirectBuffer data = scatter.dataOf(packet, bytes);
+        boolean inCqe = entry.signalled && fitsInCqe(entry.length);
+        WqeError error = inCqe ? null : scatter.store(qp, ring, entry, offset, data, bytes);
+        if (error != null) {
+            fail(error);
+            return;
+        }
+        window.acknowledge(Wrapping.to24(packet.psn + 1));
+        if (inCqe) {
             removeOldest();
             beginCqe(entry);
             cq.inline(data, 0, bytes);
             cq.complete(entry.forcesEvent);
-        } else if (scatter(entry, request, offset, data, bytes)) {
-            unacknowledgedPsn = Wrapping.to24(packet.psn + 1);
         }
         retireFinished();
         progressed();
-    }
-
-    private boolean scatter(InFlight.Entry entry, Request request, long offset, DirectBuffer data, int bytes) {
-        if (!reload(entry, request)) {
-            fail(WqeError.MALFORMED);
-            return false;
-        }
-        KeyFault fault = offset == 0 ? request.wqe.data.check(qp.keyUser(), KeyAccess.LOCAL_WRITE) : KeyFault.NONE;
-        if (fault == KeyFault.NONE) {
-            fault = request.wqe.data.write(qp.keyUser(), offset, data, 0, bytes);
-        }
-        if (fault != KeyFault.NONE) {
-            fail(WqeError.ofScatter(fault));
-        }
-        return fault == KeyFault.NONE;
-    }
-
-    private DirectBuffer atomicResult(long original, int bytes) {
-        if (bytes == Integer.BYTES) {
-            transport.small.putInt(0, (int) original, ByteOrder.BIG_ENDIAN);
-        } else {
-            boolean hostOrder = transport.capabilities.atomicResultsInHostOrder();
-            transport.small.putLong(0, original, hostOrder ? ByteOrder.LITTLE_ENDIAN : ByteOrder.BIG_ENDIAN);
-        }
-        return transport.small;
     }
 
     private boolean fitsInCqe(long length) {
@@ -312,11 +278,11 @@ final class Completer {
 
     /** Retires the oldest WQEs while they are done, and fails the QP at one that has failed. */
     void retireFinished() {
-        while (inFlight.size() > 0 && qp.state != QpState.ERR && qp.state != QpState.SQER) {
-            InFlight.Entry oldest = inFlight.get(0);
+        while (!window.isEmpty() && qp.state != QpState.ERR && qp.state != QpState.SQER) {
+            SendWindow.Entry oldest = window.oldest();
             if (oldest.error != null) {
                 fail(oldest.error);
-            } else if (unacknowledgedPsn == oldest.endPsn()) {
+            } else if (window.unacknowledgedPsn() == oldest.endPsn()) {
                 removeOldest();
                 if (oldest.signalled) {
                     beginCqe(oldest);
@@ -328,38 +294,30 @@ final class Completer {
         }
     }
 
-    private void beginCqe(InFlight.Entry entry) {
+    private void beginCqe(SendWindow.Entry entry) {
         cq.begin(CqeOpcode.REQ, qp.number(), entry.counter, UserIndex.inCqe(qp.userIndex, 0))
                 .sWqeOpcode(entry.opcode)
                 .byteCnt(entry.length);
     }
 
-    /** Fails the oldest WQE. An unreliable QP goes on receiving. */
+    /** Fails the oldest WQE, and with it the send queue. */
     private void fail(WqeError error) {
-        String cause = "send WQE " + inFlight.get(0).counter + " failed with " + error;
+        String cause = "send WQE " + window.oldest().counter + " failed with " + error;
         retireInError(error);
-        if (qp.isReliable()) {
-            qp.fail(error.flush(), cause);
-        } else {
-            qp.moveTo(QpState.SQER, cause);
-            requester.startFlushing(error.flush());
-        }
+        qp.failSendQueue(error.flush(), cause);
     }
 
     /** Gives the oldest WQE an error CQE, signalled or not. */
     void retireInError(WqeError error) {
-        InFlight.Entry oldest = inFlight.get(0);
+        SendWindow.Entry oldest = window.oldest();
         removeOldest();
         qp.counters.countRequesterError(error);
         cq.completeInError(error, oldest.opcode, qp.number(), oldest.counter, UserIndex.inCqe(qp.userIndex, 0));
     }
 
-    /** This comes before the CQE, after which the WQE is software's. The entry stays readable. */
+    /** This comes before the CQE, after which the WQE is software's. */
     private void removeOldest() {
-        InFlight.Entry oldest = inFlight.get(0);
-        ring.retire(oldest.wqebbs);
-        requester.fetching -= oldest.fetches ? 1 : 0;
-        requester.cursor = Math.max(0, requester.cursor - 1);
-        inFlight.removeFirst();
+        ring.retire(window.oldest().wqebbs);
+        window.removeOldest();
     }
 }

@@ -1,12 +1,11 @@
 package org.hcaemu.device.transport;
 
-import org.hcaemu.prm.qp.ServiceType;
 import org.hcaemu.prm.wire.BthOperation;
 import org.hcaemu.prm.wire.BthTransport;
 import org.hcaemu.prm.wqe.WqeOpcode;
 import org.jspecify.annotations.Nullable;
 
-/** What each opcode of a QP's send queue does, and on which transports. */
+/** What each opcode of a QP's send queue does. */
 enum Operation {
     NOP(Kind.LOCAL, 0, 0, 0),
     UMR(Kind.LOCAL, 0, 0, 0),
@@ -70,16 +69,6 @@ enum Operation {
 
     boolean isMasked() {
         return this == MASKED_COMPARE_SWAP || this == MASKED_FETCH_ADD;
-    }
-
-    boolean runsOn(int serviceType) {
-        return switch (serviceType) {
-            case ServiceType.RC -> true;
-            case ServiceType.XRC -> !isMasked();
-            case ServiceType.UC -> !fetches && this != SEND_INVALIDATE;
-            case ServiceType.REG_UMR -> kind == Kind.LOCAL;
-            default -> kind == Kind.LOCAL || this == SEND || this == SEND_IMMEDIATE;
-        };
     }
 
     /** The opcode of a packet at this place in its message. A middle's follows the first's. */

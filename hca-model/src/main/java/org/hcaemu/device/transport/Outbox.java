@@ -2,14 +2,15 @@ package org.hcaemu.device.transport;
 
 import java.util.Arrays;
 import org.hcaemu.bus.Wrapping;
-import org.hcaemu.device.AwkwardMode;
 import org.hcaemu.device.command.Limits;
+import org.hcaemu.device.engine.Awkwardness;
+import org.hcaemu.device.engine.Engine;
 import org.hcaemu.device.memory.KeyUser;
 import org.hcaemu.device.memory.KeyedMemory;
+import org.hcaemu.device.memory.Right;
+import org.hcaemu.device.memory.Transfer;
 import org.hcaemu.prm.wire.AethSyndrome;
 import org.hcaemu.prm.wire.BthOperation;
-import org.hcaemu.trace.KeyAccess;
-import org.hcaemu.trace.KeyFault;
 import org.hcaemu.wire.Packet;
 import org.jspecify.annotations.Nullable;
 
@@ -24,41 +25,43 @@ final class Outbox {
 
     /** A response, or what is left of it. */
     private static final class Response {
-        /** Null for an atomic's. */
-        @Nullable
-        KeyUser reader;
+        /** Over the range that a READ names. */
+        final Transfer transfer;
 
+        boolean reads;
         boolean duplicate;
-        boolean started;
         int psn;
         int endPsn;
         int msn;
-        int key;
-        long address;
-        long remaining;
+        /** An atomic's result. */
         long original;
+
+        Response(Transfer transfer) {
+            this.transfer = transfer;
+        }
     }
 
     private static final Response[] NO_RESPONSES = {};
     private static final long[] NO_RESULTS = {};
 
+    private final ReliableResponder responder;
     private final Qp qp;
-    private final Transport transport;
-    private final Responder responder;
+    private final Outbound outbound;
+    private final KeyedMemory memory;
     private Response[] responses = NO_RESPONSES;
     private int count;
     private int owed;
     private int syndrome = NOTHING;
     private int msn;
-
     // The PSN and result of the latest atomics, in pairs, so that a duplicate does not run again.
     private long[] results = NO_RESULTS;
     private long atomics;
 
-    Outbox(Qp qp, Responder responder) {
-        this.qp = qp;
+    Outbox(ReliableResponder responder, Outbound outbound, KeyedMemory memory) {
         this.responder = responder;
-        transport = qp.transport;
+        this.outbound = outbound;
+        this.memory = memory;
+        qp = responder.qp;
     }
 
     int msn() {
@@ -88,21 +91,26 @@ final class Outbox {
         if (syndrome == NOTHING) {
             syndrome = AethSyndrome.ACK;
         }
-        if (!transport.engine.awkward().is(AwkwardMode.COALESCED_ACKS)) {
-            transport.scheduler.wake(responder);
+        Engine engine = qp.engine;
+        if (!engine.awkward().is(Awkwardness.COALESCED_ACKS)) {
+            engine.scheduler().wake(responder);
         } else if (!responder.hasAlarm()) {
-            transport.scheduler.setAlarm(
-                    responder, 1 + transport.engine.awkward().choose(MAX_COALESCING_NANOS));
+            engine.scheduler().setAlarm(responder, 1 + engine.awkward().choose(MAX_COALESCING_NANOS));
         }
     }
 
     void nak(int nakSyndrome) {
         syndrome = nakSyndrome;
-        transport.scheduler.wake(responder);
+        qp.engine.scheduler().wake(responder);
     }
 
-    void answerRead(Packet request, KeyUser reader) {
-        startRead(first(request.psn, qp.packets(request.dmaLength)), request, reader);
+    /** False, and nothing is owed, if the key refuses the READ. */
+    boolean answerRead(Packet request, KeyUser reader) {
+        if (startRead(spare(), request, reader).check() != Transfer.End.DONE) {
+            return false;
+        }
+        first(request.psn, qp.path.packets(request.dmaLength)).reads = true;
+        return true;
     }
 
     void answerAtomic(int psn, long original) {
@@ -117,8 +125,9 @@ final class Outbox {
 
     /** The requester may ask for a READ again from any of its packets on. */
     void repeatRead(Packet request, KeyUser reader) {
-        Response response = again(request.psn, qp.packets(request.dmaLength));
+        Response response = again(request.psn, qp.path.packets(request.dmaLength));
         if (response != null) {
+            response.reads = true;
             startRead(response, request, reader);
         }
     }
@@ -163,32 +172,34 @@ final class Outbox {
         return count - owed < RESOURCES ? insert(psn, packets, true) : null;
     }
 
-    private Response insert(int psn, int packets, boolean duplicate) {
+    /** The response that is inserted next. */
+    private Response spare() {
         if (count == responses.length) {
             responses = Arrays.copyOf(responses, count + 1);
-            responses[count] = new Response();
+            responses[count] = new Response(memory.newTransfer());
         }
-        Response response = responses[count];
+        return responses[count];
+    }
+
+    private Response insert(int psn, int packets, boolean duplicate) {
+        Response response = spare();
         int at = count++;
         for (; duplicate && at > 0 && Wrapping.precedes24(psn, responses[at - 1].psn); at--) {
             responses[at] = responses[at - 1];
         }
         responses[at] = response;
-        response.reader = null;
+        response.reads = false;
         response.duplicate = duplicate;
         response.psn = psn;
         response.endPsn = Wrapping.to24(psn + packets);
         response.msn = msn;
-        transport.scheduler.wake(responder);
+        qp.engine.scheduler().wake(responder);
         return response;
     }
 
-    private static void startRead(Response response, Packet request, KeyUser reader) {
-        response.reader = reader;
-        response.started = false;
-        response.key = request.rkey;
-        response.address = request.virtualAddress;
-        response.remaining = request.dmaLength;
+    private static Transfer startRead(Response response, Packet request, KeyUser reader) {
+        return response.transfer.begin(
+                reader, Right.REMOTE_READ, request.rkey, request.virtualAddress, request.dmaLength);
     }
 
     void clear() {
@@ -197,22 +208,24 @@ final class Outbox {
         syndrome = NOTHING;
     }
 
-    /** Sends up to this many packets, and returns how many more it could have. */
+    /** Sends up to this many packets, as far as the link has room, and returns how much of that budget is left. */
     int send(int budget) {
         int left = budget;
         for (; count > 0 && left > 0; left--) {
+            if (!outbound.admits(responder, qp.path, false)) {
+                return left;
+            }
             Response response = responses[0];
-            KeyUser reader = response.reader;
-            if (reader == null) {
-                Packet packet = answer(BthOperation.ATOMIC_ACKNOWLEDGE, response.psn, AethSyndrome.ACK, response.msn);
-                packet.original = response.original;
-                removeFirst();
-                transport.transmit(qp);
+            if (response.reads) {
+                sendReadPacket(response);
             } else {
-                sendReadPacket(response, reader);
+                answer(BthOperation.ATOMIC_ACKNOWLEDGE, response.psn, AethSyndrome.ACK, response.msn).original =
+                        response.original;
+                removeFirst();
+                outbound.send(qp.path);
             }
         }
-        if (left > 0) {
+        if (left > 0 && syndrome != NOTHING && outbound.admits(responder, qp.path, true)) {
             sendAcknowledgement();
         }
         return left;
@@ -221,65 +234,52 @@ final class Outbox {
     /** Sends the waiting acknowledgement or NAK, if no response must go first. */
     void sendAcknowledgement() {
         if (syndrome != NOTHING && count == 0) {
-            int psn = responder.expectedPsn();
+            int psn = responder.expectedPsn;
             answer(
                     BthOperation.ACKNOWLEDGE,
                     syndrome == AethSyndrome.ACK ? Wrapping.to24(psn - 1) : psn,
                     syndrome,
                     msn);
             syndrome = NOTHING;
-            transport.transmit(qp);
+            outbound.send(qp.path);
         }
     }
 
-    private void sendReadPacket(Response response, KeyUser reader) {
-        int bytes = (int) Math.min(qp.mtu(), response.remaining);
-        KeyedMemory memory = transport.queues.memory();
+    private void sendReadPacket(Response response) {
+        Transfer transfer = response.transfer;
+        int bytes = (int) Math.min(qp.path.mtu(), transfer.remaining());
         // A duplicate may be a stray one, for a READ that is long done and whose key is gone: that is no error.
-        if (response.duplicate
-                && !memory.allows(reader, KeyAccess.REMOTE_READ, response.key, response.address, bytes)) {
+        if (response.duplicate && !transfer.allows(bytes)) {
             removeFirst();
             return;
         }
-        boolean ends = bytes == response.remaining;
-        int operation = response.started
+        boolean ends = bytes == transfer.remaining();
+        int operation = transfer.offset() > 0
                 ? (ends ? BthOperation.READ_RESPONSE_LAST : BthOperation.READ_RESPONSE_MIDDLE)
                 : (ends ? BthOperation.READ_RESPONSE_ONLY : BthOperation.READ_RESPONSE_FIRST);
-        Packet packet = answer(operation, response.psn, AethSyndrome.ACK, response.msn);
-        KeyFault fault = memory.view(
-                reader,
-                KeyAccess.REMOTE_READ,
-                response.key,
-                response.address,
-                bytes,
-                packet.payload,
-                transport.payload);
-        if (fault != KeyFault.NONE) {
+        answer(operation, response.psn, AethSyndrome.ACK, response.msn);
+        if (!outbound.carry(transfer, bytes)) {
             refuseRead(response);
             return;
         }
-        response.started = true;
         response.psn = Wrapping.to24(response.psn + 1);
-        response.address += bytes;
-        response.remaining -= bytes;
         if (ends) {
             removeFirst();
         }
-        transport.transmit(qp);
+        outbound.send(qp.path);
     }
 
     private void refuseRead(Response response) {
         answer(BthOperation.ACKNOWLEDGE, response.psn, AethSyndrome.NAK_REMOTE_ACCESS, response.msn);
         clear();
-        transport.transmit(qp);
+        outbound.send(qp.path);
         responder.onAccessError();
     }
 
     private Packet answer(int operation, int psn, int aethSyndrome, int aethMsn) {
-        Packet packet = transport.packetFor(qp, qp.wire | operation, psn);
+        Packet packet = outbound.begin(qp.path, qp.service.wire | operation, psn);
         packet.syndrome = aethSyndrome;
         packet.msn = aethMsn;
-
         return packet;
     }
 

@@ -1,32 +1,37 @@
 package org.hcaemu.device.transport;
 
+import java.util.Objects;
 import org.hcaemu.bus.RingMap;
 import org.hcaemu.device.command.DeviceObject;
+import org.hcaemu.device.engine.Awkwardness;
+import org.hcaemu.device.engine.Engine;
 import org.hcaemu.device.memory.KeyUser;
 import org.hcaemu.device.queue.CompletionRing;
 import org.hcaemu.device.queue.CounterSet;
+import org.hcaemu.device.queue.EventQueues;
+import org.hcaemu.device.queue.Inlet;
 import org.hcaemu.device.queue.ReceivePool;
+import org.hcaemu.device.queue.ReceiveRing;
+import org.hcaemu.device.queue.ReceiveRings;
+import org.hcaemu.device.queue.ReceiveSource;
 import org.hcaemu.device.queue.WqeError;
 import org.hcaemu.prm.eq.EventQueueType;
 import org.hcaemu.prm.eq.EventType;
 import org.hcaemu.prm.qp.QpContext;
 import org.hcaemu.prm.qp.QpState;
 import org.hcaemu.prm.qp.QueryQCounterOut;
-import org.hcaemu.prm.qp.ServiceType;
-import org.hcaemu.prm.wire.BthTransport;
 import org.hcaemu.trace.Bytes;
+import org.hcaemu.trace.PacketRefused.Reason;
 import org.hcaemu.trace.QpStateChanged;
 import org.hcaemu.trace.QueueKind;
 import org.hcaemu.trace.Topic;
-import org.hcaemu.wire.Route;
+import org.hcaemu.wire.Opcodes;
+import org.hcaemu.wire.Packet;
 import org.jspecify.annotations.Nullable;
 
-/** A queue pair: its context, its state, and what its requester and responder share. */
-final class Qp extends DeviceObject implements CompletionRing.User {
-    /** The number that packets for the general services QP carry. */
-    static final int GSI = 1;
-
-    private static final Route NO_ROUTE = new Route();
+/** A queue pair: its context and state, and the requester and responder that it has outside the reset state. */
+final class Qp extends DeviceObject implements Endpoint, CompletionRing.User {
+    private static final int PACKETS_PER_STEP = 64;
 
     /** What CREATE_QP has found for a QP. */
     record Parts(
@@ -37,66 +42,43 @@ final class Qp extends DeviceObject implements CompletionRing.User {
             @Nullable CompletionRing receiveCq,
             @Nullable ReceivePool pool) {}
 
-    final Transport transport;
+    final Engine engine;
+    final Service service;
     final QpContext context = new QpContext().allocate();
     final Parts parts;
-    final int service;
-
-    /** The high bits of its opcodes, a {@link BthTransport}. */
-    final int wire;
-
     final int userIndex;
-
     int state = QpState.RST;
     CounterSet counters;
-
-    // From the transition to RTR on.
-    Route route = NO_ROUTE;
-    boolean forcesLoopback;
-    int remoteQpn;
-    int logMtu;
+    Path path = Path.NONE;
     int ackTimeout;
 
-    private final boolean reliable;
+    private final EventQueues eqs;
     private @Nullable KeyUser keyUser;
     private @Nullable Requester requester;
     private @Nullable Responder responder;
+    private @Nullable ReceiveRing receiveRing;
 
-    Qp(Transport transport, QpContext created, Parts parts, CounterSet counters) {
-        this.transport = transport;
+    Qp(Engine engine, EventQueues eqs, Service service, QpContext created, Parts parts, CounterSet counters) {
+        this.engine = engine;
+        this.eqs = eqs;
+        this.service = service;
         this.parts = parts;
         this.counters = counters;
         context.copy(created);
-        service = created.st();
         userIndex = created.userIndex();
-        wire = switch (service) {
-            case ServiceType.UC -> BthTransport.UC;
-            case ServiceType.UD, ServiceType.QP1 -> BthTransport.UD;
-            case ServiceType.XRC -> BthTransport.XRC;
-            default -> BthTransport.RC;
-        };
-        reliable = wire == BthTransport.RC || wire == BthTransport.XRC;
-    }
-
-    boolean isReliable() {
-        return reliable;
-    }
-
-    int mtu() {
-        return 1 << logMtu;
-    }
-
-    /** The packets of a message; an empty one has one. */
-    int packets(long bytes) {
-        return bytes == 0 ? 1 : (int) ((bytes + mtu() - 1) >>> logMtu);
     }
 
     KeyUser keyUser() {
         if (keyUser == null) {
-            int pd = service == ServiceType.REG_UMR ? KeyUser.ANY_PD : context.pd();
-            keyUser = new KeyUser(QueueKind.SEND, number(), pd, context.rlky());
+            keyUser = new KeyUser(
+                    QueueKind.SEND, number(), service.hasDomain() ? context.pd() : KeyUser.ANY_PD, context.rlky());
         }
         return keyUser;
+    }
+
+    /** How many packets one of its tasks may send before it lets the others run. */
+    int budget() {
+        return engine.awkward().is(Awkwardness.INTERLEAVED_QPS) ? 1 : PACKETS_PER_STEP;
     }
 
     /** Null in the reset state, and without a send queue. */
@@ -105,23 +87,27 @@ final class Qp extends DeviceObject implements CompletionRing.User {
         return requester;
     }
 
-    /** Null in the reset state. */
-    @Nullable
+    /** There is none in the reset state. */
     Responder responder() {
-        return responder;
+        return Objects.requireNonNull(responder);
     }
 
     /** Leaves the reset state: the rings start at 0. */
-    void start() {
-        RingMap sendRing = parts.sendRing();
-        CompletionRing sendCq = parts.sendCq();
-        if (sendRing != null && sendCq != null) {
-            requester = new Requester(this, sendRing, sendCq);
-            sendCq.attach(this);
+    void start(Requesters requesters, ReceiveRings rings) {
+        requester = requesters.create(this);
+        if (parts.sendCq() != null) {
+            parts.sendCq().attach(this);
         }
-        responder = new Responder(this);
-        if (parts.receiveCq() != null) {
-            parts.receiveCq().attach(this);
+        if (parts.receiveRing() != null) {
+            KeyUser owner = new KeyUser(QueueKind.RECEIVE, number(), context.pd(), context.rlky());
+            receiveRing = rings.create(owner, parts.receiveRing(), parts.doorbellRecord(), ReceiveRing.Form.CYCLIC);
+            receiveRing.open();
+        }
+        ReceiveSource source = receiveRing != null ? receiveRing : parts.pool();
+        CompletionRing cq = parts.receiveCq();
+        responder = service.newResponder(this, source == null || cq == null ? null : new Inlet(source, cq, userIndex));
+        if (cq != null) {
+            cq.attach(this);
         }
     }
 
@@ -133,8 +119,12 @@ final class Qp extends DeviceObject implements CompletionRing.User {
         if (responder != null) {
             responder.stop();
         }
+        if (receiveRing != null) {
+            receiveRing.close();
+        }
         requester = null;
         responder = null;
+        receiveRing = null;
         if (parts.sendCq() != null) {
             parts.sendCq().detach(this);
         }
@@ -143,13 +133,39 @@ final class Qp extends DeviceObject implements CompletionRing.User {
         }
     }
 
+    @Override
+    public void receive(Packet packet, boolean looped) {
+        if ((looped && path.forcesLoopback()) || service.hears(this, packet)) {
+            deliver(packet);
+        }
+    }
+
+    /** Takes a packet whose addresses are right. */
+    void deliver(Packet packet) {
+        int transport = Opcodes.transport(packet.opcode);
+        if (responder == null || state == QpState.INIT || state == QpState.ERR) {
+            refuse(packet, Reason.QP_NOT_READY, state, QpState.RTR);
+        } else if (!service.speaks(transport)) {
+            refuse(packet, Reason.WRONG_TRANSPORT, transport, service.wire);
+        } else if (Opcodes.isRequest(packet.opcode)) {
+            responder.receive(packet);
+        } else if (requester != null) {
+            requester.completer.receive(packet);
+        }
+    }
+
+    /** Tells the trace of a packet that is dropped or NAKed. */
+    void refuse(Packet packet, Reason reason, long seen, long expected) {
+        Inbound.refuse(engine.trace(), packet, reason, seen, expected);
+    }
+
     /** A cause says why the device did it; a command gives none. */
     void moveTo(int next, String cause) {
         int from = state;
         state = next;
-        if (transport.trace.wants(Topic.STATE)) {
+        if (engine.trace().wants(Topic.STATE)) {
             Bytes bytes = Bytes.copyOf(describe(new QpContext().allocate()).buffer(), 0, QpContext.SIZE);
-            transport.trace.emit(new QpStateChanged(number(), from, next, cause, bytes));
+            engine.trace().emit(new QpStateChanged(number(), from, next, cause, bytes));
         }
     }
 
@@ -162,14 +178,25 @@ final class Qp extends DeviceObject implements CompletionRing.User {
         if (requester != null) {
             requester.startFlushing(flush);
         }
-        if (responder != null) {
-            responder.startFlushing(flush);
+        responder().startFlushing(flush);
+        if (receiveRing != null) {
+            receiveRing.flushWith(responder());
+        }
+    }
+
+    /** A send WQE has failed. An unreliable QP goes on receiving. */
+    void failSendQueue(WqeError flush, String cause) {
+        if (service.reliable) {
+            fail(flush, cause);
+        } else {
+            moveTo(QpState.SQER, cause);
+            Objects.requireNonNull(requester).startFlushing(flush);
         }
     }
 
     /** Raises an asynchronous event of an {@link EventType}. */
     void raise(int eventType) {
-        transport.queues.eqs().queueEvent(eventType, EventQueueType.QP, number());
+        eqs.queueEvent(eventType, EventQueueType.QP, number());
     }
 
     @Override
@@ -189,6 +216,10 @@ final class Qp extends DeviceObject implements CompletionRing.User {
         }
         if (responder != null) {
             responder.describe(out);
+        }
+        if (receiveRing != null) {
+            receiveRing.available();
+            out.hwRqCounter(receiveRing.taken()).swRqCounter(receiveRing.posted());
         }
         return out;
     }

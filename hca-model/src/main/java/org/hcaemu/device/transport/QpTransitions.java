@@ -1,11 +1,12 @@
 package org.hcaemu.device.transport;
 
-import java.util.Objects;
 import org.hcaemu.device.command.Command;
 import org.hcaemu.device.command.CommandFailure;
 import org.hcaemu.device.command.CommandTable;
 import org.hcaemu.device.command.Limits;
 import org.hcaemu.device.command.ObjectTable;
+import org.hcaemu.device.queue.CounterSets;
+import org.hcaemu.device.queue.ReceiveRings;
 import org.hcaemu.device.queue.WqeError;
 import org.hcaemu.prm.command.CommandStatus;
 import org.hcaemu.prm.qp.AddressPath;
@@ -22,10 +23,8 @@ import org.hcaemu.prm.qp.Rst2initQpIn;
 import org.hcaemu.prm.qp.Rtr2rtsQpIn;
 import org.hcaemu.prm.qp.Rts2rtsQpIn;
 import org.hcaemu.prm.qp.Rts2sqdQpIn;
-import org.hcaemu.prm.qp.ServiceType;
 import org.hcaemu.prm.qp.Sqd2rtsQpIn;
 import org.hcaemu.prm.qp.Sqerr2rtsQpIn;
-import org.hcaemu.prm.wire.BthTransport;
 import org.hcaemu.wire.Route;
 
 /** The QP state machine: which command leads from where to where, and which fields it takes. */
@@ -43,12 +42,23 @@ final class QpTransitions {
             | QpOptionalParameter.RNR_RETRY
             | QpOptionalParameter.ACK_TIMEOUT;
 
-    private final Transport transport;
     private final ObjectTable<Qp> table;
+    private final Routing routing;
+    private final CounterSets counterSets;
+    private final Requesters requesters;
+    private final ReceiveRings receiveRings;
 
-    QpTransitions(Transport transport, ObjectTable<Qp> table) {
-        this.transport = transport;
+    QpTransitions(
+            ObjectTable<Qp> table,
+            Routing routing,
+            CounterSets counterSets,
+            Requesters requesters,
+            ReceiveRings receiveRings) {
         this.table = table;
+        this.routing = routing;
+        this.counterSets = counterSets;
+        this.requesters = requesters;
+        this.receiveRings = receiveRings;
     }
 
     void addTo(CommandTable commands) {
@@ -72,19 +82,26 @@ final class QpTransitions {
         QpContext wanted = in.qpc();
         int fields = in.optParamMask() | required;
         check(qp, wanted, fields, from);
-        boolean connected = qp.wire != BthTransport.UD && qp.service != ServiceType.REG_UMR;
-        boolean newPath = connected && (fields & QpOptionalParameter.PRIMARY_ADDR_PATH) != 0;
-        Route route = newPath ? transport.routing.of(wanted.primaryAddressPath(), qp.number()) : qp.route;
+        boolean newPath = (fields & QpOptionalParameter.PRIMARY_ADDR_PATH) != 0;
+        Route route = newPath && qp.service.isConnected()
+                ? routing.of(wanted.primaryAddressPath(), qp.number())
+                : qp.path.route();
         if (from == QpState.RST || (fields & QpOptionalParameter.COUNTER_SET_ID) != 0) {
-            qp.counters = transport.queues.counters().resource(command, wanted.counterSetId());
+            qp.counters = counterSets.resource(command, wanted.counterSetId());
             qp.context.counterSetId(wanted.counterSetId());
         }
-        qp.route = route;
+
         takeRights(qp.context, wanted, fields);
         takePath(qp.context, wanted, fields);
         takeRetries(qp.context, wanted, fields);
-        qp.forcesLoopback = qp.context.primaryAddressPath().fl();
-        qp.ackTimeout = qp.context.primaryAddressPath().ackTimeout();
+        if (to == QpState.RTR) {
+            takePeer(qp, wanted);
+        }
+        AddressPath path = qp.context.primaryAddressPath();
+        if (newPath) {
+            qp.path = new Path(route, path.fl(), qp.context.remoteQpn(), LOG_MTU_BASE + qp.context.mtu());
+        }
+        qp.ackTimeout = path.ackTimeout();
         enter(qp, wanted, from, to);
     }
 
@@ -115,10 +132,8 @@ final class QpTransitions {
         if ((fields & QpOptionalParameter.SRA_MAX) != 0) {
             CommandFailure.requireRange("log_sra_max", wanted.logSraMax(), 0, Limits.LOG_READS_AND_ATOMICS);
         }
-        if (from == QpState.INIT && (fields & TO_RTR) == TO_RTR && qp.service != ServiceType.REG_UMR) {
-            int least = qp.wire == BthTransport.UD ? 0 : PathMtu.BYTES_256;
-            CommandFailure.requireRange("mtu", wanted.mtu(), least, PathMtu.BYTES_4096);
-            CommandFailure.requireRange("log_msg_max", wanted.logMsgMax(), 0, Limits.LOG_MESSAGE);
+        if (from == QpState.INIT && (fields & TO_RTR) == TO_RTR) {
+            qp.service.checkSizes(wanted);
         }
     }
 
@@ -170,23 +185,23 @@ final class QpTransitions {
         }
     }
 
-    private static void enter(Qp qp, QpContext wanted, int from, int to) {
-        QpContext context = qp.context;
+    /** A size of 0 stands for the largest. */
+    private static void takePeer(Qp qp, QpContext wanted) {
+        qp.context
+                .mtu(wanted.mtu() == 0 ? PathMtu.BYTES_4096 : Math.min(wanted.mtu(), PathMtu.BYTES_4096))
+                .logMsgMax(wanted.logMsgMax() == 0 ? Limits.LOG_MESSAGE : wanted.logMsgMax())
+                .remoteQpn(wanted.remoteQpn());
+        qp.responder().expectedPsn = wanted.nextRcvPsn();
+    }
+
+    private void enter(Qp qp, QpContext wanted, int from, int to) {
         if (from == QpState.RST) {
-            qp.start();
-        } else if (to == QpState.RTR) {
-            // A size of 0 stands for the largest.
-            context.mtu(wanted.mtu() == 0 ? PathMtu.BYTES_4096 : Math.min(wanted.mtu(), PathMtu.BYTES_4096))
-                    .logMsgMax(wanted.logMsgMax() == 0 ? Limits.LOG_MESSAGE : wanted.logMsgMax())
-                    .remoteQpn(wanted.remoteQpn());
-            qp.logMtu = LOG_MTU_BASE + context.mtu();
-            qp.remoteQpn = wanted.remoteQpn();
-            Objects.requireNonNull(qp.responder()).expect(wanted.nextRcvPsn());
+            qp.start(requesters, receiveRings);
         }
         Requester requester = qp.requester();
         if (to == QpState.RTS && requester != null) {
             if (from == QpState.RTR) {
-                context.logAckReqFreq(wanted.logAckReqFreq());
+                qp.context.logAckReqFreq(wanted.logAckReqFreq());
                 requester.startAt(wanted.nextSendPsn());
             }
             requester.resume();
@@ -200,16 +215,16 @@ final class QpTransitions {
         Requester requester = qp.requester();
         qp.moveTo(requester == null ? QpState.SQD : QpState.SQ_DRAINING, "");
         if (requester != null) {
-            transport.scheduler.wake(requester);
+            qp.engine.scheduler().wake(requester);
         }
     }
 
     private void toError(Command command) {
         Qp qp = table.target(command, command.input(new Qp2errIn()).qpn());
         if (qp.state == QpState.RST) {
-            qp.start();
+            qp.start(requesters, receiveRings);
         }
-        Objects.requireNonNull(qp.responder()).fallSilent();
+        qp.responder().fallSilent();
         qp.fail(WqeError.FLUSHED, "");
     }
 

@@ -1,9 +1,9 @@
 package org.hcaemu.device.transport;
 
+import org.hcaemu.device.queue.Flaw;
+import org.hcaemu.device.queue.SendRing;
 import org.hcaemu.device.queue.SendWqe;
 import org.hcaemu.prm.qp.ServiceType;
-import org.hcaemu.prm.wire.BthTransport;
-import org.hcaemu.prm.wqe.AddressVector;
 import org.hcaemu.prm.wqe.AtomicSegment;
 import org.hcaemu.prm.wqe.ControlSegment;
 import org.hcaemu.prm.wqe.MaskedAtomic32Segment;
@@ -11,8 +11,6 @@ import org.hcaemu.prm.wqe.MaskedAtomicSegment;
 import org.hcaemu.prm.wqe.MaskedAtomicSize;
 import org.hcaemu.prm.wqe.RemoteAddressSegment;
 import org.hcaemu.prm.wqe.WqeOpcode;
-import org.hcaemu.prm.wqe.XrcSegment;
-import org.hcaemu.trace.WqeRejected;
 import org.hcaemu.wire.Packet;
 import org.jspecify.annotations.Nullable;
 
@@ -20,8 +18,6 @@ import org.jspecify.annotations.Nullable;
 final class Request {
     final SendWqe wqe;
     private final RemoteAddressSegment remote = new RemoteAddressSegment();
-    final AddressVector vector = new AddressVector();
-    private final XrcSegment xrc = new XrcSegment();
 
     Operation operation = Operation.NOP;
 
@@ -33,15 +29,26 @@ final class Request {
 
     Request(SendWqe wqe) {
         this.wqe = wqe;
-        vector.wrap(wqe.buffer, ControlSegment.SIZE);
-        xrc.wrap(wqe.buffer, ControlSegment.SIZE);
+    }
+
+    /** Reads a WQE in flight again. False if the driver has changed it into something else. */
+    boolean reload(Qp qp, SendRing ring, SendWindow.Entry entry) {
+        if (ring.reread(entry.counter, wqe)
+                && wqe.control.opcode() == entry.opcode
+                && parse(qp) == null
+                && length == entry.length) {
+            return true;
+        }
+        ring.reject(wqe, Flaw.MISPLACED, "it has changed since it was started");
+        return false;
     }
 
     /** Returns what is wrong with the WQE on this QP, or null. */
-    WqeRejected.@Nullable Reason parse(Qp qp) {
+    @Nullable
+    Flaw parse(Qp qp) {
         Operation found = Operation.of(wqe.control.opcode());
-        if (found == null || !found.runsOn(qp.service)) {
-            return WqeRejected.Reason.OPERATION;
+        if (found == null || !qp.service.runs(found)) {
+            return Flaw.OPERATION;
         }
         if (operation != found) {
             operation = found;
@@ -50,7 +57,7 @@ final class Request {
         if (found.kind == Operation.Kind.LOCAL) {
             return null;
         }
-        int at = ControlSegment.SIZE + transportBytes(qp);
+        int at = ControlSegment.SIZE + qp.service.segmentBytes();
         if (found.kind != Operation.Kind.SEND) {
             remote.wrap(wqe.buffer, at);
             at += RemoteAddressSegment.SIZE;
@@ -59,65 +66,49 @@ final class Request {
             return parseAtomic(at);
         }
         if (!wqe.listData(at)) {
-            return WqeRejected.Reason.SIZE;
+            return Flaw.SIZE;
         }
         length = wqe.data.length();
         if (found.fetches && wqe.data.hasInline()) {
-            return WqeRejected.Reason.OPERATION;
+            return Flaw.OPERATION;
         }
-        return length > longest(qp) ? WqeRejected.Reason.LENGTH : null;
+        return length > qp.service.longestMessage(qp) ? Flaw.LENGTH : null;
     }
 
     /** A sentence for what {@link #parse} returned. */
-    String explain(WqeRejected.Reason reason, Qp qp) {
+    String explain(Flaw reason, Qp qp) {
         String opcode = WqeOpcode.nameOf(wqe.control.opcode());
         return switch (reason) {
             case SIZE -> "ds is " + wqe.control.ds() + ", which is not where the segments of this " + opcode + " end";
             case LENGTH ->
                 "its data has " + wqe.data.length() + " bytes, and the QP allows "
-                        + (operation.kind == Operation.Kind.ATOMIC ? length : longest(qp));
-            default -> "a QP of type " + ServiceType.nameOf(qp.service) + " can't run " + opcode + " in this form";
+                        + (operation.kind == Operation.Kind.ATOMIC ? length : qp.service.longestMessage(qp));
+            default -> "a QP of type " + ServiceType.nameOf(qp.service.type) + " can't run " + opcode + " in this form";
         };
     }
 
-    private static long longest(Qp qp) {
-        long limit = 1L << qp.context.logMsgMax();
-        return qp.wire == BthTransport.UD ? Math.min(limit, qp.mtu()) : limit;
-    }
-
-    private static int transportBytes(Qp qp) {
-        return switch (qp.wire) {
-            case BthTransport.UD -> AddressVector.SIZE;
-            case BthTransport.XRC -> XrcSegment.SIZE;
-            default -> 0;
-        };
-    }
-
-    private WqeRejected.@Nullable Reason parseAtomic(int at) {
+    private @Nullable Flaw parseAtomic(int at) {
         int opmod = operation.isMasked() ? wqe.control.opmod() : MaskedAtomicSize.BYTES_8;
         if (opmod != MaskedAtomicSize.LEGACY
                 && opmod != MaskedAtomicSize.BYTES_4
                 && opmod != MaskedAtomicSize.BYTES_8) {
-            return WqeRejected.Reason.OPERATION;
+            return Flaw.OPERATION;
         }
         length = opmod == MaskedAtomicSize.BYTES_4 ? Integer.BYTES : Long.BYTES;
         operands.wrap(wqe.buffer, at);
         smallOperands.wrap(wqe.buffer, at);
         boolean hasMasks = operation == Operation.MASKED_COMPARE_SWAP && length == Long.BYTES;
         if (!wqe.listData(at + (hasMasks ? MaskedAtomicSegment.SIZE : AtomicSegment.SIZE))) {
-            return WqeRejected.Reason.SIZE;
+            return Flaw.SIZE;
         }
         if (wqe.data.hasInline()) {
-            return WqeRejected.Reason.OPERATION;
+            return Flaw.OPERATION;
         }
-        return wqe.data.length() < length ? WqeRejected.Reason.LENGTH : null;
+        return wqe.data.length() < length ? Flaw.LENGTH : null;
     }
 
-    /** Sets what the packet at this offset of the message has in its extension headers, but for a datagram's. */
-    void putHeaders(Packet packet, Qp qp, long offset, boolean starts, boolean ends) {
-        if (qp.wire == BthTransport.XRC) {
-            packet.xrcSrq = xrc.xrcSrqn();
-        }
+    /** Sets what the packet at this offset of the message has in its extension headers, but for its service's own. */
+    void putHeaders(Packet packet, long offset, boolean starts, boolean ends) {
         if (starts && operation.kind != Operation.Kind.SEND) {
             packet.virtualAddress = remote.raddr() + offset;
             packet.rkey = remote.rkey();

@@ -1,120 +1,95 @@
 package org.hcaemu.device.transport;
 
 import java.util.List;
+import java.util.Objects;
 import org.hcaemu.bus.RingMap;
 import org.hcaemu.bus.Wrapping;
+import org.hcaemu.device.memory.Right;
+import org.hcaemu.device.memory.Transfer;
 import org.hcaemu.device.memory.Umr;
-import org.hcaemu.device.queue.CompletionRing;
+import org.hcaemu.device.queue.Flaw;
 import org.hcaemu.device.queue.SendRing;
+import org.hcaemu.device.queue.SendRings;
 import org.hcaemu.device.queue.SendWqe;
 import org.hcaemu.device.queue.WqeError;
 import org.hcaemu.prm.eq.EventType;
 import org.hcaemu.prm.qp.QpContext;
 import org.hcaemu.prm.qp.QpState;
-import org.hcaemu.prm.qp.ServiceType;
-import org.hcaemu.prm.wire.BthTransport;
-import org.hcaemu.prm.wqe.AddressVector;
 import org.hcaemu.prm.wqe.FenceMode;
-import org.hcaemu.trace.KeyAccess;
-import org.hcaemu.trace.KeyFault;
 import org.hcaemu.trace.WqeAnnounced;
-import org.hcaemu.trace.WqeRejected;
 import org.hcaemu.wire.Packet;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Works off a QP's send queue: starts WQEs in order, and cuts them into packets. It holds no payload, so a
- * retransmission reads the WQE again. Its alarm is the completer's timer.
+ * Works off a QP's send queue: starts WQEs in order, and cuts them into packets, as far as the window and the link have
+ * room. It holds no payload, so a retransmission reads the WQE again.
  */
 final class Requester extends SendRing.Worker {
-    /** The most packets that may be unacknowledged. An acknowledgement is asked for four times in that span. */
+    /**
+     * The packets that may be unacknowledged, beyond those that the links to the peer and back hold. An acknowledgement
+     * is asked for four times in that span.
+     */
     private static final int WINDOW = 128;
 
     private static final int LOG_ACK_INTERVAL = 5;
-    private static final int MAX_IN_FLIGHT = 256;
-
-    /** A Q_Key with this bit asks for the QP's own. */
-    private static final int CONTROLLED_QKEY = 1 << 31;
+    /** With the longest READ, this stays within the half of all PSNs that lie ahead. */
+    private static final int WIDEST_WINDOW = 1 << 21;
 
     final Completer completer;
-    final InFlight inFlight = new InFlight();
-
-    /** The first PSN that no WQE has been given. */
-    int nextPsn;
-
-    /** The first PSN that has never been sent. */
-    int unsentPsn;
-
-    /** The index in {@link #inFlight} of the WQE that is being sent; its size, if all have been. */
-    int cursor;
-
-    /** The PSN that is sent next. */
-    int sendPsn;
-
-    /** The READs and atomics in flight. */
-    int fetching;
 
     private final Qp qp;
-    private final Transport transport;
+    private final SendWindow window = new SendWindow();
     private final SendRing ring;
-    private int messages;
+    private final Outbound outbound;
+    private final Umr umr;
+    /** Holds a WQE of this QP only within one run. */
+    private final Request request;
 
+    private int messages;
     /** A packet whose index in its message has all these bits asks for an acknowledgement. */
     private int ackMask;
 
-    /** A WQE in flight has failed, so no later one may start. */
-    private boolean halted;
-
     private @Nullable WqeError flush;
 
-    Requester(Qp qp, RingMap map, CompletionRing cq) {
+    Requester(Qp qp, SendRings rings, Outbound outbound, Umr umr, Request request, ResponseScatter scatter) {
         this.qp = qp;
-        transport = qp.transport;
-        int uar = qp.context.uarPage();
-        long record = qp.parts.doorbellRecord();
-        ring = new SendRing(transport.engine, transport.queues.uars(), qp.number(), uar, map, record, qp.service, this);
-        completer = new Completer(qp, this, ring, cq);
+        this.outbound = outbound;
+        this.umr = umr;
+        this.request = request;
+        RingMap map = Objects.requireNonNull(qp.parts.sendRing());
+        ring = rings.ofQp(qp.number(), qp.context.uarPage(), map, qp.parts.doorbellRecord(), qp.service.type, this);
+        completer = new Completer(qp, window, ring, this, scatter);
         ring.open();
     }
 
     void startAt(int psn) {
         ackMask = (1 << Math.min(qp.context.logAckReqFreq(), LOG_ACK_INTERVAL)) - 1;
-        nextPsn = psn;
-        unsentPsn = psn;
-        sendPsn = psn;
-        completer.startAt(psn);
+        window.startAt(psn);
     }
 
     /** The QP is ready to send, for the first time or again. */
     void resume() {
         if (flush != null) {
             flush = null;
-            halted = false;
-            startAt(unsentPsn);
+            startAt(window.unsentPsn());
         }
-        transport.scheduler.wake(this);
+        qp.engine.scheduler().wake(this);
     }
 
     void stop() {
         ring.close();
+        completer.stopTimer();
     }
 
     void startFlushing(WqeError error) {
         flush = error;
         ring.readDoorbellRecord();
-        transport.scheduler.cancelAlarm(this);
-        transport.scheduler.wake(this);
-    }
-
-    /** Wakes the requester if it may have been waiting for an acknowledgement. */
-    void onProgress() {
-        if (cursor < inFlight.size() || ring.hasNext() || qp.state == QpState.SQ_DRAINING) {
-            transport.scheduler.wake(this);
-        }
+        completer.stopTimer();
+        qp.engine.scheduler().wake(this);
     }
 
     void describe(QpContext out) {
-        out.nextSendPsn(nextPsn)
+        out.nextSendPsn(window.nextPsn())
                 .ssn(Wrapping.to24(messages))
                 .hwSqWqebbCounter(ring.retired())
                 .swSqWqebbCounter(ring.posted());
@@ -122,83 +97,78 @@ final class Requester extends SendRing.Worker {
     }
 
     @Override
-    protected void onAlarm() {
-        completer.onTimer();
-    }
-
-    @Override
     protected void run() {
-        Request request = transport.sending;
-        InFlight.Entry loaded = null;
-        for (int budget = transport.budget(); budget > 0; budget--) {
+        SendWindow.Entry loaded = null;
+        for (int budget = qp.budget(); budget > 0; budget--) {
             if (flush != null) {
-                if (!flushOne(flush, request.wqe)) {
+                if (!flushOne(flush)) {
                     return;
                 }
-            } else if (!mayTransmit()) {
+                continue;
+            }
+            if (!mayTransmit()) {
                 return;
-            } else if (cursor < inFlight.size()) {
-                InFlight.Entry entry = inFlight.get(cursor);
-                if (entry.error != null) {
-                    return;
-                }
-                advance(entry, request, entry == loaded);
-                loaded = entry;
-            } else {
-                loaded = start(request);
+            }
+            if (!window.hasUnsent()) {
+                loaded = start();
                 if (loaded == null) {
                     return;
                 }
-                advance(loaded, request, true);
+                if (loaded.error != null) {
+                    continue;
+                }
             }
+            SendWindow.Entry entry = window.current();
+            if (entry.error != null || !advance(entry, entry == loaded)) {
+                return;
+            }
+            loaded = entry;
         }
-        transport.scheduler.wake(this);
+        qp.engine.scheduler().wake(this);
     }
 
     @Override
     protected List<WqeAnnounced.Span> locatePayload(SendWqe wqe) {
-        Request request = new Request(wqe);
-        boolean sends = qp.state >= QpState.RTR && request.parse(qp) == null && !request.operation.fetches;
-        return sends ? wqe.data.locate(qp.keyUser()) : List.of();
+        Request announced = new Request(wqe);
+        boolean sends = qp.state >= QpState.RTR && announced.parse(qp) == null && !announced.operation.fetches;
+        return sends ? wqe.transfer.begin(qp.keyUser(), Right.LOCAL_READ, 0).locate() : List.of();
     }
 
     private boolean mayTransmit() {
-        if (qp.state == QpState.SQ_DRAINING && inFlight.size() == 0) {
+        if (qp.state == QpState.SQ_DRAINING && window.isEmpty()) {
             qp.moveTo(QpState.SQD, "its send queue has drained");
             qp.raise(EventType.SQ_DRAINED);
         }
+        int unacknowledged = window.distanceTo(window.sendPsn());
         return (qp.state == QpState.RTS || qp.state == QpState.SQ_DRAINING)
                 && !completer.awaitsReceiver()
-                && Wrapping.to24(sendPsn - completer.unacknowledgedPsn()) < WINDOW;
+                && (unacknowledged < WINDOW
+                        || unacknowledged < Math.min(WIDEST_WINDOW, WINDOW + outbound.roundTripPackets(qp.path)));
     }
 
     /** Puts the next WQE in flight, unless there is none or it must wait. */
-    private InFlight.@Nullable Entry start(Request request) {
-        if (!ring.hasNext() || halted || qp.state != QpState.RTS || inFlight.size() == MAX_IN_FLIGHT) {
+    private SendWindow.@Nullable Entry start() {
+        if (!ring.hasNext() || qp.state != QpState.RTS || !window.takesWqe()) {
             return null;
         }
-        WqeError error = peek(request);
-        if (error == null && mustWait(request)) {
+        WqeError error = peek();
+        if (error == null && mustWait()) {
             return null;
         }
-        InFlight.Entry entry = take(request.wqe);
+        SendWindow.Entry entry = window.add(request.wqe, ring.take(request.wqe));
         if (error == null) {
-            error = prepare(request);
+            error = prepare();
         }
         if (error != null) {
             failWqe(entry, error);
         } else if (request.operation.kind != Operation.Kind.LOCAL) {
-            entry.length = request.length;
-            entry.fetches = request.operation.fetches;
-            entry.packets = qp.packets(request.length);
-            nextPsn = entry.endPsn();
-            fetching += entry.fetches ? 1 : 0;
+            window.assign(entry, request.length, qp.path.packets(request.length), request.operation.fetches);
             messages++;
         }
         return entry;
     }
 
-    private @Nullable WqeError peek(Request request) {
+    private @Nullable WqeError peek() {
         WqeError error = ring.peek(request.wqe);
         if (error != null) {
             if (error.equals(WqeError.MALFORMED)) {
@@ -206,137 +176,97 @@ final class Requester extends SendRing.Worker {
             }
             return error;
         }
-        WqeRejected.Reason reason = request.parse(qp);
-        if (reason == null) {
-            return null;
-        }
-        ring.reject(request.wqe, reason, request.explain(reason, qp));
-        return reason == WqeRejected.Reason.LENGTH ? WqeError.TOO_LONG : WqeError.MALFORMED;
+        Flaw flaw = request.parse(qp);
+        return flaw == null ? null : ring.reject(request.wqe, flaw, request.explain(flaw, qp));
     }
 
     /** UMRs take effect at once, so the small fence has nothing to wait for. */
-    private boolean mustWait(Request request) {
-        if (inFlight.size() == 0) {
+    private boolean mustWait() {
+        if (window.isEmpty()) {
             return false;
         }
         int fence = request.wqe.control.fm();
         return fence == FenceMode.STRONG_ORDERING
-                || (fence >= FenceMode.FENCE && fetching > 0)
-                || (request.operation.fetches && fetching >= 1 << qp.context.logSraMax());
-    }
-
-    private InFlight.Entry take(SendWqe wqe) {
-        InFlight.Entry entry = inFlight.add();
-        entry.counter = wqe.counter();
-        entry.wqebbs = ring.take(wqe);
-        entry.opcode = wqe.control.opcode();
-        entry.signalled = wqe.isSignalled();
-        entry.forcesEvent = wqe.forcesEvent();
-        entry.fetches = false;
-        entry.length = 0;
-        entry.firstPsn = nextPsn;
-        entry.packets = 0;
-        entry.error = null;
-        return entry;
+                || (fence >= FenceMode.FENCE && window.fetching() > 0)
+                || (request.operation.fetches && window.fetching() >= 1 << qp.context.logSraMax());
     }
 
     /** Does what comes before the first packet. A bad key must stop a long message before any of it is sent. */
-    private @Nullable WqeError prepare(Request request) {
+    private @Nullable WqeError prepare() {
         SendWqe wqe = request.wqe;
         if (request.operation == Operation.UMR) {
-            Umr.Result result = transport.umr.execute(wqe.buffer, wqe.size(), qp.keyUser());
+            Umr.Result result = umr.execute(wqe.buffer, wqe.size(), qp.keyUser());
             if (result != Umr.Result.DONE) {
-                boolean size = result == Umr.Result.TOO_SHORT;
-                ring.reject(wqe, size ? WqeRejected.Reason.SIZE : WqeRejected.Reason.OPERATION, result.cause());
+                ring.reject(wqe, result == Umr.Result.TOO_SHORT ? Flaw.SIZE : Flaw.OPERATION, result.cause());
             }
             return WqeError.ofUmr(result);
         }
-        if (request.operation.fetches || qp.packets(request.length) == 1) {
+        if (request.operation.fetches || qp.path.packets(request.length) == 1) {
             return null;
         }
-        KeyFault fault = wqe.data.check(qp.keyUser(), KeyAccess.LOCAL_READ);
-        return fault == KeyFault.NONE ? null : WqeError.ofGather(fault);
+        Transfer transfer = wqe.transfer.begin(qp.keyUser(), Right.LOCAL_READ, 0);
+        return transfer.check() == Transfer.End.DONE ? null : WqeError.ofGather(transfer.obstacle());
     }
 
-    /** Sends the next packet of the WQE at the cursor, or moves past one that has none. */
-    private void advance(InFlight.Entry entry, Request request, boolean loaded) {
-        if (entry.error != null) {
-            return;
-        }
+    /** Sends the current WQE's next packet, or moves past one that has none. False if the link has no room. */
+    private boolean advance(SendWindow.Entry entry, boolean loaded) {
         if (entry.packets == 0) {
-            cursor++;
+            window.skip();
             completer.retireFinished();
-            return;
+            return true;
         }
-        WqeError error = loaded || completer.reload(entry, request) ? send(entry, request) : WqeError.MALFORMED;
+        if (!outbound.admits(this, qp.path, false)) {
+            return false;
+        }
+        WqeError error = loaded || request.reload(qp, ring, entry) ? send(entry) : WqeError.MALFORMED;
         if (error != null) {
             failWqe(entry, error);
         }
+        return true;
     }
 
-    private void failWqe(InFlight.Entry entry, WqeError error) {
-        entry.error = error;
-        halted = true;
+    private void failWqe(SendWindow.Entry entry, WqeError error) {
+        window.fail(entry, error);
         completer.retireFinished();
     }
 
-    private @Nullable WqeError send(InFlight.Entry entry, Request request) {
-        Operation operation = request.operation;
-        int index = Wrapping.to24(sendPsn - entry.firstPsn);
-        long offset = (long) index << qp.logMtu;
+    private @Nullable WqeError send(SendWindow.Entry entry) {
+        Path path = qp.path;
+        Service service = qp.service;
+        int index = Wrapping.to24(window.sendPsn() - entry.firstPsn);
+        long offset = (long) index << path.logMtu();
         boolean starts = entry.fetches || index == 0;
         boolean ends = entry.fetches || index == entry.packets - 1;
-        Packet packet = transport.packetFor(qp, operation.onWire(qp.wire, starts, ends), sendPsn);
-        if (qp.wire == BthTransport.UD && !address(packet, request)) {
-            return WqeError.MALFORMED;
+        Packet packet = outbound.begin(path, request.operation.onWire(service.wire, starts, ends), window.sendPsn());
+        String unaddressed = service.address(packet, qp, request.wqe);
+        if (unaddressed != null) {
+            return ring.reject(request.wqe, Flaw.OPERATION, unaddressed);
         }
-        request.putHeaders(packet, qp, offset, starts, ends);
-        KeyFault fault = entry.fetches ? KeyFault.NONE : gather(packet, request, offset);
-        if (fault != KeyFault.NONE) {
-            return WqeError.ofGather(fault);
+        request.putHeaders(packet, offset, starts, ends);
+        if (!entry.fetches) {
+            Transfer transfer = request.wqe.transfer.begin(qp.keyUser(), Right.LOCAL_READ, offset);
+            if (!outbound.carry(transfer, (int) Math.min(path.mtu(), entry.length - offset))) {
+                return WqeError.ofGather(transfer.obstacle());
+            }
         }
-        packet.ackRequest = qp.isReliable() && (ends || (index & ackMask) == ackMask);
-        int psn = ends ? entry.endPsn() : Wrapping.to24(sendPsn + 1);
-        unsentPsn = sendPsn == unsentPsn ? psn : unsentPsn;
-        sendPsn = psn;
-        cursor += ends ? 1 : 0;
-        transport.transmit(qp);
+        boolean asks = service.reliable && (ends || (index & ackMask) == ackMask);
+        packet.ackRequest = asks;
+        window.sent(entry, ends, asks);
+        long leaves = outbound.send(path);
         if (flush == null) {
-            completer.onSent();
+            completer.onSent(asks, leaves);
         }
         return null;
     }
 
-    /** Sets the payload of the packet at this offset of its message. */
-    private KeyFault gather(Packet packet, Request request, long offset) {
-        int bytes = (int) Math.min(qp.mtu(), request.length - offset);
-        return request.wqe.data.view(qp.keyUser(), offset, bytes, packet.payload, transport.payload);
-    }
-
-    private boolean address(Packet packet, Request request) {
-        AddressVector vector = request.vector;
-        packet.route = transport.datagramRoute;
-        packet.destinationQp = vector.dqpDctNumber();
-        packet.sourceQp = qp.service == ServiceType.QP1 ? Qp.GSI : qp.number();
-        packet.qkey = (vector.qkey() & CONTROLLED_QKEY) != 0 ? qp.context.qKey() : vector.qkey();
-        if (transport.routing.fill(packet.route, vector, qp.number())) {
-            return true;
-        }
-        ring.reject(
-                request.wqe,
-                WqeRejected.Reason.OPERATION,
-                "RoCE is off, or src_addr_index " + vector.srcAddrIndex() + " is not set in the RoCE address table");
-        return false;
-    }
-
     /** Gives the oldest WQE its flush CQE. False if none is left. */
-    private boolean flushOne(WqeError error, SendWqe wqe) {
-        if (inFlight.size() == 0) {
+    private boolean flushOne(WqeError error) {
+        if (window.isEmpty()) {
             if (!ring.hasNext()) {
                 return false;
             }
-            ring.peek(wqe);
-            take(wqe);
+            ring.peek(request.wqe);
+            window.add(request.wqe, ring.take(request.wqe));
         }
         completer.retireInError(error);
         return true;

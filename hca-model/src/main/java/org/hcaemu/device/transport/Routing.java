@@ -2,7 +2,7 @@ package org.hcaemu.device.transport;
 
 import org.hcaemu.bus.Wrapping;
 import org.hcaemu.device.command.CommandFailure;
-import org.hcaemu.device.port.Port;
+import org.hcaemu.device.port.Vport;
 import org.hcaemu.prm.qp.AddressPath;
 import org.hcaemu.prm.wire.VlanTag;
 import org.hcaemu.prm.wqe.AddressVector;
@@ -10,7 +10,7 @@ import org.hcaemu.wire.Route;
 
 /** Makes a packet's route from a QP's address path or a datagram's address vector, and the RoCE address table. */
 public final class Routing {
-    /** The lowest UDP source port. */
+    /** The lowest UDP source vport. */
     public static final int MIN_UDP_PORT = 0xc000;
 
     /** The ECN bits that hardware sends: capable, and not congested. */
@@ -19,11 +19,11 @@ public final class Routing {
     private static final int ECN_BITS = 2;
     private static final int DEFAULT_HOP_LIMIT = 64;
 
-    private final Port port;
+    private final Vport vport;
     private final VlanTag tag = new VlanTag().allocate();
 
-    Routing(Port port) {
-        this.port = port;
+    Routing(Vport vport) {
+        this.vport = vport;
     }
 
     /** The route of a connection. A path that forces loopback needs no address. */
@@ -31,11 +31,11 @@ public final class Routing {
         Route route = new Route();
         if (path.fl()) {
             route.network = Route.Network.GRH;
-            route.sourceMac = port.mac();
-            route.destinationMac = port.mac();
+            route.sourceMac = vport.mac();
+            route.destinationMac = vport.mac();
             return route;
         }
-        if (!port.isRoceEnabled()) {
+        if (!vport.isRoceEnabled()) {
             throw CommandFailure.badParameter("roce_en is clear in the vport's context");
         }
         if (!source(route, path.srcAddrIndex(), path.ethPrio())) {
@@ -50,7 +50,7 @@ public final class Routing {
 
     /** Fills in the route of a datagram. False if its source is not in the table. */
     boolean fill(Route route, AddressVector vector, int qpn) {
-        if (!port.isRoceEnabled() || !source(route, vector.srcAddrIndex(), vector.sl() >> 1)) {
+        if (!vport.isRoceEnabled() || !source(route, vector.srcAddrIndex(), vector.sl() >> 1)) {
             return false;
         }
         destination(route, vector.rmac(), vector.rgidQword(0), vector.rgidQword(1));
@@ -59,7 +59,7 @@ public final class Routing {
     }
 
     private boolean source(Route route, int index, int priority) {
-        Route entry = port.addresses().source(index);
+        Route entry = vport.addresses().source(index);
         if (entry == null) {
             return false;
         }

@@ -9,7 +9,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
-import java.util.Set;
 import java.util.stream.IntStream;
 import net.jqwik.api.Example;
 import net.jqwik.api.ForAll;
@@ -18,12 +17,17 @@ import org.hcaemu.bus.VirtualClock;
 
 class SchedulerProperties {
     private final VirtualClock clock = new VirtualClock();
-    private final Scheduler scheduler = new Scheduler(clock, new Awkwardness(Set.of(), 0));
+    private final Scheduler scheduler = new Scheduler(clock, new Awkwardness(0, 0));
     private final List<Integer> ran = new ArrayList<>();
 
     private List<Task> tasks(int count) {
         return IntStream.range(0, count)
-                .mapToObj(i -> Task.of(() -> ran.add(i)))
+                .<Task>mapToObj(i -> new Task() {
+                    @Override
+                    protected void run() {
+                        ran.add(i);
+                    }
+                })
                 .toList();
     }
 

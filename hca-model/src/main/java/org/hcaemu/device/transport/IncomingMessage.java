@@ -1,0 +1,141 @@
+package org.hcaemu.device.transport;
+
+import org.hcaemu.device.memory.KeyUser;
+import org.hcaemu.device.memory.Right;
+import org.hcaemu.device.memory.Transfer;
+import org.hcaemu.prm.qp.QueryQCounterOut;
+import org.hcaemu.prm.wire.BthOperation;
+import org.hcaemu.trace.PacketRefused.Reason;
+import org.hcaemu.wire.Opcodes;
+import org.hcaemu.wire.Packet;
+import org.jspecify.annotations.Nullable;
+
+/** A peer's SEND or WRITE, from its first packet to its last. */
+final class IncomingMessage {
+    private static final int NONE = 0;
+    private static final int SEND = 1;
+    private static final int WRITE = 2;
+
+    private final Qp qp;
+    private final Delivery delivery;
+    private final RemoteAccess access;
+    private int underWay = NONE;
+    private long received;
+    /** Over the range that a WRITE names. */
+    private @Nullable Transfer written;
+
+    IncomingMessage(Qp qp, Delivery delivery, RemoteAccess access) {
+        this.qp = qp;
+        this.delivery = delivery;
+        this.access = access;
+    }
+
+    /** Whether a request is part of a SEND or a WRITE. */
+    static boolean isData(Packet packet) {
+        return kindOf(packet) != NONE;
+    }
+
+    private static int kindOf(Packet packet) {
+        int operation = Opcodes.operation(packet.opcode);
+        if (operation <= BthOperation.SEND_ONLY_IMMEDIATE || operation >= BthOperation.SEND_LAST_INVALIDATE) {
+            return SEND;
+        }
+        return operation <= BthOperation.WRITE_ONLY_IMMEDIATE ? WRITE : NONE;
+    }
+
+    /** Whether a request's opcode may come next. */
+    boolean continuesWith(Packet packet) {
+        return underWay == (Opcodes.startsMessage(packet.opcode) ? NONE : kindOf(packet));
+    }
+
+    void abandon() {
+        underWay = NONE;
+    }
+
+    /** Takes the next packet. Remote keys are checked for this user. */
+    Outcome take(Packet packet, KeyUser user, int mtu) {
+        int length = packet.payload.capacity();
+        boolean starts = Opcodes.startsMessage(packet.opcode);
+        boolean ends = Opcodes.endsMessage(packet.opcode);
+        if (ends ? length > mtu : length != mtu) {
+            return invalid(packet, Reason.PATH_MTU, length, mtu);
+        }
+        if (starts) {
+            received = 0;
+        }
+        int kind = kindOf(packet);
+        Outcome outcome = kind == SEND ? send(packet, user, starts, ends) : write(packet, user, starts, ends);
+        if (outcome == Outcome.DONE) {
+            received += length;
+            underWay = ends ? NONE : kind;
+        }
+        return outcome;
+    }
+
+    private Outcome send(Packet packet, KeyUser user, boolean starts, boolean ends) {
+        if (starts && !delivery.begin(packet)) {
+            return Outcome.NOT_READY;
+        }
+        int length = packet.payload.capacity();
+        boolean inCqe = starts && ends && delivery.fitsInCqe(length);
+        if (!delivery.holds(packet, received + length) || !(inCqe || delivery.scatter(packet.payload))) {
+            return Outcome.WQE_FAILED;
+        }
+        return ends ? completeSend(packet, user, inCqe) : Outcome.DONE;
+    }
+
+    private Outcome completeSend(Packet packet, KeyUser user, boolean inCqe) {
+        if (Opcodes.hasInvalidate(packet.opcode) && !access.invalidate(user, packet.immediate)) {
+            qp.refuse(packet, Reason.NOT_INVALIDATED, Integer.toUnsignedLong(packet.immediate), 0);
+            return Outcome.ACCESS_ERROR;
+        }
+        delivery.beginCqe(packet, true, received + packet.payload.capacity());
+        if (inCqe) {
+            delivery.inline(packet.payload);
+        }
+        delivery.complete();
+        return Outcome.DONE;
+    }
+
+    private Outcome write(Packet packet, KeyUser user, boolean starts, boolean ends) {
+        Transfer transfer = written();
+        if (starts) {
+            if (!qp.context.rwe()) {
+                return invalid(packet, Reason.NOT_ENABLED, 0, 0);
+            }
+            transfer.begin(user, Right.REMOTE_WRITE, packet.rkey, packet.virtualAddress, packet.dmaLength);
+        }
+        boolean immediate = Opcodes.hasImmediate(packet.opcode);
+        if (immediate && !delivery.begin(packet)) {
+            return Outcome.NOT_READY;
+        }
+        int length = packet.payload.capacity();
+        if (ends ? length != transfer.remaining() : length >= transfer.remaining()) {
+            return invalid(packet, Reason.MESSAGE_LENGTH, received + length, transfer.pieces.length());
+        }
+        if ((starts && !ends && transfer.check() != Transfer.End.DONE)
+                || transfer.write(packet.payload, 0, length) != Transfer.End.DONE) {
+            return Outcome.ACCESS_ERROR;
+        }
+        if (immediate) {
+            delivery.beginCqe(packet, false, transfer.offset());
+            delivery.complete();
+        }
+        if (ends) {
+            qp.counters.count(QueryQCounterOut.RX_WRITE_REQUESTS_OFFSET);
+        }
+        return Outcome.DONE;
+    }
+
+    private Transfer written() {
+        if (written == null) {
+            written = access.memory.newTransfer();
+        }
+        return written;
+    }
+
+    private Outcome invalid(Packet packet, Reason reason, long seen, long expected) {
+        qp.refuse(packet, reason, seen, expected);
+        return Outcome.INVALID_REQUEST;
+    }
+}

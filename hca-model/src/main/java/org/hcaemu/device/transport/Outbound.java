@@ -1,0 +1,64 @@
+package org.hcaemu.device.transport;
+
+import org.agrona.concurrent.UnsafeBuffer;
+import org.hcaemu.bus.Wrapping;
+import org.hcaemu.device.engine.Task;
+import org.hcaemu.device.memory.Transfer;
+import org.hcaemu.device.port.Vport;
+import org.hcaemu.wire.Packet;
+
+/** The packet that is being sent. One serves all QPs of a function, as no task runs inside another. */
+final class Outbound {
+    private static final int MAX_MTU = 4096;
+
+    private final Vport vport;
+    private final Packet packet = new Packet();
+    /** Room for a payload that is not contiguous. */
+    private final UnsafeBuffer gathered = new UnsafeBuffer(new byte[MAX_MTU]);
+
+    Outbound(Vport vport) {
+        this.vport = vport;
+        packet.pkey = Inbound.DEFAULT_PKEY;
+        packet.migrated = true;
+    }
+
+    /** Whether a task may send a packet on a path now. If not, it will run again when it is its turn. */
+    boolean admits(Task sender, Path path, boolean acknowledges) {
+        if (vport.hasRoom()
+                || path.forcesLoopback()
+                || (path.route() != Path.NONE.route() && vport.loopsBack(path.route()))) {
+            return true;
+        }
+        vport.awaitRoom(sender, acknowledges);
+        return false;
+    }
+
+    /** The packets that must be on their way along a path, for its links to be kept busy. */
+    long roundTripPackets(Path path) {
+        return vport.roundTripBytes(path.route()) >> path.logMtu();
+    }
+
+    /** Starts a packet for a peer, with no flags. */
+    Packet begin(Path path, int opcode, int psn) {
+        if (packet.route != path.route()) {
+            packet.route = path.route();
+        }
+        packet.opcode = opcode;
+        packet.destinationQp = path.remoteQpn();
+        packet.psn = psn;
+        packet.solicited = false;
+        packet.ackRequest = false;
+        return packet;
+    }
+
+    /** Makes the next bytes of a transfer the packet's payload. False if the transfer stops short. */
+    boolean carry(Transfer transfer, int bytes) {
+        return transfer.view(bytes, packet.payload, gathered) == Transfer.End.DONE;
+    }
+
+    /** Sends the packet. Returns the time by which it will have left the port, or 0 if it has. */
+    long send(Path path) {
+        packet.ipId = Wrapping.to16(packet.ipId + 1);
+        return vport.transmit(packet, path.forcesLoopback());
+    }
+}

@@ -1,0 +1,31 @@
+package org.hcaemu.device.transport;
+
+import org.hcaemu.device.command.Capabilities;
+import org.hcaemu.device.memory.KeyedMemory;
+import org.hcaemu.device.memory.Umr;
+import org.hcaemu.device.queue.SendRings;
+import org.hcaemu.device.queue.SendWqe;
+import org.jspecify.annotations.Nullable;
+
+/** Makes the requesters of a function, which take turns with one copy of a WQE, and their completers with another. */
+final class Requesters {
+    private final SendRings rings;
+    private final Outbound outbound;
+    private final Umr umr;
+    private final Request sending;
+    private final ResponseScatter scatter;
+
+    Requesters(SendRings rings, Outbound outbound, KeyedMemory memory, Umr umr, Capabilities capabilities) {
+        this.rings = rings;
+        this.outbound = outbound;
+        this.umr = umr;
+        sending = new Request(new SendWqe(memory));
+        scatter = new ResponseScatter(memory, capabilities);
+    }
+
+    /** The sending side of a QP that leaves its reset state, or null if it has no send queue. */
+    @Nullable
+    Requester create(Qp qp) {
+        return qp.parts.sendRing() == null ? null : new Requester(qp, rings, outbound, umr, sending, scatter);
+    }
+}

@@ -1,0 +1,156 @@
+package org.hcaemu.device.transport;
+
+import org.agrona.concurrent.UnsafeBuffer;
+import org.hcaemu.device.memory.KeyedMemory;
+import org.hcaemu.device.port.Vport;
+import org.hcaemu.device.queue.Inlet;
+import org.hcaemu.device.queue.SendWqe;
+import org.hcaemu.device.queue.WqeError;
+import org.hcaemu.prm.cq.Cqe;
+import org.hcaemu.prm.cq.CqeL3Type;
+import org.hcaemu.prm.qp.QpContext;
+import org.hcaemu.prm.wire.BthTransport;
+import org.hcaemu.prm.wire.Grh;
+import org.hcaemu.prm.wqe.AddressVector;
+import org.hcaemu.prm.wqe.ControlSegment;
+import org.hcaemu.trace.PacketRefused.Reason;
+import org.hcaemu.wire.Packet;
+import org.hcaemu.wire.RoceCodec;
+import org.hcaemu.wire.Route;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Unreliable datagrams. Each WQE has its destination in an address vector, and each message is one packet, which is
+ * scattered after 40 bytes that hold its network header.
+ */
+class UdService extends Service {
+    /** A Q_Key with this bit asks for the QP's own. */
+    private static final int CONTROLLED_QKEY = 1 << 31;
+
+    private final Vport vport;
+    private final Routing routing;
+    private final KeyedMemory memory;
+    private final AddressVector vector = new AddressVector();
+    /** Of the datagram that is being sent. */
+    private final Route route = new Route();
+    /** Of the datagram that is being received. */
+    private final UnsafeBuffer networkHeader = new UnsafeBuffer(new byte[Grh.SIZE]);
+
+    private final RoceCodec codec = new RoceCodec();
+
+    UdService(int type, Vport vport, Routing routing, KeyedMemory memory) {
+        super(type, BthTransport.UD, false, vport.addresses());
+        this.vport = vport;
+        this.routing = routing;
+        this.memory = memory;
+    }
+
+    /** The number by which its peers know a QP. */
+    int numberOnWire(Qp qp) {
+        return qp.number();
+    }
+
+    /** Adds to a receive's CQE what it says of the datagram. */
+    void describeDatagram(Cqe cqe, Packet packet) {
+        Route from = packet.route;
+        cqe.rqpn(packet.sourceQp)
+                .grh(1)
+                .rocePacketType(
+                        switch (from.network) {
+                            case GRH -> CqeL3Type.NONE;
+                            case IPV4 -> CqeL3Type.IPV4;
+                            case IPV6 -> CqeL3Type.IPV6;
+                        });
+        if (from.vlanTag != Route.UNTAGGED) {
+            cqe.cv(true).vlanInfo(from.vlanTag);
+        }
+    }
+
+    @Override
+    final boolean isConnected() {
+        return false;
+    }
+
+    @Override
+    final void checkSizes(QpContext wanted) {
+        checkSizes(wanted, 0);
+    }
+
+    @Override
+    final boolean runs(Operation operation) {
+        return operation.kind == Operation.Kind.LOCAL
+                || operation == Operation.SEND
+                || operation == Operation.SEND_IMMEDIATE;
+    }
+
+    @Override
+    final int segmentBytes() {
+        return AddressVector.SIZE;
+    }
+
+    @Override
+    final long longestMessage(Qp qp) {
+        return Math.min(super.longestMessage(qp), qp.path.mtu());
+    }
+
+    @Override
+    final @Nullable String address(Packet packet, Qp qp, SendWqe wqe) {
+        vector.wrap(wqe.buffer, ControlSegment.SIZE);
+        packet.route = route;
+        packet.destinationQp = vector.dqpDctNumber();
+        packet.sourceQp = numberOnWire(qp);
+        packet.qkey = (vector.qkey() & CONTROLLED_QKEY) != 0 ? qp.context.qKey() : vector.qkey();
+        return routing.fill(route, vector, qp.number())
+                ? null
+                : "RoCE is off, or src_addr_index " + vector.srcAddrIndex() + " is not set in the RoCE address table";
+    }
+
+    /** It hears anyone who addresses the port. */
+    @Override
+    final boolean hears(Qp qp, Packet packet) {
+        boolean local = addresses.isLocal(packet.route);
+        if (!local) {
+            qp.refuse(packet, Reason.WRONG_ADDRESS, 0, 0);
+        }
+        return local;
+    }
+
+    @Override
+    final Responder newResponder(Qp qp, @Nullable Inlet inlet) {
+        return new Target(qp, inlet);
+    }
+
+    private final class Target extends Responder {
+        Target(Qp qp, @Nullable Inlet inlet) {
+            super(qp, inlet, memory);
+        }
+
+        @Override
+        void receive(Packet packet) {
+            int qkey = qp.context.qKey();
+            if (packet.qkey != qkey) {
+                vport.countQkeyViolation();
+                qp.refuse(packet, Reason.WRONG_QKEY, Integer.toUnsignedLong(packet.qkey), Integer.toUnsignedLong(qkey));
+            } else if (delivery.begin(packet)) {
+                deliver(packet, Grh.SIZE + packet.payload.capacity());
+            }
+        }
+
+        private void deliver(Packet packet, int length) {
+            if (!delivery.holds(packet, length)) {
+                // Anyone can send a long datagram, so that fails the WQE and not the QP.
+                if (!delivery.error().equals(WqeError.TOO_SHORT)) {
+                    delivery.failQp();
+                }
+                return;
+            }
+            codec.writeGrh(packet, networkHeader, 0);
+            if (delivery.scatter(networkHeader) && delivery.scatter(packet.payload)) {
+                describeDatagram(delivery.beginCqe(packet, true, length), packet);
+                delivery.complete();
+            } else {
+                delivery.failQp();
+            }
+        }
+    }
+}

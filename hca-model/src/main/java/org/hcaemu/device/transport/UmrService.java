@@ -1,0 +1,35 @@
+package org.hcaemu.device.transport;
+
+import org.hcaemu.device.port.RoceAddresses;
+import org.hcaemu.prm.qp.QpContext;
+import org.hcaemu.prm.qp.ServiceType;
+
+/** The kernel's REG_UMR QP. It goes through a connection's states, changes the keys of every PD, and sends nothing. */
+final class UmrService extends RcService {
+    UmrService(RoceAddresses addresses, Outbound outbound, RemoteAccess access) {
+        super(ServiceType.REG_UMR, addresses, outbound, access);
+    }
+
+    @Override
+    boolean hasDomain() {
+        return false;
+    }
+
+    @Override
+    boolean isConnected() {
+        return false;
+    }
+
+    @Override
+    void checkSizes(QpContext wanted) {}
+
+    @Override
+    boolean runs(Operation operation) {
+        return operation.kind == Operation.Kind.LOCAL;
+    }
+
+    @Override
+    boolean speaks(int transport) {
+        return false;
+    }
+}

@@ -1,0 +1,64 @@
+package org.hcaemu.fabric;
+
+import org.agrona.DirectBuffer;
+import org.hcaemu.trace.Trace;
+import org.hcaemu.wire.Packet;
+import org.hcaemu.wire.RoceCodec;
+import org.hcaemu.wire.WirePort;
+
+/** A link's way from the switch to its port. Senders book their frames with it, so that few ever wait in the switch. */
+final class Downlink extends Channel {
+    private final WirePort port;
+    /** Runs as the transmitter will, when the frames that are booked reach it. */
+    private final Pace bookings = new Pace();
+
+    Downlink(WirePort port, Timetable timetable, RoceCodec codec, Trace trace) {
+        super(port, true, timetable, codec, trace);
+        this.port = port;
+    }
+
+    @Override
+    public void packet(Packet packet) {
+        if (isPerfect()) {
+            port.packet(packet);
+        } else {
+            carry(packet);
+        }
+    }
+
+    @Override
+    public void frame(DirectBuffer buffer, int offset, int length) {
+        if (isPerfect()) {
+            port.frame(buffer, offset, length);
+        } else {
+            carry(buffer, offset, length);
+        }
+    }
+
+    /** Books a frame behind those of all senders so far, and returns when it may leave its sender. */
+    long book(long now, int length) {
+        if (!isLossless()) {
+            return now;
+        }
+        long start = Math.max(now, bookings.freeAt());
+        bookings.take(start, length);
+        return start;
+    }
+
+    @Override
+    long clearance(long now, long destination, int length) {
+        return now;
+    }
+
+    @Override
+    void shape(long bitsPerSecond, long delay) {
+        super.shape(bitsPerSecond, delay);
+        bookings.set(bitsPerSecond, delay);
+    }
+
+    @Override
+    void up(boolean isUp) {
+        super.up(isUp);
+        bookings.restart();
+    }
+}

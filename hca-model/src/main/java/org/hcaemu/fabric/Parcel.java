@@ -1,0 +1,72 @@
+package org.hcaemu.fabric;
+
+import org.agrona.DirectBuffer;
+import org.agrona.ExpandableArrayBuffer;
+import org.agrona.MutableDirectBuffer;
+import org.hcaemu.prm.wire.EthernetHeader;
+import org.hcaemu.wire.Opcodes;
+import org.hcaemu.wire.Packet;
+import org.hcaemu.wire.RoceCodec;
+import org.hcaemu.wire.WireSink;
+
+/** A frame that outlives the call that sent it. A packet stays a packet, with a copy of its payload. */
+abstract class Parcel extends Timetable.Entry {
+    private final ExpandableArrayBuffer bytes = new ExpandableArrayBuffer();
+    private final Packet packet = new Packet();
+    private final EthernetHeader header = new EthernetHeader();
+    private boolean isPacket;
+    private int length;
+
+    final void fill(Packet from) {
+        int payload = Opcodes.hasPayload(from.opcode) ? from.payload.capacity() : 0;
+        bytes.putBytes(0, from.payload, 0, payload);
+        packet.copyHeaders(from);
+        packet.payload.wrap(bytes.byteArray(), 0, payload);
+        isPacket = true;
+        length = RoceCodec.frameLength(from);
+    }
+
+    final void fill(DirectBuffer frame, int offset, int frameLength) {
+        bytes.putBytes(0, frame, offset, frameLength);
+        isPacket = false;
+        length = frameLength;
+    }
+
+    final void fill(Parcel other) {
+        if (other.isPacket) {
+            fill(other.packet);
+        } else {
+            fill(other.bytes, 0, other.length);
+        }
+    }
+
+    /** Of the frame, without its FCS. */
+    final int length() {
+        return length;
+    }
+
+    /** A frame that is too short to have one counts as for address 0. */
+    final long destination() {
+        if (isPacket) {
+            return packet.route.destinationMac;
+        }
+        return length < EthernetHeader.SIZE ? 0 : header.wrap(bytes, 0).dmac();
+    }
+
+    /** Turns it into a frame, if it is a packet, and returns the bytes for reading or changing. */
+    final MutableDirectBuffer frame(RoceCodec codec) {
+        if (isPacket) {
+            bytes.putBytes(0, codec.toFrame(packet));
+            isPacket = false;
+        }
+        return bytes;
+    }
+
+    final void handTo(WireSink sink) {
+        if (isPacket) {
+            sink.packet(packet);
+        } else {
+            sink.frame(bytes, 0, length);
+        }
+    }
+}
