@@ -5,7 +5,6 @@ import org.hcaemu.bus.Bus;
 import org.hcaemu.bus.HostMemory;
 import org.hcaemu.device.Adapter;
 import org.hcaemu.device.AdapterConfig;
-import org.hcaemu.fabric.Fabric;
 import org.hcaemu.fabric.Link;
 import org.hcaemu.host.DriverOptions;
 import org.hcaemu.host.verbs.Gid;
@@ -14,7 +13,6 @@ import org.hcaemu.host.verbs.GidTable;
 import org.hcaemu.host.verbs.Neighbour;
 import org.hcaemu.host.verbs.Neighbourhood;
 import org.hcaemu.host.verbs.RdmaDevice;
-import org.hcaemu.trace.Trace;
 import org.jspecify.annotations.Nullable;
 
 /** A machine of a testbed: RAM, one adapter, and a link to the switch. */
@@ -24,10 +22,9 @@ public final class Host {
     private static final int DOCUMENTATION_HOSTS = 254;
     private static final int PRIVATE_NETWORK = 0x0a000000;
 
-    private final String name;
     private final Gid address;
     private final DriverOptions driverOptions;
-    private final Trace trace;
+
     private final HostMemory memory;
     private final Machine machine;
     private final Link link;
@@ -35,17 +32,7 @@ public final class Host {
     private @Nullable RdmaDevice device;
     private boolean stopped;
 
-    Host(
-            String name,
-            int number,
-            long seed,
-            HostOptions options,
-            HostScheduler scheduler,
-            Fabric fabric,
-            Neighbourhood neighbourhood,
-            Trace trace) {
-        this.name = name;
-        this.trace = trace;
+    Host(String name, int number, long seed, HostOptions options, Rack rack, Neighbourhood neighbourhood) {
         address = Gid.ipv4((number <= DOCUMENTATION_HOSTS ? DOCUMENTATION_NETWORK : PRIVATE_NETWORK) + number);
         driverOptions = options.driver.withOrdinal(number - 1);
         memory = new HostMemory(options.memoryLimit);
@@ -53,15 +40,13 @@ public final class Host {
                 .withMac(MAC_PREFIX + number)
                 .withOrdinal(number - 1)
                 .withSeed(new SplittableRandom(seed).nextLong() + number));
-        machine = new Machine(config, memory, scheduler, trace);
-        link = fabric.attach(name, machine.port());
-        fabric.announce(link, config.mac());
-        scheduler.add(machine);
+        machine = rack.add(name, config, memory).enable();
+        link = rack.connect(machine);
         neighbour = neighbourhood.add(name, config.mac());
     }
 
     public String name() {
-        return name;
+        return machine.name();
     }
 
     /** Its IPv4 address: 192.0.2.1 for the first host, 192.0.2.2 for the second, and so on. */
@@ -78,7 +63,7 @@ public final class Host {
             if (stopped) {
                 throw new IllegalStateException("the testbed is closed");
             }
-            device = RdmaDevice.open(machine, driverOptions, trace, neighbour);
+            device = RdmaDevice.open(machine, driverOptions, machine.trace(), neighbour);
             machine.serve(device.driver().interrupts());
             GidTable gids = device.gids();
             gids.add(new GidEntry(address, GidEntry.Version.V1));
@@ -108,7 +93,7 @@ public final class Host {
 
     @Override
     public String toString() {
-        return name;
+        return name();
     }
 
     /** Whether a driver, the bundled one or another, has begun to use the adapter. */

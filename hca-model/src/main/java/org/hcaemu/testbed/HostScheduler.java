@@ -1,17 +1,20 @@
 package org.hcaemu.testbed;
 
 import java.util.Arrays;
+import java.util.function.LongConsumer;
+import org.agrona.concurrent.NanoClock;
 import org.hcaemu.bus.Bus;
 import org.hcaemu.bus.Steppable;
-import org.hcaemu.bus.VirtualClock;
 
 /**
- * Steps the machines that are awake, in turn, and moves the clock when none is. A machine that has no work sleeps, and
+ * Steps the machines that are awake, in turn, and lets time pass when none is. A machine that has no work sleeps, and
  * costs nothing until input or its timer wakes it. An interrupt handler may wait, and so call in again.
  */
 final class HostScheduler {
-    private final VirtualClock clock;
+    private final NanoClock clock;
+    private final LongConsumer passTimeTo;
     private final Steppable fabric;
+    private final WakeTimes wakeTimes = new WakeTimes();
     private Machine[] machines = new Machine[2];
     private int count;
 
@@ -22,15 +25,13 @@ final class HostScheduler {
     private int tail;
     private long rounds;
 
-    /** No sleeping machine's timer is earlier than this. It may be one that has since been cancelled. */
-    private long earliest = Steppable.NEVER;
-
-    HostScheduler(VirtualClock clock, Steppable fabric) {
+    HostScheduler(NanoClock clock, LongConsumer passTimeTo, Steppable fabric) {
         this.clock = clock;
+        this.passTimeTo = passTimeTo;
         this.fabric = fabric;
     }
 
-    VirtualClock clock() {
+    NanoClock clock() {
         return clock;
     }
 
@@ -50,6 +51,7 @@ final class HostScheduler {
         }
         machine.number = count;
         machines[count++] = machine;
+        wakeTimes.add(machine.timer, machine.number);
     }
 
     void wake(Machine machine) {
@@ -59,63 +61,70 @@ final class HostScheduler {
         }
     }
 
-    /** As {@link #advance}, after waking every machine. */
-    boolean advanceAll(long deadline) {
+    void wakeAll() {
         for (int i = 0; i < count; i++) {
             wake(machines[i]);
         }
-        return advance(deadline);
     }
 
-    /** Keeps the contract of {@link Bus#advance}. A machine has one turn in a round, even if it wakes during it. */
+    /** Keeps the contract of {@link Bus#advance}. */
     boolean advance(long deadline) {
+        return round() > 0 || head != tail || passTime(deadline);
+    }
+
+    /** Returns the work done. A machine has one turn in a round, even if it wakes during it. */
+    int round() {
         long round = ++rounds;
+        wakeThoseDue();
         int work = fabric.doWork();
         while (head != tail) {
             Machine machine = machines[awake[head & (awake.length - 1)]];
             if (machine.lastRound >= round) {
-                return true;
+                break;
             }
             head++;
             machine.lastRound = round;
             work += step(machine);
         }
-        return work > 0 || passTime(deadline);
+        return work;
+    }
+
+    long nextDeadline() {
+        return head != tail ? clock.nanoTime() : Math.min(fabric.nextDeadline(), wakeTimes.earliestBy(Steppable.NEVER));
+    }
+
+    void skipTo(long time) {
+        passTimeTo.accept(time);
+        wakeThoseDue();
     }
 
     private int step(Machine machine) {
         machine.awake = false;
         int work = machine.adapter().doWork();
-        machine.wakeAt = machine.adapter().nextDeadline();
-        if (machine.wakeAt <= clock.nanoTime()) {
+        long next = machine.adapter().nextDeadline();
+        if (next <= clock.nanoTime()) {
             wake(machine);
         } else {
-            earliest = Math.min(earliest, machine.wakeAt);
+            wakeTimes.set(machine.timer, next);
         }
         return work + machine.handleInterrupts();
     }
 
     private boolean passTime(long deadline) {
         long next = fabric.nextDeadline();
-        if (earliest <= Math.min(next, deadline)) {
-            earliest = Steppable.NEVER;
-            for (int i = 0; i < count; i++) {
-                earliest = Math.min(earliest, machines[i].wakeAt);
-            }
-            next = Math.min(next, earliest);
-        }
-        if (next > deadline || next == Steppable.NEVER) {
-            if (deadline != Steppable.NEVER) {
-                clock.advanceTo(deadline);
-            }
+        next = Math.min(next, wakeTimes.earliestBy(Math.min(next, deadline)));
+        long end = Math.min(next, deadline);
+        if (end == Steppable.NEVER) {
             return false;
         }
-        clock.advanceTo(next);
-        for (int i = 0; earliest <= next && i < count; i++) {
-            if (machines[i].wakeAt <= next) {
-                wake(machines[i]);
-            }
+        skipTo(end);
+        return next <= deadline;
+    }
+
+    private void wakeThoseDue() {
+        long now = clock.nanoTime();
+        while (wakeTimes.earliestBy(now) != Steppable.NEVER) {
+            wake(machines[wakeTimes.takeEarliest()]);
         }
-        return true;
     }
 }

@@ -5,18 +5,19 @@ import org.hcaemu.bus.Bus;
 import org.hcaemu.bus.Interrupts;
 import org.hcaemu.bus.Memory;
 import org.hcaemu.bus.Mmio;
-import org.hcaemu.bus.Steppable;
 import org.hcaemu.device.Adapter;
 import org.hcaemu.device.AdapterConfig;
 import org.hcaemu.host.driver.InterruptLines;
+import org.hcaemu.prm.Internal;
 import org.hcaemu.trace.Trace;
 import org.hcaemu.wire.Packet;
 import org.hcaemu.wire.WirePort;
 import org.hcaemu.wire.WireSink;
 import org.jspecify.annotations.Nullable;
 
-/** An adapter in its slot. Whatever reaches the adapter, by MMIO or by its port, also wakes it in the scheduler. */
-final class Machine implements Bus {
+/** An adapter in a {@link Rack}, with its RAM. Whatever reaches it by this BAR or this port also wakes it. */
+@Internal
+public final class Machine implements Bus {
     private final class WakingBar implements Mmio {
         private final Mmio inner = adapter.bar();
 
@@ -69,8 +70,11 @@ final class Machine implements Bus {
     int number;
     boolean awake;
     long lastRound;
-    long wakeAt = Steppable.NEVER;
+    final WakeTimes.Timer timer = new WakeTimes.Timer();
 
+    private final String name;
+    private final long mac;
+    private final Trace trace;
     private final HostScheduler scheduler;
     private final Memory memory;
     private final Adapter adapter;
@@ -78,12 +82,29 @@ final class Machine implements Bus {
     private Interrupts handler = vector -> {};
     private @Nullable InterruptLines driverInterrupts;
 
-    Machine(AdapterConfig config, Memory memory, HostScheduler scheduler, Trace trace) {
+    Machine(String name, AdapterConfig config, Memory memory, Memory dma, HostScheduler scheduler, Trace trace) {
+        this.name = name;
         this.scheduler = scheduler;
         this.memory = memory;
-        adapter = new Adapter(config, memory, vector -> handler.raise(vector), scheduler.clock(), trace);
-        adapter.enable();
+        this.trace = trace;
+        mac = config.mac();
+        adapter = new Adapter(config, dma, vector -> handler.raise(vector), scheduler.clock(), trace);
         bar = new WakingBar();
+    }
+
+    /** Does what a platform does before a driver starts, for a driver that has no platform of its own. */
+    public Machine enable() {
+        adapter.enable();
+        return this;
+    }
+
+    public String name() {
+        return name;
+    }
+
+    /** The rack's trace, with this machine as the source. */
+    public Trace trace() {
+        return trace;
     }
 
     @Override
@@ -113,17 +134,22 @@ final class Machine implements Bus {
         return scheduler.advance(deadline);
     }
 
-    Adapter adapter() {
+    public Adapter adapter() {
         return adapter;
     }
 
-    WirePort port() {
+    /** The adapter's port, for a cable that does not lead to the rack's switch. */
+    public WirePort port() {
         return new WakingPort();
     }
 
     /** Runs the bundled driver's interrupt handlers from now on, whichever host is waiting. */
-    void serve(InterruptLines interrupts) {
+    public void serve(InterruptLines interrupts) {
         driverInterrupts = interrupts;
+    }
+
+    long mac() {
+        return mac;
     }
 
     int handleInterrupts() {

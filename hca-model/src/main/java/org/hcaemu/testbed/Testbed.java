@@ -7,7 +7,6 @@ import java.util.Map;
 import org.agrona.CloseHelper;
 import org.hcaemu.bus.Bus;
 import org.hcaemu.bus.Steppable;
-import org.hcaemu.bus.VirtualClock;
 import org.hcaemu.fabric.Fabric;
 import org.hcaemu.host.Checks;
 import org.hcaemu.host.verbs.Neighbourhood;
@@ -19,10 +18,7 @@ import org.jspecify.annotations.Nullable;
 /** Hosts on one switch. Nothing runs, and no time passes, but in a call that waits: then all hosts run. */
 public final class Testbed implements AutoCloseable {
     private final long seed;
-    private final VirtualClock clock = new VirtualClock();
-    private final Trace trace = new Trace(clock);
-    private final Fabric fabric;
-    private final HostScheduler scheduler;
+    private final Rack rack;
     private final Neighbourhood neighbourhood;
     private final Map<String, Host> hosts = new LinkedHashMap<>();
     private @Nullable MisuseChecker checker;
@@ -36,9 +32,8 @@ public final class Testbed implements AutoCloseable {
     /** An empty testbed. The seed decides the links' faults and the adapters' awkward modes. */
     public Testbed(long seed) {
         this.seed = seed;
-        fabric = new Fabric(clock, seed, trace);
-        scheduler = new HostScheduler(clock, fabric);
-        neighbourhood = new Neighbourhood(trace, scheduler::rounds);
+        rack = Rack.inVirtualTime(seed);
+        neighbourhood = new Neighbourhood(rack.trace(), rack::rounds);
     }
 
     /** Adds a host with the default options. */
@@ -54,7 +49,7 @@ public final class Testbed implements AutoCloseable {
         if (hosts.containsKey(name)) {
             throw new IllegalArgumentException("there is already a host named " + name);
         }
-        Host host = new Host(name, hosts.size() + 1, seed, options, scheduler, fabric, neighbourhood, trace.from(name));
+        Host host = new Host(name, hosts.size() + 1, seed, options, rack, neighbourhood);
         hosts.put(name, host);
         if (checker != null) {
             watch(checker, host);
@@ -77,7 +72,7 @@ public final class Testbed implements AutoCloseable {
 
     /** The events of all hosts and links. Subscribe before a driver starts in order to see its bring-up. */
     public Trace trace() {
-        return trace;
+        return rack.trace();
     }
 
     /**
@@ -93,7 +88,7 @@ public final class Testbed implements AutoCloseable {
                             + " mistakes with what it has made: call checkMisuse() before device()");
                 }
             }
-            checker = new MisuseChecker(trace);
+            checker = new MisuseChecker(trace());
             for (Host host : hosts.values()) {
                 watch(checker, host);
             }
@@ -108,28 +103,28 @@ public final class Testbed implements AutoCloseable {
 
     /** The virtual time, in nanoseconds from the start. */
     public long nanoTime() {
-        return clock.nanoTime();
+        return rack.nanoTime();
     }
 
     /** Does all the work that is due now. No time passes. */
     public void runUntilIdle() {
-        runUntil(clock.nanoTime());
+        rack.runUntil(rack.nanoTime());
     }
 
     /** Lets this much virtual time pass, and does all the work that falls due in it. */
     public void runFor(Duration time) {
-        long now = clock.nanoTime();
-        runUntil(now + Math.min(Checks.nanosOf(time), Steppable.NEVER - now));
+        long now = rack.nanoTime();
+        rack.runUntil(now + Math.min(Checks.nanosOf(time), Steppable.NEVER - now));
     }
 
     /** Takes one step, as {@link Bus#advance} does. */
     public boolean advance(long deadline) {
-        return scheduler.advance(deadline);
+        return rack.advance(deadline);
     }
 
     @Internal
     public Fabric fabric() {
-        return fabric;
+        return rack.fabric();
     }
 
     /** Closes each device whose driver was started, even if closing another throws, and then each capture. */
@@ -141,14 +136,7 @@ public final class Testbed implements AutoCloseable {
                     .<AutoCloseable>map(host -> host::stop)
                     .toList());
         } finally {
-            trace.end();
-        }
-    }
-
-    private void runUntil(long deadline) {
-        boolean more = scheduler.advanceAll(deadline);
-        while (more) {
-            more = scheduler.advance(deadline);
+            trace().end();
         }
     }
 }

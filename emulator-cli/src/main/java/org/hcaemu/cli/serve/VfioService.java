@@ -5,15 +5,14 @@ import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
-import org.agrona.concurrent.NanoClock;
 import org.hcaemu.cli.net.Attachment;
 import org.hcaemu.cli.run.Observation;
 import org.hcaemu.cli.serve.vfio.VfioServer;
-import org.hcaemu.device.Adapter;
 import org.hcaemu.device.AdapterConfig;
-import org.hcaemu.fabric.Fabric;
 import org.hcaemu.fabric.Fault;
 import org.hcaemu.fabric.Link;
+import org.hcaemu.testbed.Machine;
+import org.hcaemu.testbed.Rack;
 import org.hcaemu.trace.Trace;
 
 /** {@code serve --vfio-user}: adapters and attachments on one switch, by the wall clock, until told to end. */
@@ -27,11 +26,10 @@ final class VfioService {
     private final PrintWriter directErr;
     private final PrintWriter out;
     private final PrintWriter err;
-    private final long start = System.nanoTime();
-    private final NanoClock clock = () -> System.nanoTime() - start;
-    private final Trace trace = new Trace(clock);
+    private final Rack rack;
+    private final Trace trace;
     private final VfioServer server;
-    private final Fabric fabric;
+
     private final List<Attachment> attachments = new ArrayList<>();
 
     VfioService(ServeCommand options, PrintWriter out, PrintWriter err) {
@@ -39,9 +37,10 @@ final class VfioService {
         directErr = err;
         this.out = new PrintWriter(new BackgroundWriter(out, BACKLOG));
         this.err = new PrintWriter(new BackgroundWriter(err, BACKLOG));
-        fabric = new Fabric(clock, options.seed(), trace);
-        server = new VfioServer(options.sockets.size(), clock, this::warn);
-        server.add(fabric);
+        rack = Rack.inRealTime(options.seed(), System::nanoTime);
+        trace = rack.trace();
+        server = new VfioServer(options.sockets.size(), rack, this::warn);
+        server.add(rack);
     }
 
     int serve() {
@@ -84,20 +83,20 @@ final class VfioService {
             AdapterConfig config = options.config(i, firstMac);
             server.listen(options.sockets.get(i), (memory, interrupts) -> {
                 observation.watch(name, memory, true);
-                Adapter adapter = new Adapter(config, memory, interrupts, clock, trace.from(name));
-                Link link = fabric.attach(name, adapter.port());
+                Machine machine = rack.add(name, config, memory);
+                machine.interruptsTo(interrupts);
+                Link link = rack.connect(machine);
                 if (loss > 0) {
                     link.inject(Fault.drop().withProbability(loss));
                     observation.watch(link);
                 }
-                server.add(adapter);
-                return new GuestCard(name, adapter, trace, this::inform, this::warn);
+                return new GuestCard(name, machine.adapter(), trace, this::inform, this::warn);
             });
         }
         for (String spec : new LinkedHashSet<>(options.attachments)) {
             Attachment attachment = Attachment.open(spec, trace, server::wake, this::inform);
             attachments.add(attachment);
-            fabric.attach(spec, attachment);
+            rack.fabric().attach(spec, attachment);
             server.add(attachment);
         }
     }

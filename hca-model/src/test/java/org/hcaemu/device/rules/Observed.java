@@ -9,7 +9,6 @@ import java.util.Set;
 import org.agrona.DirectBuffer;
 import org.agrona.MutableDirectBuffer;
 import org.agrona.collections.LongHashSet;
-import org.agrona.concurrent.NanoClock;
 import org.hcaemu.bus.HostMemory;
 import org.hcaemu.bus.Memory;
 import org.hcaemu.bus.Steppable;
@@ -101,7 +100,7 @@ final class Observed extends ModelDevice {
     /** Gives the adapter this, and then one step. Returns the work that it reports. */
     int stepAfter(Runnable input) {
         hold(input);
-        return step();
+        return adapter().doWork();
     }
 
     /** Gives the adapter all of this before it takes a step. */
@@ -136,9 +135,8 @@ final class Observed extends ModelDevice {
     }
 
     @Override
-    protected Trace trace(NanoClock time) {
-        trace = new Trace(time);
-        return trace;
+    protected void listenTo(Trace newTrace) {
+        trace = newTrace;
     }
 
     @Override

@@ -21,6 +21,7 @@ import org.hcaemu.prm.cq.ErrorCqe;
 import org.hcaemu.prm.wqe.ControlSegment;
 import org.hcaemu.prm.wqe.UmrCheck;
 import org.hcaemu.prm.wqe.UmrControlSegment;
+import org.hcaemu.testbed.Machine;
 import org.junit.jupiter.api.Test;
 
 /** Provokes each error whose cause is known, and compares all 64 bytes of its CQE with what real adapters wrote. */
@@ -28,7 +29,8 @@ class HardwareErrorCqeTest {
     /** What depends on the run: the queue's numbers, the WQE's place, and so the owner bit and the signature. */
     private static final List<String> RUN_DEPENDENT = List.of("user_index", "qpn", "wqe_counter", "signature", "owner");
 
-    private final IommuMachine machine = new IommuMachine();
+    private final Iommu iommu = new Iommu();
+    private final Machine machine = iommu.machine();
     private final RdmaDevice device = RdmaDevice.open(machine);
     private final ProtectionDomain pd = device.allocatePd();
     private final CompletionQueue cq = device.createCq(16);
@@ -111,7 +113,7 @@ class HardwareErrorCqeTest {
     void iommuRefusesToReadTheReceiveWqe() {
         qp.connect(peer);
         peer.receive().into(region, 0, 64).post();
-        machine.unmap(peer.receiveRing().ring().address(0));
+        iommu.unmap(peer.receiveRing().ring().address(0));
         qp.send().from(region, 0, 64).enqueue();
         qp.ringDoorbell();
         assertSame(peerCq, "027");
@@ -121,7 +123,7 @@ class HardwareErrorCqeTest {
     void iommuRefusesToWriteTheReceiveBuffer() {
         qp.connect(peer);
         peer.receive().into(region, 8192, 64).post();
-        machine.unmap(region.buffer().deviceAddress(8192));
+        iommu.unmap(region.buffer().deviceAddress(8192));
         qp.send().from(region, 0, 64).post();
         assertSame(peerCq, "030");
     }
@@ -159,14 +161,13 @@ class HardwareErrorCqeTest {
     }
 
     @Test
-    void theOwnershipByteIsWrittenLastAndAlone() {
+    void theOwnershipByteIsWrittenLastInAWordOfItsOwn() {
         qp.connect(peer);
-        machine.writes.clear();
+        iommu.writes.clear();
         qp.nop().signalled().post();
         cq.await().check();
         long entry = cq.completionRing().ring().address(0);
-        assertThat(machine.writes)
-                .containsExactly(new IommuMachine.Write(entry, 56), new IommuMachine.Write(entry + 56, 8));
+        assertThat(iommu.writes).containsExactly(new Iommu.Write(entry, 56), new Iommu.Write(entry + 56, 8));
     }
 
     private FastRegion registered() {

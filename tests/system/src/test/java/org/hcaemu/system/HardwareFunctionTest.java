@@ -22,14 +22,16 @@ import org.hcaemu.prm.cq.ModifyCqIn;
 import org.hcaemu.prm.qp.CreateQpIn;
 import org.hcaemu.prm.qp.Qp2rstIn;
 import org.hcaemu.prm.qp.ServiceType;
+import org.hcaemu.testbed.Machine;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The adapter as a PCI function, and its command interface, against real listings and the known syndromes. */
 class HardwareFunctionTest {
-    private final IommuMachine machine = new IommuMachine();
-    private final Adapter adapter = machine.adapter;
+    private final Iommu iommu = new Iommu();
+    private final Machine machine = iommu.machine();
+    private final Adapter adapter = machine.adapter();
 
     @Test
     void theIdentityIsAConnectX5s() {
@@ -103,7 +105,7 @@ class HardwareFunctionTest {
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
     void aRealCommandEntryPassesTheSignatureCheck(boolean corrupt) {
-        RdmaDevice.open(machine, DriverOptions.defaults().withCommandSignatures(true), machine.trace);
+        RdmaDevice.open(machine, DriverOptions.defaults().withCommandSignatures(true), machine.trace());
         CommandEntry entry =
                 new CommandEntry().wrap(new UnsafeBuffer(SharedFiles.dump("046").get(0)), 0);
         entry.token(entry.token() ^ (corrupt ? 1 : 0));

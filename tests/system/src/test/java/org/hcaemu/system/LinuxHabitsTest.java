@@ -43,11 +43,13 @@ import org.hcaemu.prm.wqe.MkeyMaskBit;
 import org.hcaemu.prm.wqe.UmrCheck;
 import org.hcaemu.prm.wqe.UmrControlSegment;
 import org.hcaemu.prm.wqe.WqeOpcode;
+import org.hcaemu.testbed.Machine;
 import org.junit.jupiter.api.Test;
 
 /** What Linux does and the bundled driver does not, kept as tests that need no guest. */
 class LinuxHabitsTest {
-    private final IommuMachine machine = new IommuMachine();
+    private final Iommu iommu = new Iommu();
+    private final Machine machine = iommu.machine();
     private final RdmaDevice device = RdmaDevice.open(machine);
     private final ProtectionDomain pd = device.allocatePd();
     private final CompletionQueue cq = device.createCq(16);
@@ -114,7 +116,7 @@ class LinuxHabitsTest {
         int uar = commands.execute(
                         new AllocUarIn().allocate().opcode(AllocUarIn.OPCODE).uid(uid), new AllocUarOut().allocate())
                 .uar();
-        int before = machine.adapter.liveObjects().get("UAR");
+        int before = machine.adapter().liveObjects().get("UAR");
         CompletionQueue open = device.createCq(new CqOptions(4).edit(context -> context.uarPage(uar)));
         DeallocUarIn free =
                 new DeallocUarIn().allocate().opcode(DeallocUarIn.OPCODE).uar(uar);
@@ -122,7 +124,7 @@ class LinuxHabitsTest {
         assertThatThrownBy(() -> commands.execute(free)).isInstanceOf(CommandException.class);
         commands.execute(free.uid(uid));
         open.close();
-        assertThat(machine.adapter.liveObjects()).containsEntry("UAR", before - 1);
+        assertThat(machine.adapter().liveObjects()).containsEntry("UAR", before - 1);
     }
 
     /** rdma-core's tests ask for the capabilities of device memory on any card. */
@@ -191,11 +193,11 @@ class LinuxHabitsTest {
                 .into(memory, 4 << 20, 4 << 20)
                 .signalled()
                 .post();
-        machine.adapter.doWork();
+        machine.adapter().doWork();
         target.toError();
-        machine.writes.clear();
+        iommu.writes.clear();
         assertThat(cq.await().status()).isEqualTo(CompletionStatus.TRANSPORT_RETRY_EXC_ERR);
-        assertThat(machine.writes).as("the error CQE alone").hasSize(2);
+        assertThat(iommu.writes).as("the error CQE alone").hasSize(2);
     }
 
     /** An XRC target has no CQ of its own, and must not go on acknowledging what it can't complete. */

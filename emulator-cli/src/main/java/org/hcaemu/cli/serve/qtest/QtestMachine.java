@@ -4,29 +4,28 @@ import org.agrona.DirectBuffer;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.hcaemu.bus.Interrupts;
 import org.hcaemu.bus.Memory;
-import org.hcaemu.bus.VirtualClock;
 import org.hcaemu.cli.serve.port.Accesses;
-import org.hcaemu.device.Adapter;
 import org.hcaemu.device.AdapterConfig;
+import org.hcaemu.testbed.Machine;
+import org.hcaemu.testbed.Rack;
 import org.hcaemu.trace.Trace;
 import org.hcaemu.wire.WirePort;
 
-/** An adapter in a machine whose CPU is at the other end of the port. */
+/** The address space of a machine whose CPU is at the other end of the port. */
 public final class QtestMachine {
     /** A step of the clock stops at this many timers; any others then fire together, at its end. */
     private static final int MAX_STOPS = 1_000_000;
 
     private final QtestRam ram = new QtestRam();
-    private VirtualClock clock = new VirtualClock();
-    private long timeBeforeReset;
     private final Trace trace = new Trace(this::timeSinceStart);
     private final AdapterConfig config;
-    private Interrupts interrupts = vector -> {};
-    private Adapter adapter;
+    private long timeBeforeReset;
+    private Rack rack;
+    private Machine machine;
 
     public QtestMachine(AdapterConfig config) {
         this.config = config;
-        adapter = powerOn();
+        powerOn();
     }
 
     public Trace trace() {
@@ -38,13 +37,12 @@ public final class QtestMachine {
     }
 
     private long timeSinceStart() {
-        return timeBeforeReset + clock.nanoTime();
+        return timeBeforeReset + rack.nanoTime();
     }
 
-    private Adapter powerOn() {
-        Adapter fresh = new Adapter(config, ram, vector -> interrupts.raise(vector), clock, trace.from(NAME));
-        fresh.enable();
-        return fresh;
+    private void powerOn() {
+        rack = Rack.inVirtualTime(config.seed(), trace);
+        machine = rack.add(NAME, config, ram).enable();
     }
 
     /** The source of the adapter's events, and its name in {@code irq_intercept_in}. */
@@ -52,44 +50,38 @@ public final class QtestMachine {
 
     /** A new adapter is the surest way to the same bytes as at the start. The old one's reset tells the watchers. */
     void reset() {
-        adapter.reset();
+        machine.adapter().reset();
         ram.clear();
         timeBeforeReset = timeSinceStart();
-        clock = new VirtualClock();
-        interrupts = vector -> {};
-        adapter = powerOn();
+        powerOn();
     }
 
     void interruptsTo(Interrupts handler) {
-        interrupts = handler;
+        machine.interruptsTo(handler);
     }
 
     WirePort port() {
-        return adapter.port();
+        return machine.port();
     }
 
     long now() {
-        return clock.nanoTime();
+        return rack.nanoTime();
     }
 
     long nextDeadline() {
-        return adapter.nextDeadline();
+        return rack.nextDeadline();
     }
 
     void runUntilIdle() {
-        int work;
-        do {
-            work = adapter.doWork();
-        } while (work > 0);
+        rack.runUntil(now());
     }
 
     void step(long nanos) {
         long end = now() + nanos;
-        for (int stops = 0; stops < MAX_STOPS && adapter.nextDeadline() < end; stops++) {
-            clock.advanceTo(adapter.nextDeadline());
-            runUntilIdle();
+        for (int stops = 0; stops < MAX_STOPS && rack.nextDeadline() < end; stops++) {
+            rack.runUntil(rack.nextDeadline());
         }
-        clock.advanceTo(end);
+        rack.skipTo(end);
     }
 
     UnsafeBuffer read(long address, int length) throws BadRequest {
@@ -98,7 +90,7 @@ public final class QtestMachine {
             long offset = barOffset(address, length);
             for (int done = 0; done < length; ) {
                 int size = Accesses.widest(offset + done, length - done, Long.BYTES);
-                Accesses.store(bytes, done, size, adapter.bar().read(offset + done, size));
+                Accesses.store(bytes, done, size, machine.bar().read(offset + done, size));
                 done += size;
             }
         }
@@ -107,7 +99,7 @@ public final class QtestMachine {
 
     void write(long address, DirectBuffer bytes) throws BadRequest {
         if (!QtestRam.contains(address, bytes.capacity())) {
-            adapter.bar().write(barOffset(address, bytes.capacity()), bytes, 0, bytes.capacity());
+            machine.bar().write(barOffset(address, bytes.capacity()), bytes, 0, bytes.capacity());
         } else if (!ram.write(address, bytes, 0, bytes.capacity())) {
             throw new BadRequest("RAM is full: at most " + (QtestRam.LIMIT >> 20) + " MiB can be written");
         }
@@ -124,7 +116,7 @@ public final class QtestMachine {
     }
 
     private long barOffset(long address, int length) throws BadRequest {
-        if (address < QtestRam.END || address - QtestRam.END > adapter.barSize() - length) {
+        if (address < QtestRam.END || address - QtestRam.END > machine.adapter().barSize() - length) {
             throw new BadRequest("%d bytes at 0x%x are neither within RAM nor within BAR 0".formatted(length, address));
         }
         return address - QtestRam.END;

@@ -4,13 +4,13 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import org.agrona.DirectBuffer;
-import org.agrona.concurrent.NanoClock;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.hcaemu.bus.HostMemory;
 import org.hcaemu.bus.Memory;
-import org.hcaemu.bus.VirtualClock;
 import org.hcaemu.device.Adapter;
 import org.hcaemu.device.AdapterConfig;
+import org.hcaemu.testbed.Machine;
+import org.hcaemu.testbed.Rack;
 import org.hcaemu.trace.Trace;
 import org.hcaemu.wire.Packet;
 import org.hcaemu.wire.RoceCodec;
@@ -24,9 +24,8 @@ public class ModelDevice implements TestedDevice {
     private final AdapterConfig config;
     private final List<byte[]> frames = new ArrayList<>();
     private final List<Integer> interrupts = new ArrayList<>();
-    private VirtualClock clock = new VirtualClock();
-    private HostMemory memory = new HostMemory(0);
-    private @Nullable Adapter adapter;
+    private Rack rack = Rack.inVirtualTime(0);
+    private @Nullable Machine machine;
 
     /** A device that is ready after its first {@link #reset}. */
     public ModelDevice(AdapterConfig config) {
@@ -37,11 +36,12 @@ public class ModelDevice implements TestedDevice {
     public void reset() {
         frames.clear();
         interrupts.clear();
-        clock = new VirtualClock();
-        memory = new HostMemory();
-        adapter = new Adapter(config, dma(memory), interrupts::add, clock, trace(clock));
-        adapter.enable();
-        adapter.port().plug(new Cable());
+        rack = Rack.inVirtualTime(0);
+        listenTo(rack.trace());
+        Memory ram = new HostMemory();
+        machine = rack.add("hca", config, ram, dma(ram)).enable();
+        machine.interruptsTo(interrupts::add);
+        machine.port().plug(new Cable());
     }
 
     /** The way from the adapter to its RAM. */
@@ -49,10 +49,8 @@ public class ModelDevice implements TestedDevice {
         return ram;
     }
 
-    /** Where the adapter's events go. */
-    protected Trace trace(NanoClock time) {
-        return new Trace(time);
-    }
+    /** Is given the trace of each new adapter. */
+    protected void listenTo(Trace trace) {}
 
     /** Works until the adapter is idle and the clock has reached a time. */
     protected void runUntil(long time) {
@@ -64,12 +62,8 @@ public class ModelDevice implements TestedDevice {
     /** Takes up to this many steps, and returns whether that was enough. */
     protected final boolean work(long until, int steps) {
         for (int i = 0; i < steps; i++) {
-            if (step() == 0) {
-                long next = adapter().nextDeadline();
-                clock.advanceTo(Math.min(next, until));
-                if (next > until) {
-                    return true;
-                }
+            if (!advance(until)) {
+                return true;
             }
         }
         return false;
@@ -77,49 +71,53 @@ public class ModelDevice implements TestedDevice {
 
     /** Moves the clock, whatever work is left. */
     protected final void skipTo(long time) {
-        clock.advanceTo(time);
+        rack.skipTo(time);
     }
 
-    protected int step() {
-        return adapter().doWork();
+    protected boolean advance(long deadline) {
+        return machine().advance(deadline);
     }
 
     public final Adapter adapter() {
-        return Objects.requireNonNull(adapter);
+        return machine().adapter();
+    }
+
+    private Machine machine() {
+        return Objects.requireNonNull(machine);
     }
 
     @Override
     public byte[] read(long address, int length) {
         byte[] bytes = new byte[length];
-        memory.read(address, new UnsafeBuffer(bytes), 0, length);
+        machine().memory().read(address, new UnsafeBuffer(bytes), 0, length);
         return bytes;
     }
 
     @Override
     public void write(long address, byte[] bytes) {
-        memory.write(address, new UnsafeBuffer(bytes), 0, bytes.length);
+        machine().memory().write(address, new UnsafeBuffer(bytes), 0, bytes.length);
         pass(0);
     }
 
     @Override
     public int load(int offset) {
-        return (int) adapter().bar().read(offset, Integer.BYTES);
+        return (int) machine().bar().read(offset, Integer.BYTES);
     }
 
     @Override
     public void store(int offset, byte[] bytes) {
-        adapter().bar().write(offset, new UnsafeBuffer(bytes), 0, bytes.length);
+        machine().bar().write(offset, new UnsafeBuffer(bytes), 0, bytes.length);
         pass(0);
     }
 
     @Override
     public void pass(long nanos) {
-        runUntil(clock.nanoTime() + nanos);
+        runUntil(rack.nanoTime() + nanos);
     }
 
     @Override
     public void frameIn(byte[] frame) {
-        adapter().port().frame(new UnsafeBuffer(frame), 0, frame.length);
+        machine().port().frame(new UnsafeBuffer(frame), 0, frame.length);
         pass(0);
     }
 

@@ -4,7 +4,6 @@ import java.util.EnumSet;
 import org.agrona.DirectBuffer;
 import org.agrona.MutableDirectBuffer;
 import org.agrona.collections.LongHashSet;
-import org.agrona.concurrent.NanoClock;
 import org.hcaemu.bus.HostMemory;
 import org.hcaemu.bus.Memory;
 import org.hcaemu.device.AdapterConfig;
@@ -70,15 +69,14 @@ final class StormDevice extends ModelDevice {
     }
 
     @Override
-    protected int step() {
+    protected boolean advance(long deadline) {
         accesses = 0;
-        return super.step();
+        return super.advance(deadline);
     }
 
     /** Formatting an event is part of what must not throw. */
     @Override
-    protected Trace trace(NanoClock time) {
-        Trace trace = new Trace(time);
+    protected void listenTo(Trace trace) {
         if (traced) {
             trace.subscribe(EnumSet.allOf(Topic.class), (nanos, source, event) -> {
                 if (event.summary().isEmpty()) {
@@ -86,7 +84,6 @@ final class StormDevice extends ModelDevice {
                 }
             });
         }
-        return trace;
     }
 
     @Override
