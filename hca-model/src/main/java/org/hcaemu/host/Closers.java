@@ -1,18 +1,20 @@
 package org.hcaemu.host;
 
-import java.util.ArrayDeque;
-import java.util.Deque;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 import org.agrona.CloseHelper;
 import org.hcaemu.prm.Internal;
 
 /** What must be closed before its owner is. */
 @Internal
 public final class Closers {
-    private final Deque<Runnable> actions = new ArrayDeque<>();
+    private final Set<Runnable> actions = new LinkedHashSet<>();
 
     public void add(Runnable action) {
-        actions.push(action);
+        actions.add(action);
     }
 
     public void remove(Runnable action) {
@@ -21,8 +23,9 @@ public final class Closers {
 
     /** Runs each action once, the latest first, even if one throws. */
     public void run() {
-        List<AutoCloseable> all =
-                actions.stream().<AutoCloseable>map(action -> action::run).toList();
+        List<AutoCloseable> all = new ArrayList<>();
+        actions.forEach(action -> all.add(action::run));
+        Collections.reverse(all);
         actions.clear();
         CloseHelper.closeAll(all);
     }

@@ -1,7 +1,7 @@
 package org.hcaemu.host.driver;
 
 import java.util.Arrays;
-import java.util.function.Predicate;
+import java.util.function.Consumer;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.hcaemu.bus.Wrapping;
 import org.hcaemu.host.HostException;
@@ -19,6 +19,11 @@ import org.jspecify.annotations.Nullable;
 public final class CqConsumer {
     private static final int SEQUENCE_NUMBERS = 4;
 
+    /** So many waiting CQEs are cheap to move up in the ring each time that a QP's are discarded. */
+    private static final int FEW = 64;
+
+    private static final int NO_QP = -1;
+
     private final int number;
     private final DoorbellRecord record;
     private final UarRegisters uar;
@@ -33,6 +38,10 @@ public final class CqConsumer {
     /** Of a collapsed CQ, the entry that was last taken. */
     private final @Nullable UnsafeBuffer lastSeen;
 
+    /** While there are any, these stand for the entries from the consumer counter on, whose bytes are out of date. */
+    private @Nullable WaitingCqes waiting;
+
+    private boolean shared;
     private Ring ring;
     private int consumerCounter;
     private int eventsHandled;
@@ -58,6 +67,12 @@ public final class CqConsumer {
         if (lastSeen != null) {
             ring.readEntry(0, lastSeen);
         }
+    }
+
+    /** Keeps the ring's bytes up to date from now on, for another party that reads them. */
+    public void share() {
+        shared = true;
+        writeBack();
     }
 
     /** Marks every entry of a new ring as not a completion. */
@@ -104,6 +119,11 @@ public final class CqConsumer {
     public boolean next() {
         if (lastSeen != null) {
             return nextCollapsed(lastSeen);
+        }
+        if (waiting != null) {
+            takeOldest(waiting);
+            consumerCounter++;
+            return true;
         }
         int tail = ring.dword(consumerCounter, tailOffset);
         if (!isSoftwares(tail, consumerCounter) || CqeTail.opcodeIn(tail) == CqeOpcode.RESIZE_CQ) {
@@ -159,6 +179,7 @@ public final class CqConsumer {
 
     /** A copy of the CQE that {@link #next} would take, if there is one. */
     public @Nullable Cqe peek() {
+        writeBack();
         UnsafeBuffer copy = new UnsafeBuffer(new byte[ring.stride()]);
         ring.readEntry(lastSeen == null ? consumerCounter : 0, copy);
         Cqe next = new Cqe().wrap(copy, cqe.offset());
@@ -173,6 +194,7 @@ public final class CqConsumer {
      * overruns are ignored. On the first pass that entry is then written, and later the one before it has changed.
      */
     public boolean isLapped() {
+        writeBack();
         int next = ring.dword(consumerCounter, tailOffset);
         if (isCollapsed() || CqeTail.opcodeIn(next) == CqeOpcode.INVALID) {
             return false;
@@ -181,32 +203,39 @@ public final class CqConsumer {
                 || !isSoftwares(ring.dword(consumerCounter - 1, tailOffset), consumerCounter - 1);
     }
 
-    /** Removes the waiting CQEs that match, and moves the others up in their order. */
-    public void discard(Predicate<Cqe> unwanted) {
+    /**
+     * Removes the waiting CQEs of a QP, and shows each to an action. The others keep their order, and the device has the
+     * room at once. Where many wait they stay out of the ring, so that closing all QPs copies each CQE only once.
+     */
+    public void discard(int qpn, Consumer<Cqe> action) {
         if (isCollapsed()) {
             return;
         }
-        int end = consumerCounter;
-        while (end - consumerCounter < ring.size() && load(end)) {
-            end++;
+        WaitingCqes all = waiting == null ? new WaitingCqes() : waiting;
+        boolean resizing = false;
+        while (all.size() < ring.size() && load(consumerCounter + all.size())) {
+            resizing |= owningQp() == NO_QP;
+            all.add(owningQp(), entry.byteArray().clone());
         }
-        int removed = 0;
-        for (int index = end - 1; index - consumerCounter >= 0; index--) {
-            load(index);
-            if (cqe.opcode() != CqeOpcode.RESIZE_CQ && unwanted.test(cqe)) {
-                removed++;
-            } else if (removed > 0) {
-                store(ring, index + removed);
-            }
+        int count = all.size();
+        all.removeAll(qpn, bytes -> {
+            entry.putBytes(0, bytes);
+            action.accept(cqe);
+        });
+        int removed = count - all.size();
+        consumerCounter += removed;
+        waiting = all.size() == 0 ? null : all;
+        if (shared || resizing || all.size() <= FEW) {
+            writeBack();
         }
         if (removed > 0) {
-            consumerCounter += removed;
             updateCi();
         }
     }
 
     /** Follows a resize: the CQEs that wait before the resize CQE move to the new ring, each one place on. */
     public void moveTo(Ring resized) {
+        writeBack();
         for (int index = consumerCounter; ; index++) {
             if (index - consumerCounter >= ring.size() || !load(index)) {
                 throw new HostException("CQ 0x" + Integer.toHexString(number) + " was resized without a resize CQE");
@@ -219,6 +248,25 @@ public final class CqConsumer {
         ring = resized;
         consumerCounter++;
         updateCi();
+    }
+
+    private void writeBack() {
+        for (int index = consumerCounter; waiting != null; index++) {
+            takeOldest(waiting);
+            store(ring, index);
+        }
+    }
+
+    private void takeOldest(WaitingCqes from) {
+        entry.putBytes(0, from.oldest());
+        from.removeOldest(owningQp());
+        if (from.size() == 0) {
+            waiting = null;
+        }
+    }
+
+    private int owningQp() {
+        return cqe.opcode() == CqeOpcode.RESIZE_CQ ? NO_QP : cqe.qpn();
     }
 
     /** Loads an entry, and tells whether it is software's. */

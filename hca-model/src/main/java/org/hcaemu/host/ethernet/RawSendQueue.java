@@ -229,7 +229,7 @@ public final class RawSendQueue extends RawQueue {
 
     @Override
     void forgetWork() {
-        cq.completionRing().discard(cqe -> true);
+        cq.completionRing().discard(number(), cqe -> {});
         ring.restartAt(0);
         ring.storeRecord();
         bytesFreed = bytesWritten;

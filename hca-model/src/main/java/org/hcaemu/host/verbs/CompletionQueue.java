@@ -160,6 +160,7 @@ public final class CompletionQueue extends CompletionSource {
     /** What another party needs to poll this CQ in its place. */
     public CqGeometry geometry() {
         requireOpen();
+        ring.share();
         return new CqGeometry(
                 number(),
                 RingGeometry.of(ring.ring()),

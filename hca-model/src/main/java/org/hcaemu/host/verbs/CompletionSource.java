@@ -115,6 +115,7 @@ public abstract class CompletionSource extends VerbsObject {
 
     @Internal
     public final CqConsumer completionRing() {
+        ring.share();
         return ring;
     }
 
@@ -135,12 +136,11 @@ public abstract class CompletionSource extends VerbsObject {
 
     /** Drops the waiting CQEs of a QP that is reset or destroyed, and gives their WQEs back to its SRQ. */
     final void discard(WorkQueues qp) {
-        ring.discard(cqe -> {
-            boolean unwanted = cqe.qpn() == qp.number();
-            if (unwanted && !WorkCompletion.isRequester(cqe) && qp.sharedReceiveRing() != null) {
-                qp.sharedReceiveRing().complete(cqe.wqeCounter());
+        RqProducer srq = qp.sharedReceiveRing();
+        ring.discard(qp.number(), cqe -> {
+            if (srq != null && !WorkCompletion.isRequester(cqe)) {
+                srq.complete(cqe.wqeCounter());
             }
-            return unwanted;
         });
     }
 

@@ -23,6 +23,7 @@ public final class LiteContext extends VerbsObject {
     private static final class AttachedCq extends CompletionSource {
         AttachedCq(VerbsScope scope, CqConsumer ring) {
             super(scope, ring);
+            ring.share();
             opened();
         }
 

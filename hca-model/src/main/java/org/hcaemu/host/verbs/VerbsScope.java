@@ -1,5 +1,7 @@
 package org.hcaemu.host.verbs;
 
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
 import org.agrona.collections.Int2ObjectHashMap;
@@ -78,11 +80,21 @@ final class VerbsScope {
     /** Closes the newest objects first, as they are the users of the others. A window may be older than its region. */
     void close() {
         while (newest != null) {
-            VerbsObject next = newest;
-            while (next.isUsed() && next.older != null) {
-                next = next.older;
+            List<VerbsObject> open = new ArrayList<>();
+            for (VerbsObject each = newest; each != null; each = each.older) {
+                open.add(each);
             }
-            next.close();
+            boolean stuck = true;
+            for (VerbsObject each : open) {
+                if (each.isOpen() && !each.isUsed()) {
+                    each.close();
+                    stuck = false;
+                }
+            }
+            if (stuck) {
+                // This throws, and names the users.
+                open.get(open.size() - 1).close();
+            }
         }
         closed = true;
         neighbour.scopes().remove(this);

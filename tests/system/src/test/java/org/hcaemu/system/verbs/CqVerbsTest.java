@@ -2,17 +2,22 @@ package org.hcaemu.system.verbs;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.LongConsumer;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.hcaemu.host.verbs.Access;
 import org.hcaemu.host.verbs.AsyncEvent;
 import org.hcaemu.host.verbs.CompletionQueue;
+import org.hcaemu.host.verbs.CompletionSource;
 import org.hcaemu.host.verbs.ConnectionOptions;
 import org.hcaemu.host.verbs.CqOptions;
 import org.hcaemu.host.verbs.IndirectRegion;
 import org.hcaemu.host.verbs.QpOptions;
 import org.hcaemu.host.verbs.QpType;
+import org.hcaemu.host.verbs.QueuePair;
 import org.hcaemu.prm.cq.CqArmState;
 import org.hcaemu.prm.cq.CqStatus;
 import org.hcaemu.prm.cq.CqeFormat;
@@ -48,6 +53,46 @@ class CqVerbsTest {
             cq.awaitEvent();
             assertThat(cq.pollEvent()).isFalse();
             assertThat(drain()).hasSize(2);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"poll", "resize", "lite"})
+    void closingQpsAmongManyWaitingCqesFreesTheirRoomAndKeepsTheOthersInOrder(String next) {
+        CompletionQueue full = a.device().createCq(256);
+        List<QueuePair> qps = new ArrayList<>();
+        for (int i = 0; i < 8; i++) {
+            qps.add(rig.connect(new QpOptions(QpType.RC, full), b.options(QpType.RC), new ConnectionOptions())
+                    .a());
+        }
+        List<Long> due = new ArrayList<>();
+        LongConsumer complete = id -> {
+            qps.get((int) id % 8).nop().id(id).signalled().post();
+            rig.testbed.runUntilIdle();
+            due.add(id);
+        };
+        LongStream.range(0, full.size()).forEach(complete);
+        for (int closed : new int[] {5, 1, 7}) {
+            qps.get(closed).close();
+            due.removeIf(id -> id % 8 == closed);
+            assertThat(full.await().id()).isEqualTo(due.remove(0));
+            // This overruns the CQ unless the device has been given the room.
+            while (due.size() < full.size() - 1) {
+                complete.accept(8 * (1000 + nextId++) + 2 * (nextId % 4));
+            }
+        }
+        if (next.equals("resize")) {
+            full.resize(1024);
+        }
+        CompletionSource source =
+                next.equals("lite") ? a.device().openLiteContext().attach(full.geometry()) : full;
+        for (long id : due) {
+            assertThat(source.await().check().qpNumber())
+                    .isEqualTo(qps.get((int) id % 8).number());
+        }
+        assertThat(source.poll()).isNull();
+        if (source != full) {
+            full.completionRing().resume();
         }
     }
 
