@@ -1,8 +1,6 @@
 package org.hcaemu.host.ethernet;
 
-import java.util.ArrayDeque;
-import java.util.Deque;
-import org.agrona.concurrent.UnsafeBuffer;
+import org.agrona.ExpandableArrayBuffer;
 import org.hcaemu.bus.Wrapping;
 import org.hcaemu.host.driver.CqConsumer;
 import org.hcaemu.prm.cq.Cqe;
@@ -20,7 +18,17 @@ final class CqeExpander {
     private final CqConsumer cq;
     private final int format;
     private final boolean striding;
-    private final Deque<Cqe> expanded = new ArrayDeque<>();
+    private final Cqe expanded = new Cqe().allocate();
+    private final Cqe blank = new Cqe().allocate().opcode(CqeOpcode.INVALID);
+    private final StrideByteCount parts = new StrideByteCount().allocate();
+    private final MiniCqe mini = new MiniCqe();
+
+    // The run that is being given out.
+    private final ExpandableArrayBuffer minis = new ExpandableArrayBuffer();
+    private int count;
+    private int given;
+    private int wqeCounter;
+
     private boolean lastWasCompressed;
 
     CqeExpander(CqConsumer cq, int format, boolean striding) {
@@ -29,52 +37,51 @@ final class CqeExpander {
         this.striding = striding;
     }
 
+    /** The next call overwrites the result. */
     @Nullable
     Cqe next() {
-        if (expanded.isEmpty() && cq.next()) {
+        if (given == count) {
+            if (!cq.next()) {
+                return null;
+            }
             lastWasCompressed = cq.cqe().cqeFormat() == CqeFormat.COMPRESSED;
             if (lastWasCompressed) {
-                expand(cq.cqe());
-            } else {
-                expanded.add(cq.cqe());
+                readRun(cq.cqe());
             }
             cq.updateCi();
         }
-        return expanded.poll();
+        return lastWasCompressed ? expandNext() : cq.cqe();
     }
 
     boolean lastWasCompressed() {
         return lastWasCompressed;
     }
 
-    private void expand(Cqe title) {
+    private void readRun(Cqe title) {
         int first = cq.consumerCounter() - 1;
-        int count = (int) title.byteCnt();
-        UnsafeBuffer minis = new UnsafeBuffer(new byte[Cqe.SIZE]);
-        int counter = title.wqeCounter();
-        for (int i = 0; i < count; i++) {
-            if (i % MINIS_PER_ENTRY == 0) {
-                cq.ring().read(first + Math.max(i, 1), minis, 0, Cqe.SIZE);
-            }
-            MiniCqe mini = new MiniCqe().wrap(minis, i % MINIS_PER_ENTRY * MiniCqe.SIZE);
-            expanded.add(new Cqe()
-                    .allocate()
-                    .copy(title)
-                    .cqeFormat(CqeFormat.NO_INLINE_DATA)
-                    .byteCnt(mini.byteCnt())
-                    .rssHashResult(format == MiniCqeFormat.HASH ? mini.rxHashResult() : 0)
-                    .checkSum(format == MiniCqeFormat.HASH ? 0 : mini.checksum())
-                    .wqeCounter(format == MiniCqeFormat.CSUM_STRIDX ? mini.stridx() : counter));
-            int used = striding
-                    ? new StrideByteCount().allocate().value(mini.byteCnt()).strides()
-                    : 1;
-            counter = Wrapping.to16(counter + used);
+        count = (int) title.byteCnt();
+        given = 0;
+        wqeCounter = title.wqeCounter();
+        expanded.copy(title).cqeFormat(CqeFormat.NO_INLINE_DATA);
+        for (int i = 0; i < count; i += MINIS_PER_ENTRY) {
+            minis.checkLimit(i * MiniCqe.SIZE + Cqe.SIZE);
+            cq.ring().read(first + Math.max(i, 1), minis, i * MiniCqe.SIZE, Cqe.SIZE);
         }
         // What lies in the run's other entries could pass for a CQE on the next pass.
-        Cqe blank = new Cqe().allocate().opcode(CqeOpcode.INVALID);
         for (int i = 1; i < count; i++) {
             cq.ring().write(first + i, blank.owner(cq.ring().ownerAt(first + i)).buffer(), 0, Cqe.SIZE);
         }
         cq.skip(count - 1);
+    }
+
+    private Cqe expandNext() {
+        mini.wrap(minis, given++ * MiniCqe.SIZE);
+        expanded.byteCnt(mini.byteCnt())
+                .rssHashResult(format == MiniCqeFormat.HASH ? mini.rxHashResult() : 0)
+                .checkSum(format == MiniCqeFormat.HASH ? 0 : mini.checksum())
+                .wqeCounter(format == MiniCqeFormat.CSUM_STRIDX ? mini.stridx() : wqeCounter);
+        wqeCounter = Wrapping.to16(
+                wqeCounter + (striding ? parts.value(mini.byteCnt()).strides() : 1));
+        return expanded;
     }
 }

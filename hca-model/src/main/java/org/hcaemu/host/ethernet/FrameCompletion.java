@@ -1,21 +1,35 @@
 package org.hcaemu.host.ethernet;
 
+import java.util.Arrays;
+import org.agrona.ExpandableArrayBuffer;
 import org.hcaemu.host.HostException;
+import org.hcaemu.host.memory.HostBuffer;
 import org.hcaemu.prm.cq.Cqe;
 import org.hcaemu.prm.cq.CqeOpcode;
 import org.hcaemu.prm.cq.CqeSyndrome;
 import org.hcaemu.prm.cq.ErrorCqe;
 
-/** The completion of a sent WQE or of a received frame. It stays valid. */
+/** The completion of a sent WQE or of a received frame. It stays valid, unless it is given to a queue to fill again. */
 public final class FrameCompletion {
-    private final Cqe cqe;
-    private final byte[] bytes;
-    private final boolean compressed;
+    private final Cqe cqe = new Cqe().allocate();
+    private final ExpandableArrayBuffer frame = new ExpandableArrayBuffer(0);
+    private int length;
+    private boolean compressed;
 
-    FrameCompletion(Cqe source, byte[] bytes, boolean compressed) {
-        cqe = new Cqe().allocate().copy(source);
-        this.bytes = bytes;
-        this.compressed = compressed;
+    /** An empty one, for {@link RawQueue#poll(FrameCompletion)} and {@link RawQueue#await(FrameCompletion)} to fill. */
+    public FrameCompletion() {}
+
+    /** Starts again, with this CQE and no frame. */
+    void reset(Cqe source, boolean wasCompressed) {
+        cqe.copy(source);
+        length = 0;
+        compressed = wasCompressed;
+    }
+
+    void readFrame(HostBuffer from, long offset, int bytes) {
+        frame.checkLimit(bytes);
+        from.get(offset, frame, 0, bytes);
+        length = bytes;
     }
 
     static boolean isError(Cqe cqe) {
@@ -33,7 +47,22 @@ public final class FrameCompletion {
 
     /** A copy of the received frame; empty for a send or an error. */
     public byte[] bytes() {
-        return bytes.clone();
+        return Arrays.copyOf(frame.byteArray(), length);
+    }
+
+    /** The length of the received frame; 0 for a send or an error. */
+    public int length() {
+        return length;
+    }
+
+    /** Copies the received frame to the start of an array, and returns its length. */
+    public int copyTo(byte[] array) {
+        if (array.length < length) {
+            throw new IllegalArgumentException(
+                    "a frame of " + length + " bytes does not fit an array of " + array.length);
+        }
+        frame.getBytes(0, array, 0, length);
+        return length;
     }
 
     /** Whether it was rebuilt from a title and a mini CQE. The hash or the checksum is then zero. */

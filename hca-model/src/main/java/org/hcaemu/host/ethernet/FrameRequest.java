@@ -1,5 +1,6 @@
 package org.hcaemu.host.ethernet;
 
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 import org.agrona.MutableDirectBuffer;
@@ -7,23 +8,35 @@ import org.hcaemu.host.Checks;
 import org.hcaemu.prm.Internal;
 import org.hcaemu.prm.wqe.EthernetSegment;
 
-/** One send WQE, which is always signalled. The setters chain, and {@link #post} or {@link #queue} ends it. */
+/**
+ * One send WQE, which is always signalled. The setters chain, and {@link #post} or {@link #enqueue} ends it. Its queue
+ * then uses the object for a later request.
+ */
 public final class FrameRequest {
     private static final int MOST_INLINE = 512;
 
-    final List<byte[]> frames;
-    final boolean multiPacket;
+    final List<byte[]> frames = new ArrayList<>();
     final EthernetSegment segment = new EthernetSegment().allocate();
+    boolean multiPacket;
     int inlineHeader;
     boolean inlineData;
     Consumer<MutableDirectBuffer> edit = wqe -> {};
 
     private final RawSendQueue queue;
 
-    FrameRequest(RawSendQueue queue, List<byte[]> frames, boolean multiPacket) {
+    FrameRequest(RawSendQueue queue) {
         this.queue = queue;
-        this.frames = frames;
-        this.multiPacket = multiPacket;
+    }
+
+    /** Starts again, with no frame and no offload. */
+    FrameRequest start(boolean ofManyFrames) {
+        frames.clear();
+        segment.clear();
+        multiPacket = ofManyFrames;
+        inlineHeader = 0;
+        inlineData = false;
+        edit = wqe -> {};
+        return this;
     }
 
     /** The device computes the IPv4 header's checksum, and that of TCP or UDP. */

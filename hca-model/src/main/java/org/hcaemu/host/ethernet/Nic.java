@@ -4,12 +4,9 @@ import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.Set;
 import java.util.function.Predicate;
-import java.util.function.Supplier;
 import java.util.stream.LongStream;
 import org.hcaemu.host.Rollback;
-import org.hcaemu.host.WaitTimeoutException;
 import org.hcaemu.host.driver.Driver;
-import org.hcaemu.host.driver.InterruptLines;
 import org.hcaemu.host.verbs.ProtectionDomain;
 import org.hcaemu.host.verbs.RdmaDevice;
 import org.hcaemu.prm.Flyweight;
@@ -177,21 +174,5 @@ public final class Nic implements AutoCloseable {
 
     <T extends Flyweight<T>> T run(Flyweight<?> command, T output) {
         return driver().commands().execute(command, output);
-    }
-
-    /** Lets the world run until {@code poll} gives something. */
-    <T> T await(Supplier<@Nullable T> poll, String awaited, Supplier<String> reasonForStall) {
-        InterruptLines interrupts = driver().interrupts();
-        long timeout = RdmaDevice.DEFAULT_TIMEOUT.toNanos();
-        long deadline = interrupts.deadline(timeout);
-        for (boolean more = true; ; more = interrupts.advance(deadline)) {
-            T result = poll.get();
-            if (result != null) {
-                return result;
-            }
-            if (!more) {
-                throw new WaitTimeoutException(awaited, timeout, reasonForStall.get());
-            }
-        }
     }
 }

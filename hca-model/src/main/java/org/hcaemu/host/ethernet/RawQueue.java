@@ -1,6 +1,8 @@
 package org.hcaemu.host.ethernet;
 
 import org.hcaemu.host.Rollback;
+import org.hcaemu.host.WaitTimeoutException;
+import org.hcaemu.host.driver.InterruptLines;
 import org.hcaemu.host.memory.DoorbellRecord;
 import org.hcaemu.host.memory.HostBuffer;
 import org.hcaemu.host.memory.QueueMemory;
@@ -14,6 +16,11 @@ import org.jspecify.annotations.Nullable;
 
 /** An SQ or an RQ, with the CQ that it alone completes on. */
 public abstract class RawQueue extends NicObject {
+    private static final long TIMEOUT = RdmaDevice.DEFAULT_TIMEOUT.toNanos();
+
+    /** For the completions that the queue takes itself. */
+    final FrameCompletion taken = new FrameCompletion();
+
     RawQueue(Nic nic, NicObject.Kind kind) {
         super(nic, kind);
     }
@@ -25,11 +32,29 @@ public abstract class RawQueue extends NicObject {
     public abstract int state();
 
     /** Takes the next completion, or returns null. It does not wait, so it does not let the adapter run. */
-    public abstract @Nullable FrameCompletion poll();
+    public final @Nullable FrameCompletion poll() {
+        FrameCompletion completion = new FrameCompletion();
+        return poll(completion) ? completion : null;
+    }
+
+    /** As {@link #poll()} without allocating: fills in a completion of yours, or returns false. */
+    public abstract boolean poll(FrameCompletion into);
 
     /** Lets the world run until there is a completion, good or bad, for at most {@link RdmaDevice#DEFAULT_TIMEOUT}. */
     public final FrameCompletion await() {
-        return nic.await(this::poll, "completion of " + this, this::explainStall);
+        return await(new FrameCompletion());
+    }
+
+    /** As {@link #await()} without allocating: fills in a completion of yours, and returns it. */
+    public final FrameCompletion await(FrameCompletion into) {
+        InterruptLines interrupts = nic.driver().interrupts();
+        long deadline = interrupts.deadline(TIMEOUT);
+        for (boolean more = true; !poll(into); more = interrupts.advance(deadline)) {
+            if (!more) {
+                throw new WaitTimeoutException("completion of " + this, TIMEOUT, explainStall());
+            }
+        }
+        return into;
     }
 
     /** Says why there is no completion to take. */

@@ -18,7 +18,6 @@ import org.hcaemu.prm.ethernet.RqChange;
 import org.hcaemu.prm.ethernet.RqContext;
 import org.hcaemu.prm.ethernet.RqMemoryType;
 import org.hcaemu.trace.FrameDropped;
-import org.jspecify.annotations.Nullable;
 
 /** An RQ. Frames reach it through a {@link Tir} that a flow entry forwards to. */
 public final class RawReceiveQueue extends RawQueue {
@@ -67,7 +66,7 @@ public final class RawReceiveQueue extends RawQueue {
 
     /** Waits for the next frame, which must be good, and returns its bytes. */
     public byte[] receive() {
-        return await().check().bytes();
+        return await(taken).check().bytes();
     }
 
     /** Posts buffers to a queue that does not refill by itself. */
@@ -87,17 +86,15 @@ public final class RawReceiveQueue extends RawQueue {
 
     /** The filler CQEs of a striding queue are passed over. */
     @Override
-    public @Nullable FrameCompletion poll() {
+    public boolean poll(FrameCompletion into) {
         requireOpen();
+
         for (Cqe cqe = completions.next(); cqe != null; cqe = completions.next()) {
-            byte[] frame = buffers.take(cqe);
-            if (frame != null) {
-                nic.device.spin().polled(true);
-                return new FrameCompletion(cqe, frame, completions.lastWasCompressed());
+            if (buffers.take(cqe, completions.lastWasCompressed(), into)) {
+                return nic.device.spin().polled(true);
             }
         }
-        nic.device.spin().polled(false);
-        return null;
+        return nic.device.spin().polled(false);
     }
 
     @Internal
@@ -144,7 +141,7 @@ public final class RawReceiveQueue extends RawQueue {
     @Override
     void forgetWork() {
         for (Cqe cqe = completions.next(); cqe != null; cqe = completions.next()) {
-            buffers.take(cqe);
+            buffers.take(cqe, false, taken);
         }
         if (!shared) {
             buffers.restart();

@@ -1,9 +1,9 @@
 package org.hcaemu.host.ethernet;
 
-import java.util.Arrays;
 import java.util.List;
 import org.agrona.BitUtil;
 import org.agrona.ExpandableArrayBuffer;
+import org.agrona.concurrent.UnsafeBuffer;
 import org.hcaemu.host.Checks;
 import org.hcaemu.host.DoorbellStyle;
 import org.hcaemu.host.ExhaustedException;
@@ -50,6 +50,16 @@ public final class RawSendQueue extends RawQueue {
     private final SqProducer ring;
     private final DoorbellStyle doorbell;
     private final int tis;
+    private final ExpandableArrayBuffer wqe = new ExpandableArrayBuffer();
+    private final ControlSegment control = new ControlSegment().wrap(wqe, 0);
+    private final EthernetSegment ethernet = new EthernetSegment().wrap(wqe, ControlSegment.SIZE);
+    private final InlineSegment inline = new InlineSegment();
+    private final DataSegment pointer = new DataSegment();
+    private final UnsafeBuffer source = new UnsafeBuffer();
+
+    /** A request that has ended. */
+    private @Nullable FrameRequest spare;
+
     private long bytesWritten;
     private long bytesFreed;
 
@@ -88,18 +98,30 @@ public final class RawSendQueue extends RawQueue {
     public void send(byte[] frame) {
         frame(frame).post();
         while (ring.tail() != ring.head()) {
-            await().check();
+            await(taken).check();
         }
     }
 
     /** Starts a WQE for one frame, without its FCS. */
     public FrameRequest frame(byte[] frame) {
-        return new FrameRequest(this, List.of(frame), false);
+        FrameRequest request = request(false);
+        request.frames.add(frame);
+        return request;
     }
 
     /** Starts a multi-packet WQE, of at most 61 frames that share their offloads. */
     public FrameRequest frames(List<byte[]> frames) {
-        return new FrameRequest(this, List.copyOf(frames), true);
+        FrameRequest request = request(true);
+        for (int i = 0; i < frames.size(); i++) {
+            request.frames.add(frames.get(i));
+        }
+        return request;
+    }
+
+    private FrameRequest request(boolean multiPacket) {
+        FrameRequest request = spare == null ? new FrameRequest(this) : spare;
+        spare = null;
+        return request.start(multiPacket);
     }
 
     /** Announces the WQEs that were queued. */
@@ -113,15 +135,16 @@ public final class RawSendQueue extends RawQueue {
     }
 
     @Override
-    public @Nullable FrameCompletion poll() {
+    public boolean poll(FrameCompletion into) {
         requireOpen();
         CqConsumer completions = cq.completionRing();
         if (!nic.device.spin().polled(completions.next())) {
-            return null;
+            return false;
         }
         completions.updateCi();
         bytesFreed = ring.complete(completions.cqe().wqeCounter());
-        return new FrameCompletion(completions.cqe(), new byte[0], false);
+        into.reset(completions.cqe(), false);
+        return true;
     }
 
     @Internal
@@ -151,59 +174,71 @@ public final class RawSendQueue extends RawQueue {
 
     void write(FrameRequest request) {
         requireOpen();
-        long bytes = request.frames.stream().mapToLong(frame -> frame.length).sum();
+        long bytes = 0;
+        for (int i = 0; i < request.frames.size(); i++) {
+            bytes += request.frames.get(i).length;
+        }
         if (bytes > MOST_BYTES) {
             throw new IllegalArgumentException("a WQE carries at most " + MOST_BYTES + " bytes, not " + bytes);
         }
-        ExpandableArrayBuffer wqe = new ExpandableArrayBuffer();
-        EthernetSegment segment =
-                new EthernetSegment().wrap(wqe, ControlSegment.SIZE).copy(request.segment);
-        if (request.inlineHeader > 0) {
-            segment.inlineHeaderSize(request.inlineHeader);
-            wqe.putBytes(INLINE_HEADER, request.frames.get(0), 0, request.inlineHeader);
-        }
-        int size = BitUtil.align(INLINE_HEADER + request.inlineHeader, SqProducer.SEGMENT);
+        int size = writeHeader(request);
         long end = bytesWritten;
-        for (byte[] frame : request.frames) {
-            byte[] data = Arrays.copyOfRange(frame, request.inlineHeader, frame.length);
+        for (int i = 0; i < request.frames.size(); i++) {
+            byte[] frame = request.frames.get(i);
+            source.wrap(frame, request.inlineHeader, frame.length - request.inlineHeader);
             if (request.inlineData) {
-                Checks.within("an inline frame's length", data.length, 0, (MOST_SEGMENTS - 1) * SqProducer.SEGMENT);
-                new InlineSegment()
-                        .wrap(wqe, size)
-                        .clear()
-                        .inline(true)
-                        .byteCount(data.length)
-                        .data(data);
-                size += BitUtil.align(InlineSegment.SIZE + data.length, SqProducer.SEGMENT);
-            } else if (data.length > 0) {
-                end = store(data, end, new DataSegment().wrap(wqe, size));
+                size += writeInline(size);
+            } else if (source.capacity() > 0) {
+                end = store(end, pointer.wrap(wqe, size));
                 size += DataSegment.SIZE;
             }
         }
         int segments = Checks.within("a WQE's size in units of 16 bytes", size / SqProducer.SEGMENT, 1, MOST_SEGMENTS);
         requireRoom(ring.room() >= SqProducer.wqebbsFor(size), ring.ring().size(), "WQEBBs");
-        int plain = segment.mss() == 0 ? WqeOpcode.SEND : WqeOpcode.LSO;
-        new ControlSegment()
-                .wrap(wqe, 0)
-                .opcode(request.multiPacket ? WqeOpcode.ENHANCED_MPSW : plain)
+        int plain = ethernet.mss() == 0 ? WqeOpcode.SEND : WqeOpcode.LSO;
+        control.opcode(request.multiPacket ? WqeOpcode.ENHANCED_MPSW : plain)
                 .wqeIndex(ring.head())
                 .qpn(number())
                 .ds(segments)
                 .ce(CompletionMode.ALWAYS);
-        wqe.checkLimit(size);
+
         request.edit.accept(wqe);
         ring.write(wqe, 0, size, end);
         bytesWritten = end;
+        spare = request;
     }
 
-    /** Copies data to the buffer in one piece, at or after a position that never wraps, and returns its end. */
-    private long store(byte[] data, long position, DataSegment segment) {
-        long start =
-                position % BUFFER_BYTES + data.length > BUFFER_BYTES ? BitUtil.align(position, BUFFER_BYTES) : position;
-        requireRoom(start + data.length - bytesFreed <= BUFFER_BYTES, BUFFER_BYTES, "bytes of buffer");
-        memory.buffer.put(start % BUFFER_BYTES, data);
-        memory.describe(segment, start % BUFFER_BYTES, data.length);
-        return start + data.length;
+    /** Returns the WQE's size so far. */
+    private int writeHeader(FrameRequest request) {
+        int size = BitUtil.align(INLINE_HEADER + request.inlineHeader, SqProducer.SEGMENT);
+        wqe.setMemory(0, size, (byte) 0);
+        ethernet.copy(request.segment);
+        if (request.inlineHeader > 0) {
+            ethernet.inlineHeaderSize(request.inlineHeader);
+            wqe.putBytes(INLINE_HEADER, request.frames.get(0), 0, request.inlineHeader);
+        }
+        return size;
+    }
+
+    /** Puts the source in the WQE, and returns the room that it takes. */
+    private int writeInline(int offset) {
+        int length = Checks.within(
+                "an inline frame's length", source.capacity(), 0, (MOST_SEGMENTS - 1) * SqProducer.SEGMENT);
+        int size = BitUtil.align(InlineSegment.SIZE + length, SqProducer.SEGMENT);
+        wqe.setMemory(offset, size, (byte) 0);
+        inline.wrap(wqe, offset).inline(true).byteCount(length);
+        wqe.putBytes(offset + InlineSegment.SIZE, source, 0, length);
+        return size;
+    }
+
+    /** Copies the source to the buffer in one piece, at or after a position that never wraps, and returns its end. */
+    private long store(long position, DataSegment segment) {
+        int length = source.capacity();
+        long start = position % BUFFER_BYTES + length > BUFFER_BYTES ? BitUtil.align(position, BUFFER_BYTES) : position;
+        requireRoom(start + length - bytesFreed <= BUFFER_BYTES, BUFFER_BYTES, "bytes of buffer");
+        memory.buffer.put(start % BUFFER_BYTES, source, 0, length);
+        memory.describe(segment, start % BUFFER_BYTES, length);
+        return start + length;
     }
 
     private void requireRoom(boolean room, int limit, String unit) {

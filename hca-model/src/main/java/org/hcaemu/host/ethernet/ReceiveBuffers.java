@@ -1,8 +1,7 @@
 package org.hcaemu.host.ethernet;
 
-import java.util.ArrayDeque;
-import java.util.Deque;
 import java.util.stream.IntStream;
+import org.agrona.collections.IntArrayQueue;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.hcaemu.host.Checks;
 import org.hcaemu.host.Rollback;
@@ -17,7 +16,6 @@ import org.hcaemu.prm.wqe.DataSegment;
 import org.hcaemu.prm.wqe.NextSegment;
 import org.hcaemu.prm.wqe.WorkQueue;
 import org.hcaemu.prm.wqe.WqType;
-import org.jspecify.annotations.Nullable;
 
 /** The ring of an RQ or an RMP, and the buffers that its WQEs point to. */
 final class ReceiveBuffers {
@@ -35,10 +33,14 @@ final class ReceiveBuffers {
     private final boolean linked;
     private final boolean refills;
     private final int listOffset;
-    private final Deque<Integer> free = new ArrayDeque<>();
+    private final IntArrayQueue free = new IntArrayQueue();
 
     /** The buffers that are posted to a striding queue, which uses them one after the other. */
-    private final Deque<Integer> striding = new ArrayDeque<>();
+    private final IntArrayQueue striding = new IntArrayQueue();
+
+    private final UnsafeBuffer wqe;
+    private final DataSegment segment = new DataSegment();
+    private final StrideByteCount parts = new StrideByteCount().allocate();
 
     private RqProducer ring;
 
@@ -59,6 +61,7 @@ final class ReceiveBuffers {
         memory = new FrameMemory(nic, start(count), options.reservedLkey, rollback);
         Ring entries = RawQueue.newRing(
                 nic, linked ? count + 1 : count, Ring.logOf(listOffset + pieces * DataSegment.SIZE), rollback);
+        wqe = new UnsafeBuffer(new byte[entries.stride()]);
         ring = emptyRing(entries, rollback.add(nic.driver().doorbellPages().allocate()), linked);
         IntStream.range(0, count).forEach(free::add);
     }
@@ -107,9 +110,8 @@ final class ReceiveBuffers {
     void post(int buffers) {
         Checks.within("the buffers to post", buffers, 0, free.size());
         for (int i = 0; i < buffers; i++) {
-            int buffer = free.remove();
-            UnsafeBuffer wqe = new UnsafeBuffer(new byte[ring.ring().stride()]);
-            DataSegment segment = new DataSegment();
+            int buffer = free.pollInt();
+            wqe.setMemory(0, wqe.capacity(), (byte) 0);
             for (int piece = 0; piece < pieces; piece++) {
                 int from = size * piece / pieces;
                 segment.wrap(wqe, listOffset + piece * DataSegment.SIZE);
@@ -120,37 +122,43 @@ final class ReceiveBuffers {
             }
             ring.write(wqe, buffer);
             if (isStriding()) {
-                striding.add(buffer);
+                striding.addInt(buffer);
             }
         }
         ring.storeRecord();
     }
 
-    /** Reads the frame of a CQE, and frees its WQE if that is used up. A filler has no frame. */
-    byte @Nullable [] take(Cqe cqe) {
+    /** Fills in a CQE and its frame, and frees its WQE if that is used up. Returns false for a filler, which has neither. */
+    boolean take(Cqe cqe, boolean compressed, FrameCompletion into) {
         if (!isStriding()) {
             int buffer = (int) ring.complete(cqe.wqeCounter());
-            byte[] frame = read(cqe, start(buffer), (int) cqe.byteCnt());
+            read(cqe, compressed, start(buffer), (int) cqe.byteCnt(), into);
             recycle(cqe, buffer);
-            return frame;
+            return true;
         }
-        StrideByteCount parts = new StrideByteCount().allocate().value(cqe.byteCnt());
-        long offset = start(striding.element()) + (long) cqe.wqeCounter() * strideSize + shift;
-        byte[] frame = read(cqe, offset, parts.bytes());
+        parts.value(cqe.byteCnt());
+        boolean completes = !parts.filler() || FrameCompletion.isError(cqe);
+        if (completes) {
+            long offset = start(striding.peekInt()) + (long) cqe.wqeCounter() * strideSize + shift;
+            read(cqe, compressed, offset, parts.bytes(), into);
+        }
         if (parts.filler() || cqe.wqeCounter() + parts.strides() == strides()) {
             ring.complete(cqe.wqeId());
-            recycle(cqe, striding.remove());
+            recycle(cqe, striding.pollInt());
         }
-        return parts.filler() && !FrameCompletion.isError(cqe) ? null : frame;
+        return completes;
     }
 
-    private byte[] read(Cqe cqe, long offset, int length) {
-        return FrameCompletion.isError(cqe) || length == 0 ? new byte[0] : memory.buffer.get(offset, length);
+    private void read(Cqe cqe, boolean compressed, long offset, int length, FrameCompletion into) {
+        into.reset(cqe, compressed);
+        if (into.succeeded() && length > 0) {
+            into.readFrame(memory.buffer, offset, length);
+        }
     }
 
     /** A buffer that was flushed is not posted again, or the flushing would never end. */
     private void recycle(Cqe cqe, int buffer) {
-        free.add(buffer);
+        free.addInt(buffer);
         if (FrameCompletion.syndromeOf(cqe) != CqeSyndrome.WR_FLUSH_ERR) {
             fill();
         }
