@@ -11,13 +11,16 @@ import java.util.stream.Stream;
 public final class Bench {
     private static final String SMALL_WRITE = "OperationBenchmark.smallWrite";
 
+    private static final String COPY = "BaselineBenchmark.copy";
     private static final String FRAME = "FrameBenchmark.smallFrame";
 
     private record Row(String name, String target, ToDoubleFunction<Measurements> figure) {}
 
     private static final List<Row> ROWS = List.of(
             ratio("small_write_vs_ring", "<= 6", SMALL_WRITE, "BaselineBenchmark.ringWriteAndRead"),
-            ratio("large_write_vs_copy", ">= 0.6", "BaselineBenchmark.copy", "OperationBenchmark.largeWrite"),
+            ratio("large_write_vs_copy", ">= 0.8", COPY, "OperationBenchmark.largeWrite"),
+            ratio("large_read_vs_copy", ">= 0.8", COPY, "OperationBenchmark.largeRead"),
+            ratio("shaped_write_vs_copy", ">= 0.3", COPY, "OperationBenchmark.largeWriteShaped"),
             ratio("flyweight_vs_raw", "<= 1.1", "FlyweightBenchmark.flyweight", "FlyweightBenchmark.byHand"),
             new Row("bytes_per_op", "< 1", run -> Stream.of(
                             SMALL_WRITE, "OperationBenchmark.smallSend", "OperationBenchmark.smallRead", FRAME)
@@ -25,13 +28,17 @@ public final class Bench {
                     .max()
                     .orElseThrow()),
             ratio("idle_qps_slowdown", "<= 1.2", "OperationBenchmark.smallWriteAmongIdle", SMALL_WRITE),
-            ratio("checks_slowdown", "<= 3", "OperationBenchmark.smallWriteChecked", SMALL_WRITE),
-            new Row("testbed_ms", "<= 2", run -> run.nanos("ScaleBenchmark.testbed") / 1e6),
+            ratio("checks_slowdown", "<= 2", "OperationBenchmark.smallWriteChecked", SMALL_WRITE),
+            new Row("testbed_ms", "<= 0.2", run -> run.nanos("ScaleBenchmark.testbed") / 1e6),
             new Row("idle_qp_bytes", "< 2048", run -> Footprint.idleQpBytes()),
             new Row("sparse_64gib_region_mib", "its page list", run -> Footprint.sparseRegionMib()),
-            ratio("hosts_x10", "<= 12", "ScaleBenchmark.hosts200", "ScaleBenchmark.hosts20"),
-            ratio("qps_x10", "<= 12", "ScaleBenchmark.qps10000", "ScaleBenchmark.qps1000"),
-            ratio("messages_x10", "<= 12", "ScaleBenchmark.messages1000000", "ScaleBenchmark.messages100000"),
+            tenfold("hosts_x10", "ScaleBenchmark.hosts"),
+            tenfold("qps_x10", "ScaleBenchmark.qps"),
+            tenfold("messages_x10", "ScaleBenchmark.messages"),
+            tenfold("failed_qps_x10", "ScaleBenchmark.failedQps"),
+            tenfold("spent_faults_x10", "ScaleBenchmark.spentFaults"),
+            tenfold("multicast_qps_x10", "ScaleBenchmark.multicastQps"),
+            tenfold("unpolled_cqes_x10", "ScaleBenchmark.unpolledCqes"),
             ratio("flow_entries_slowdown", "about 1", "FrameBenchmark.smallFrameAmongManyEntries", FRAME),
             new Row(
                     "cache_lookup_x100",
@@ -42,6 +49,10 @@ public final class Bench {
 
     private static Row ratio(String name, String target, String over, String under) {
         return new Row(name, target, run -> run.nanos(over) / run.nanos(under));
+    }
+
+    private static Row tenfold(String name, String benchmark) {
+        return new Row(name, "<= 12", run -> run.nanos(benchmark, 1) / run.nanos(benchmark, 0));
     }
 
     public static void main(String[] args) {
@@ -56,7 +67,7 @@ public final class Bench {
         List<Row> rows = ROWS.stream()
                 .filter(row -> chosen.isEmpty() || chosen.contains(row.name()))
                 .toList();
-        // A neighbour may be busy for longer than one benchmark takes, so each gets a second chance.
+        // A neighbour may be busy for longer than one benchmark takes, so each is run at two times.
         rows.forEach(row -> row.figure().applyAsDouble(run));
         run.startRound();
         StringJoiner out = json ? new StringJoiner(", ", "{", "}") : new StringJoiner("\n");

@@ -57,6 +57,11 @@ final class Connection implements AutoCloseable {
         expect(sendCq, id);
     }
 
+    void read(int bytes, long id) {
+        sender.read(remote, 0).into(local, 0, bytes).id(id).signalled().post();
+        expect(sendCq, id);
+    }
+
     void expect(CompletionQueue cq, long id) {
         if (cq.await(completion).check().id() != id) {
             throw new IllegalStateException("the completion is not that of request " + id);
@@ -81,7 +86,7 @@ final class Connection implements AutoCloseable {
         }
     }
 
-    /** Adds this many connected QPs, and as many keys, to each host. */
+    /** Adds this many connected QPs, and as many keys, to each host. Every tenth QP has failed. */
     void addIdle(int count) {
         MemoryRegion[] regions = {local, far};
         CompletionQueue[] cqs = {sendCq, receiveCq};
@@ -92,6 +97,10 @@ final class Connection implements AutoCloseable {
                 regions[side].domain().register(regions[side].buffer(), Access.ALL);
             }
             pair[0].connect(pair[1]);
+            if (i % 10 == 0) {
+                pair[0].toError();
+                pair[1].toError();
+            }
         }
     }
 

@@ -1,5 +1,6 @@
 package org.hcaemu.bench;
 
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -21,26 +22,35 @@ final class Measurements {
     private static final String[] HEAP = {"-Xms2g", "-Xmx2g", "-XX:+AlwaysPreTouch", "-XX:+UseParallelGC"};
 
     private final Map<String, List<RunResult>> results = new HashMap<>();
-    private final Map<String, Double> fastest = new HashMap<>();
+    private final Map<String, List<Double>> times = new HashMap<>();
 
-    /** From now on each benchmark is run again. Its time is that of its best round. */
+    /** From now on each benchmark is run again. Its time comes from the iterations of all rounds. */
     void startRound() {
         results.clear();
     }
 
-    /**
-     * The fastest iteration's nanoseconds for one operation. A busy neighbour only adds time, and adds more to code
-     * than to a copy, so ratios of medians move with the neighbour.
-     */
+    /** The nanoseconds for one operation, in the median iteration. */
     double nanos(String benchmark) {
         return nanos(benchmark, 0);
     }
 
     /** The same for a benchmark with a parameter, by the place of its value. */
     double nanos(String benchmark, int value) {
-        double nanos =
-                run(benchmark).get(value).getPrimaryResult().getStatistics().getMin();
-        return fastest.merge(benchmark + value, nanos, Math::min);
+        run(benchmark);
+        return median(times.get(benchmark + value));
+    }
+
+    private static double median(List<Double> values) {
+        List<Double> sorted = values.stream().sorted().toList();
+        return (sorted.get((sorted.size() - 1) / 2) + sorted.get(sorted.size() / 2)) / 2;
+    }
+
+    private void note(String key, RunResult result) {
+        List<Double> round = result.getAggregatedResult().getIterationResults().stream()
+                .map(iteration -> iteration.getPrimaryResult().getScore())
+                .toList();
+        times.computeIfAbsent(key, first -> new ArrayList<>()).addAll(round);
+        System.err.printf(Locale.ROOT, "%.1f ns ", median(round));
     }
 
     /** The bytes allocated for one operation. */
@@ -73,10 +83,9 @@ final class Measurements {
                                 .verbosity(VerboseMode.SILENT)
                                 .build())
                         .run());
-                found.forEach(result -> System.err.printf(
-                        Locale.ROOT,
-                        "%.1f ns ",
-                        result.getPrimaryResult().getStatistics().getMin()));
+                for (int value = 0; value < found.size(); value++) {
+                    note(name + value, found.get(value));
+                }
                 System.err.println();
                 return found;
             } catch (RunnerException e) {

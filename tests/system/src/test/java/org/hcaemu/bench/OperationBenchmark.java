@@ -1,5 +1,6 @@
 package org.hcaemu.bench;
 
+import java.time.Duration;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.Level;
 import org.openjdk.jmh.annotations.Scope;
@@ -21,14 +22,15 @@ public class OperationBenchmark {
     @Setup
     public void connect(BenchmarkParams params) {
         String name = params.getBenchmark();
-        connection = new Connection(name.endsWith("largeWrite") ? LARGE : SMALL, name.endsWith("Checked"));
+        connection = new Connection(name.contains(".large") ? LARGE : SMALL, name.endsWith("Checked"));
         if (name.endsWith("AmongIdle")) {
             connection.addIdle(IDLE);
         }
-        // The operations allocate nothing, so the objects would stay strewn among the garbage of the set-up, as they
-        // do in no program that runs for long.
-        connection.scramble();
-        System.gc();
+        if (name.endsWith("Shaped")) {
+            connection.testbed.hosts().forEach(host -> host.link()
+                    .rate(100_000_000_000L)
+                    .delay(Duration.ofNanos(1000)));
+        }
     }
 
     @Setup(Level.Iteration)
@@ -62,15 +64,18 @@ public class OperationBenchmark {
     }
 
     @Benchmark
+    public void largeWriteShaped() {
+        connection.write(LARGE, ++id);
+    }
+
+    @Benchmark
     public void smallRead() {
-        connection
-                .sender
-                .read(connection.remote, 0)
-                .into(connection.local, 0, SMALL)
-                .id(++id)
-                .signalled()
-                .post();
-        connection.expect(connection.sendCq, id);
+        connection.read(SMALL, ++id);
+    }
+
+    @Benchmark
+    public void largeRead() {
+        connection.read(LARGE, ++id);
     }
 
     @Benchmark

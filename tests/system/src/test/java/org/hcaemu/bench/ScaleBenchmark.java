@@ -2,62 +2,135 @@ package org.hcaemu.bench;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
+import org.hcaemu.fabric.Fault;
+import org.hcaemu.fabric.Link;
 import org.hcaemu.host.verbs.Access;
 import org.hcaemu.host.verbs.CompletionQueue;
+import org.hcaemu.host.verbs.Gid;
 import org.hcaemu.host.verbs.MemoryRegion;
 import org.hcaemu.host.verbs.ProtectionDomain;
+import org.hcaemu.host.verbs.QpOptions;
+import org.hcaemu.host.verbs.QpType;
 import org.hcaemu.host.verbs.QueuePair;
 import org.hcaemu.host.verbs.WorkCompletion;
 import org.hcaemu.testbed.Testbed;
+import org.hcaemu.trace.FrameFaulted;
 import org.openjdk.jmh.annotations.Benchmark;
+import org.openjdk.jmh.annotations.Param;
 import org.openjdk.jmh.annotations.Scope;
 import org.openjdk.jmh.annotations.State;
 
-/** A whole run, from an empty testbed to the last verified completion, at two sizes of each kind. */
+/** A whole run, from an empty testbed to a closed one, at two sizes of each kind. */
 @State(Scope.Thread)
 public class ScaleBenchmark {
     private static final int BYTES = OperationBenchmark.SMALL;
+    private static final int MANY = 1000;
+
+    /** 239.0.0.0. */
+    private static final int MULTICAST = 0xef000000;
+
+    /** The factor on a run's size. */
+    @State(Scope.Thread)
+    public static class Size {
+        @Param({"1", "10"})
+        public int times;
+    }
 
     /** What a property test pays for each try. */
     @Benchmark
     public void testbed() {
-        messages(1);
+        writeAfter(connection -> {}, 1);
     }
 
     @Benchmark
-    public void hosts20() {
-        run(20, 1);
+    public void hosts(Size size) {
+        try (Testbed testbed = new Testbed()) {
+            run(testbed, 20 * size.times, 1);
+        }
     }
 
     @Benchmark
-    public void hosts200() {
-        run(200, 1);
+    public void qps(Size size) {
+        try (Testbed testbed = new Testbed()) {
+            run(testbed, 2, 500 * size.times);
+        }
     }
 
     @Benchmark
-    public void qps1000() {
-        run(2, 500);
+    public void messages(Size size) {
+        writeAfter(connection -> {}, 100_000 * size.times);
     }
 
     @Benchmark
-    public void qps10000() {
-        run(2, 5000);
+    public void failedQps(Size size) {
+        int count = MANY * size.times;
+        writeAfter(
+                connection -> {
+                    for (int i = 0; i < count; i++) {
+                        connection.local.domain().createQp(connection.sendCq).toError();
+                    }
+                },
+                10 * count);
     }
 
+    /** Each fault drops one WRITE, which is then sent again. */
     @Benchmark
-    public void messages100000() {
-        messages(100_000);
+    public void spentFaults(Size size) {
+        int count = MANY * size.times;
+        writeAfter(
+                connection -> {
+                    Link link = connection.alice.link();
+                    for (int i = 0; i < count; i++) {
+                        link.inject(Fault.drop().nth(1));
+                        connection.write(BYTES, i);
+                    }
+                    if (link.count(FrameFaulted.Fate.DROPPED) != count) {
+                        throw new IllegalStateException("not every fault has struck");
+                    }
+                },
+                10 * count);
     }
 
+    /** Each QP is still in a group of its own when it is destroyed. */
     @Benchmark
-    public void messages1000000() {
-        messages(1_000_000);
+    public void multicastQps(Size size) {
+        writeAfter(
+                connection -> {
+                    for (int i = 0; i < MANY * size.times; i++) {
+                        QueuePair qp = connection.local.domain().createQp(new QpOptions(QpType.UD, connection.sendCq));
+                        qp.activate();
+                        qp.join(Gid.ipv4(MULTICAST + i));
+                    }
+                },
+                1);
     }
 
-    private static void messages(int count) {
+    /** Each QP has a CQE in one CQ, which nobody polls. */
+    @Benchmark
+    public void unpolledCqes(Size size) {
+        int count = MANY * size.times;
+        writeAfter(
+                connection -> {
+                    CompletionQueue cq = connection.alice.device().createCq(count);
+                    for (int i = 0; i < count; i++) {
+                        QueuePair qp = connection.local.domain().createQp(cq);
+                        qp.connect(connection.far.domain().createQp(connection.receiveCq));
+                        qp.nop().signalled().post();
+                    }
+                    connection.testbed.runUntilIdle();
+                    if (cq.query().producerCounter() != count) {
+                        throw new IllegalStateException("not every QP has a CQE");
+                    }
+                },
+                1);
+    }
+
+    private static void writeAfter(Consumer<Connection> preparation, int writes) {
         try (Connection connection = new Connection(BYTES, false)) {
+            preparation.accept(connection);
             connection.scramble();
-            for (int i = 0; i < count; i++) {
+            for (int i = 0; i < writes; i++) {
                 connection.write(BYTES, i);
             }
             connection.verify();
@@ -65,8 +138,7 @@ public class ScaleBenchmark {
     }
 
     /** Hosts in pairs; each connection carries one WRITE, and all are in flight at once. */
-    private static void run(int hosts, int connectionsPerPair) {
-        Testbed testbed = new Testbed();
+    private static void run(Testbed testbed, int hosts, int connectionsPerPair) {
         List<CompletionQueue> cqs = new ArrayList<>();
         List<MemoryRegion> targets = new ArrayList<>();
         List<Runnable> posts = new ArrayList<>();
