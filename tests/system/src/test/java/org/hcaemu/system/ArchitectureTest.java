@@ -80,10 +80,12 @@ class ArchitectureTest {
                 .check(MAIN);
     }
 
+    /** The layouts come from one schema, whose structures nest across topics and whose index lists them all. */
     @Test
-    void theCommandsPackagesHaveNoCycles() {
+    void noPackagesFormACycle() {
         slices().matching("org.hcaemu.(**)")
-                .that(describe("of the command", slice -> slice.getNamePart(1).startsWith("cli")))
+                .that(describe(
+                        "not of the layouts", slice -> !slice.getNamePart(1).startsWith("prm")))
                 .should()
                 .beFreeOfCycles()
                 .check(MAIN);
