@@ -33,7 +33,7 @@ public final class Rack implements Steppable, NanoClock {
         scheduler = new HostScheduler(clock, passTimeTo, fabric);
     }
 
-    /** An empty rack whose time starts at 0, and passes only in its own calls. The seed is that of the links' faults. */
+    /** An empty rack whose time starts at 0, and passes only in its own calls. The seed decides the links' faults. */
     public static Rack inVirtualTime(long seed) {
         VirtualClock clock = new VirtualClock();
         return new Rack(clock, clock::advanceTo, false, seed, new Trace(clock));
@@ -45,7 +45,7 @@ public final class Rack implements Steppable, NanoClock {
         return new Rack(clock, clock::advanceTo, false, seed, trace);
     }
 
-    /** An empty rack whose time starts at 0 and follows the wall's clock, so that a call which lets time pass sleeps. */
+    /** An empty rack whose time starts at 0 and follows the wall's clock. A call that lets time pass sleeps. */
     public static Rack inRealTime(long seed, NanoClock wall) {
         long start = wall.nanoTime();
         NanoClock clock = () -> wall.nanoTime() - start;
@@ -65,7 +65,8 @@ public final class Rack implements Steppable, NanoClock {
 
     /** The same for an adapter that reaches its RAM by another way than the driver does, such as through an IOMMU. */
     public Machine add(String name, AdapterConfig config, Memory ram, Memory dma) {
-        Machine machine = new Machine(name, config, ram, dma, scheduler, trace.from(name));
+        Machine machine =
+                new Machine(name, realTime ? config.withWallClock() : config, ram, dma, scheduler, trace.from(name));
         scheduler.add(machine);
         return machine;
     }

@@ -204,8 +204,8 @@ public final class CqConsumer {
     }
 
     /**
-     * Removes the waiting CQEs of a QP, and shows each to an action. The others keep their order, and the device has the
-     * room at once. Where many wait they stay out of the ring, so that closing all QPs copies each CQE only once.
+     * Removes the waiting CQEs of a QP, and shows each to an action. The others keep their order, and the device has
+     * the room at once. Where many wait they stay out of the ring, so that closing all QPs copies each CQE only once.
      */
     public void discard(int qpn, Consumer<Cqe> action) {
         if (isCollapsed()) {

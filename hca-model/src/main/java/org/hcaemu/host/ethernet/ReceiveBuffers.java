@@ -128,7 +128,7 @@ final class ReceiveBuffers {
         ring.storeRecord();
     }
 
-    /** Fills in a CQE and its frame, and frees its WQE if that is used up. Returns false for a filler, which has neither. */
+    /** Fills in a CQE and its frame, and frees its WQE if that is used up. Returns false for a filler. */
     boolean take(Cqe cqe, boolean compressed, FrameCompletion into) {
         if (!isStriding()) {
             int buffer = (int) ring.complete(cqe.wqeCounter());
