@@ -513,3 +513,185 @@ title: none | a probe for bonded ports
 hosts: [a]
 steps:
   - command: {hex: "08420000 00000000 00000000 00000000", output_length: 64, status: bad_op_err}
+---
+title: none | the receiving end of XRC has no PSN to send with
+hosts:
+  a: {qps: {qp: {type: xrc_send}}}
+  b: {xrcds: {x: }, cqs: {cq: }, srqs: {s: {xrcd: x, cq: cq}}, qps: {qp: {type: xrc_receive, xrcd: x}}}
+steps:
+  - connect: {ends: [a, b], psn: 0x7777}
+  - post_recv: {srq: b.s}
+  - post_send: {qp: a, srq: b.s, text: over}
+  - poll: a
+---
+title: wqe-malformed | xlt_octowords is 6 and must be a multiple of 4
+hosts:
+  a: {keys: {k: {type: fast}}}
+steps:
+  - connect: a
+  - post_register: {qp: a, key: k, of: a.buffer, announce: none}
+  - overwrite: {at: a.sq, entry: 0, offset: 16, as: umr_control_segment, fields: {xlt_octowords: 6}}
+  - ring_doorbell: a
+  - poll: {cq: a, status: local_qp_op_err}
+---
+title: wqe-malformed | LSO
+hosts: [a]
+steps:
+  - connect: a
+  - post_wqe: {qp: a, segments: [control_segment: {opcode: lso, ce: always}]}
+  - poll: {cq: a, status: local_qp_op_err}
+---
+title: wqe-malformed | its data has 4 bytes
+hosts: [a]
+steps:
+  - connect: a
+  - post_wqe:
+      qp: a
+      segments:
+        - control_segment: {opcode: atomic_fa, ce: always}
+        - remote_address_segment: {raddr: $a.buffer.address, rkey: $a.buffer.key}
+        - atomic_segment: {swap_add: 1}
+        - data_segment: {addr: $a.buffer.address, lkey: $a.buffer.key, byte_count: 4}
+  - poll: {cq: a, status: local_length_err}
+---
+title: wqe-malformed | opmod is 7, and must be 0 on SEND
+hosts: [a]
+steps:
+  - connect: a
+  - post_recv: a
+  - post_send: {qp: a, length: 9, announce: none}
+  - overwrite: {at: a.sq, entry: 0, fields: {opmod: 7}}
+  - ring_doorbell: a
+  - poll: {cq: a, count: 2}
+---
+title: wqe-malformed | the RDMA_READ has no remote address segment
+hosts: [a]
+steps:
+  - connect: a
+  - post_wqe:
+      qp: a
+      segments:
+        - control_segment: {opcode: rdma_read, ce: always}
+        - data_segment: {addr: $a.buffer.address + 100, lkey: $a.buffer.key, byte_count: 300}
+  - poll: a
+---
+title: wqe-malformed | where that belongs lies an inline segment of 5 bytes
+hosts: [a]
+steps:
+  - connect: a
+  - post_send: {qp: a, inline: true, text: short, announce: none}
+  - overwrite: {at: a.sq, entry: 0, fields: {opcode: rdma_write}}
+  - ring_doorbell: {qp: a, entry: 0}
+  - poll: a
+---
+title: none | a WRITE of no bytes
+hosts: [a]
+steps:
+  - connect: a
+  - post_write: {qp: a, to: a, length: 0}
+  - poll: a
+---
+title: none | an empty message where the last pass left a data segment
+hosts:
+  a: {qps: {qp: {sq_entries: 2}}}
+steps:
+  - connect: a
+  - post_write: {qp: a, to: a, length: 128, count: 2}
+  - poll: {cq: a, count: 2}
+  - post_write: {qp: a, to: a, length: 0}
+  - post_write: {qp: a, to: a, length: 128, announce: none}
+  - overwrite: {at: a.sq, entry: 1, offset: 32, hex: "80000000"}
+  - ring_doorbell: a
+  - poll: {cq: a, count: 2}
+---
+title: byte-order | byte_count 0x80000000 is 128 swapped
+hosts: [a]
+steps:
+  - connect: a
+  - post_write: {qp: a, to: a, length: 128, announce: none}
+  - overwrite: {at: a.sq, entry: 0, offset: 32, hex: "80000000"}
+  - ring_doorbell: a
+  - poll: a
+---
+title: wqe-wrap-or-size | ds is 4, and its 100 inline bytes need 9
+hosts: [a]
+steps:
+  - connect: a
+  - post_write: {qp: a, to: a, inline: true, length: 100, announce: none}
+  - overwrite: {at: a.sq, entry: 0, fields: {ds: 4}}
+  - ring_doorbell: {qp: a, entry: 0}
+  - poll: {cq: a, status: any}
+---
+title: wqe-wrap-or-size | ds is 2, which leaves out the segment of 6 bytes
+hosts: [a]
+steps:
+  - connect: a
+  - post_write: {qp: a, to: a, inline: true, text: unsent, announce: none}
+  - overwrite: {at: a.sq, entry: 0, fields: {ds: 2}}
+  - ring_doorbell: {qp: a, entry: 0}
+  - poll: a
+---
+title: cq-arm-stale | cmd_sn 0, which is two events old
+hosts: [a]
+steps:
+  - connect: a
+  - repeat: {times: 2, steps: [arm: a, post_nop: a, wait_event: a, poll: a]}
+  - arm: {cq: a, sequence: 0}
+---
+title: none | a driver that counts its requests
+hosts: [a]
+steps:
+  - connect: a
+  - repeat: {times: 1, steps: [arm: a, post_nop: a, wait_event: a, poll: a]}
+  - arm: {cq: a, sequence: 1}
+  - arm: {cq: a, sequence: 2}
+  - arm: {cq: a, sequence: 3}
+---
+title: none | a completion that slips in before the arming, and is polled after it
+hosts: [a]
+steps:
+  - connect: a
+  - post_nop: a
+  - arm: a
+  - poll: a
+---
+title: post-after-error | 2 WQEBB(s) were posted after its WQE 1 had completed with TRANSPORT_RETRY_EXC_ERR
+hosts:
+  a: {cqs: {cq: {entries: 1, collapsed: true}}}
+  b:
+steps:
+  - connect: [a, b]
+  - post_nop: a
+  - poll: a
+  - link: {host: b, up: false}
+  - post_write: {qp: a, to: b, length: 8}
+  - wait: 3s
+  - post_nop: {qp: a, count: 2}
+---
+title: none | posts that follow an error which is polled in its turn
+hosts: [a, b]
+steps:
+  - connect: [a, b]
+  - link: {host: b, up: false}
+  - post_write: {qp: a, to: b, length: 8}
+  - wait: 3s
+  - post_nop: {qp: a, count: 2}
+  - poll: {cq: a, status: transport_retry_exc_err}
+---
+title: none | posts that came before an error which is never polled
+hosts: [a, b]
+steps:
+  - connect: [a, b]
+  - link: {host: b, up: false}
+  - post_write: {qp: a, to: b, length: 8, count: 3}
+  - wait: 3s
+---
+title: none | a drain, which fails the QP and then posts
+hosts: [a, b]
+steps:
+  - connect: [a, b]
+  - link: {host: b, up: false}
+  - post_write: {qp: a, to: b, length: 8}
+  - wait: 3s
+  - command: {host: a, name: 2ERR_QP, input: {qpn: $a.qp.number}}
+  - post_nop: a

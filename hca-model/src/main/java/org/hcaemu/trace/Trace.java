@@ -73,6 +73,12 @@ public final class Trace {
         CloseHelper.closeAll(audience.outputs);
     }
 
+    /** The time that an event would have now. */
+    @Internal
+    public long nanoTime() {
+        return clock.nanoTime();
+    }
+
     public boolean wants(Topic topic) {
         return (audience.topics & topic.bit) != 0;
     }

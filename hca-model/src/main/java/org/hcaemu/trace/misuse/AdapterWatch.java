@@ -11,6 +11,7 @@ import org.hcaemu.prm.cq.CreateCqOut;
 import org.hcaemu.prm.cq.ErrorCqe;
 import org.hcaemu.prm.eq.Eqe;
 import org.hcaemu.prm.eq.EventType;
+import org.hcaemu.prm.qp.Qp2errIn;
 import org.hcaemu.trace.BlueFlameWritten;
 import org.hcaemu.trace.CommandExecuted;
 import org.hcaemu.trace.CommandNotDelivered;
@@ -129,6 +130,9 @@ final class AdapterWatch {
         WatchedCq cq = queues.cq(written.cqn());
         if (cq != null) {
             cq.onCqe(written);
+            if (WatchedCq.isError(witness.cqe(written))) {
+                Optional.ofNullable(queues.send(written.cqe().qpn())).ifPresent(queue -> queue.onError(cq, written));
+            }
         }
         if (witness.cqe(written).opcode() == CqeOpcode.REQ_ERR) {
             Cqe cqe = written.cqe();
@@ -144,11 +148,15 @@ final class AdapterWatch {
         }
         connections.onCommand(executed);
         keys.onCommand(executed);
-        if (executed.opcode() == CreateCqIn.OPCODE
-                && CommandRules.input(executed, new CreateCqIn()).cqContext().cc()) {
+        if (executed.opcode() == CreateCqIn.OPCODE) {
             Optional.ofNullable(queues.cq(
                             CommandRules.output(executed, new CreateCqOut()).cqn()))
-                    .ifPresent(WatchedCq::collapse);
+                    .ifPresent(cq -> cq.describe(
+                            CommandRules.input(executed, new CreateCqIn()).cqContext()));
+        } else if (executed.opcode() == Qp2errIn.OPCODE) {
+            Optional.ofNullable(queues.send(
+                            CommandRules.input(executed, new Qp2errIn()).qpn()))
+                    .ifPresent(WatchedSendQueue::onDrain);
         }
     }
 
@@ -181,7 +189,7 @@ final class AdapterWatch {
         switch (created.kind()) {
             case CQ -> queues.add(new WatchedCq(witness, created));
             case EQ -> eqConsumers.put(created.number(), 0);
-            case SEND, ETHERNET_SEND -> queues.add(new WatchedSendQueue(witness, created, payloads));
+            case SEND, ETHERNET_SEND -> queues.add(new WatchedSendQueue(witness, created, payloads, keys));
             default -> queues.add(new WatchedReceiveQueue(witness, created));
         }
     }

@@ -25,7 +25,7 @@ final class ConnectionEnd {
     /** The QP's context, as of its last step towards RTS. */
     List<Event.Part> context;
 
-    /** -1 until the QP is ready to send. */
+    /** -1 until the QP is ready to send, and for ever if it has no send queue, as at the receiving end of XRC. */
     int firstSendPsn = -1;
 
     boolean hasSent;

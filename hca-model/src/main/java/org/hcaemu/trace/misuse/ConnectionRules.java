@@ -76,7 +76,7 @@ final class ConnectionRules {
         } else if (changed.to() == QpState.RTR && connected) {
             ends.put(changed.qpn(), new ConnectionEnd(this, changed, qpc, hostOf(qpc.primaryAddressPath())));
         } else if (end != null && changed.from() == QpState.RTR && changed.to() == QpState.RTS) {
-            end.firstSendPsn = qpc.nextSendPsn();
+            end.firstSendPsn = qpc.noSq() ? -1 : qpc.nextSendPsn();
             end.context = changed.parts();
         }
     }

@@ -73,7 +73,11 @@ final class KeyRules {
     }
 
     private static boolean covers(MkeyContext key, long address, long length) {
-        long offset = address - key.startAddr();
-        return Long.compareUnsigned(offset, key.len()) <= 0 && Long.compareUnsigned(length, key.len() - offset) <= 0;
+        return covers(key.startAddr(), key.len(), address, length);
+    }
+
+    static boolean covers(long start, long size, long address, long length) {
+        long offset = address - start;
+        return Long.compareUnsigned(offset, size) <= 0 && Long.compareUnsigned(length, size - offset) <= 0;
     }
 }

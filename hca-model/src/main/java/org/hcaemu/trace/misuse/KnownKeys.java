@@ -47,6 +47,12 @@ final class KnownKeys {
         return byIndex.containsKey(MemoryKey.indexIn(key));
     }
 
+    /** Whether these bytes lie in the range that a key with this one's index was made with. */
+    boolean covers(int key, long address, long length) {
+        Known known = byIndex.get(MemoryKey.indexIn(key));
+        return known != null && KeyRules.covers(known.start, known.length, address, length);
+    }
+
     /** A key whose range holds this address. Keys that count from 0 say nothing about whose an address is. */
     OptionalInt keyOver(long address) {
         return byIndex.values().stream()

@@ -38,11 +38,11 @@ public final class MisuseChecker implements AutoCloseable {
     private final Map<String, Supplier<List<IdleFault>>> links = new LinkedHashMap<>();
     private final TraceListener listener = this::onEvent;
     private final Trace trace;
-    private final FindingLog tally;
+    private final FindingLog log;
 
     public MisuseChecker(Trace trace) {
         this.trace = trace;
-        tally = new FindingLog(trace);
+        log = new FindingLog(trace);
         trace.subscribe(WATCHED, listener);
     }
 
@@ -60,7 +60,8 @@ public final class MisuseChecker implements AutoCloseable {
         if (adapters.containsKey(source)) {
             throw new IllegalArgumentException(source + " is already watched");
         }
-        adapters.put(source, new AdapterWatch(new Witness(source, memory, concurrent, tally), hosts, keys));
+        adapters.put(
+                source, new AdapterWatch(new Witness(source, memory, concurrent, log, trace::nanoTime), hosts, keys));
     }
 
     /** Watches the faults of the link whose events have this source, for those that never strike. */
@@ -70,7 +71,7 @@ public final class MisuseChecker implements AutoCloseable {
 
     /** Makes these rules find nothing from now on, where their mistakes are known to be harmless. */
     public MisuseChecker allow(Rule... rules) {
-        tally.allow(List.of(rules));
+        log.allow(List.of(rules));
         return this;
     }
 
@@ -87,19 +88,19 @@ public final class MisuseChecker implements AutoCloseable {
         links.forEach((source, faults) -> {
             for (IdleFault idle : faults.get()) {
                 String object = "fault '" + idle.fault() + "'";
-                tally.addOnce(new Finding(Rule.FAULT_NEVER_STRIKES, source, object, idle.reason(), List.of()));
+                log.addOnce(new Finding(Rule.FAULT_NEVER_STRIKES, source, object, idle.reason(), List.of()));
             }
         });
     }
 
     /** The findings so far, in order. */
     public List<Finding> findings() {
-        return tally.findings();
+        return log.findings();
     }
 
     /** How often the mistake of one of the {@link #findings} has been made. */
     public long count(Finding finding) {
-        return tally.count(finding);
+        return log.count(finding);
     }
 
     /** Stops watching. The findings stay. */

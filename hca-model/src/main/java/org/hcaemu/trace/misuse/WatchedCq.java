@@ -3,17 +3,19 @@ package org.hcaemu.trace.misuse;
 import java.util.List;
 import org.agrona.collections.Int2IntHashMap;
 import org.hcaemu.bus.Wrapping;
+import org.hcaemu.prm.cq.CqContext;
 import org.hcaemu.prm.cq.CqDoorbellRecord;
 import org.hcaemu.prm.cq.Cqe;
 import org.hcaemu.prm.cq.CqeFormat;
 import org.hcaemu.prm.cq.CqeOpcode;
+import org.hcaemu.prm.cq.CqeSyndrome;
+import org.hcaemu.prm.cq.ErrorCqe;
 import org.hcaemu.trace.CqArmed;
 import org.hcaemu.trace.CqeWritten;
 import org.hcaemu.trace.EqeWritten;
 import org.hcaemu.trace.Event;
 import org.hcaemu.trace.QueueCreated;
 import org.hcaemu.trace.RingFailed;
-import org.jspecify.annotations.Nullable;
 
 /** The rules about a CQ: its first contents, its consumer counter, and its arming. */
 final class WatchedCq extends WatchedQueue {
@@ -21,6 +23,7 @@ final class WatchedCq extends WatchedQueue {
     private static final int SCAN_LIMIT = 1 << 16;
 
     private final CqDoorbellRecord record = new CqDoorbellRecord();
+    private final CqArming arming = new CqArming(this);
     private int entriesInUse;
     private boolean used;
 
@@ -30,8 +33,8 @@ final class WatchedCq extends WatchedQueue {
     /** The record's first dword when it was last judged. */
     private int judgedWord;
 
-    private @Nullable EqeWritten lastEvent;
-    private @Nullable CqArmed suspectArm;
+    private boolean collapsed;
+    private boolean ignoresOverrun;
 
     WatchedCq(Witness witness, QueueCreated created) {
         super(witness, created);
@@ -39,20 +42,38 @@ final class WatchedCq extends WatchedQueue {
         record.wrap(witness.scratch, 0);
     }
 
-    /** The device writes only the first entry. */
-    void collapse() {
-        entriesInUse = 1;
+    /** Takes the context that the CQ was created with. Of a collapsed one, the device writes only the first entry. */
+    void describe(CqContext context) {
+        collapsed = context.cc();
+        ignoresOverrun = context.oi();
+        entriesInUse = collapsed ? 1 : entriesInUse;
+    }
+
+    boolean isCollapsed() {
+        return collapsed;
     }
 
     void onCqe(CqeWritten written) {
         Cqe cqe = witness.cqe(written);
         long entries = cqe.cqeFormat() == CqeFormat.COMPRESSED ? cqe.byteCnt() : 1;
+        boolean flush = isError(cqe) && syndromeOf(cqe) == CqeSyndrome.WR_FLUSH_ERR;
         if (produced == 0) {
             checkInitialised(entries == 1 ? 0 : (int) entries); // a title's mini CQEs are written before it
         }
         checkConsumer();
         used = true;
         produced += entries;
+        if (!flush) {
+            arming.onWork(produced);
+        }
+    }
+
+    static boolean isError(Cqe cqe) {
+        return cqe.opcode() == CqeOpcode.REQ_ERR || cqe.opcode() == CqeOpcode.RESP_ERR;
+    }
+
+    static int syndromeOf(Cqe cqe) {
+        return new ErrorCqe().wrap(cqe.buffer(), cqe.offset()).syndrome();
     }
 
     private void checkInitialised(int from) {
@@ -113,41 +134,41 @@ final class WatchedCq extends WatchedQueue {
         report(Rule.CQ_OVERRUN, seen, recordEvidence());
     }
 
-    private List<Event.Part> recordEvidence() {
+    List<Event.Part> recordEvidence() {
         return witness.read(doorbellRecord, CqDoorbellRecord.SIZE)
                 ? witness.evidence(CqDoorbellRecord.layout())
                 : List.of();
     }
 
     void onEvent(EqeWritten written) {
-        lastEvent = written;
+        arming.onEvent(written);
     }
 
-    /**
-     * An interrupt can come between a correct driver's reading of the sequence number and its doorbell. That driver
-     * then arms again, so where such races exist one stale request is only a suspicion.
-     */
     void onArmed(CqArmed armed, Int2IntHashMap eqConsumers) {
         checkConsumer();
         if (isAhead(armed.consumer())) {
             report(Rule.CQ_CONSUMER_AHEAD, ahead("the arm request's cq_ci", armed.consumer()), recordEvidence());
         }
-        boolean acknowledged =
-                lastEvent != null && Wrapping.compare24(eqConsumers.get(lastEvent.eqn()), lastEvent.counter()) > 0;
-        boolean again = suspectArm != null;
-        suspectArm = armed.stale() && acknowledged ? armed : null;
-        if (again || !witness.concurrent) {
-            reportSuspectArm();
-        }
+        arming.onArmed(armed, produced, eqConsumers);
     }
 
-    private void reportSuspectArm() {
-        if (suspectArm != null) {
-            String seen = "armed with cmd_sn " + suspectArm.sequence()
-                    + ", whose event has been raised and acknowledged, so no further event will come";
-            report(Rule.CQ_ARM_STALE, seen, recordEvidence());
-            suspectArm = null;
-        }
+    long produced() {
+        return produced;
+    }
+
+    /** The record's {@code update_ci}, or -1 if it can't be read. */
+    int consumer() {
+        return witness.read(doorbellRecord, CqDoorbellRecord.SIZE) ? record.updateCi() : -1;
+    }
+
+    /**
+     * Whether the driver is known not to have polled all of the first so many CQEs. Where overruns are ignored, it need
+     * never tell.
+     */
+    boolean hasUnpolled(long count) {
+        int consumer = consumer();
+        boolean tells = consumer > 0 || (consumer == 0 && !ignoresOverrun);
+        return tells && !isAhead(consumer) && produced - Wrapping.to24((int) produced - consumer) < count;
     }
 
     @Override
@@ -155,13 +176,15 @@ final class WatchedCq extends WatchedQueue {
         if (used) {
             checkConsumer();
         }
-        reportSuspectArm();
+        arming.reportPending();
     }
 
-    /** A guest's process may have died, and its memory then says nothing about the driver. */
+    /** A guest's process may have died between two stores, so its counter is not held against it. */
     @Override
     void onReleased() {
-        if (!witness.concurrent) {
+        if (witness.concurrent) {
+            arming.reportPending();
+        } else {
             reportPending();
         }
     }

@@ -8,6 +8,7 @@ import org.hcaemu.prm.wqe.CompletionMode;
 import org.hcaemu.prm.wqe.QpDoorbellRecord;
 import org.hcaemu.trace.BlueFlameWritten;
 import org.hcaemu.trace.Bytes;
+import org.hcaemu.trace.CqeWritten;
 import org.hcaemu.trace.DoorbellIgnored;
 import org.hcaemu.trace.DoorbellRung;
 import org.hcaemu.trace.Event;
@@ -20,7 +21,11 @@ import org.jspecify.annotations.Nullable;
 
 /** The rules about a send ring's counters: its doorbells, its doorbell record and its room. Counters are of WQEBBs. */
 final class WatchedSendQueue extends WatchedQueue {
+    /** Threads that share a queue may ring out of order, but by no more than this. */
+    private static final int MOST_REORDERING = 1 << 14;
+
     private final WqeRules wqes;
+    private final SegmentRules segments;
     private final InFlightWqes inFlight;
     private final int counterAtStart;
 
@@ -36,13 +41,22 @@ final class WatchedSendQueue extends WatchedQueue {
     /** The counter up to which CQEs tell the driver that the ring is free. */
     private int freed;
 
+    /** How far the record was past the last doorbell's WQE, without wrap. */
+    private long lag;
+
+    private @Nullable UnpolledError error;
+
+    /** The driver has failed the QP itself, or knows that it has failed. What it posts then is a drain. */
+    private boolean draining;
+
     private int retiredUpTo;
     private boolean failed;
     private boolean missingReported;
 
-    WatchedSendQueue(Witness witness, QueueCreated created, PayloadWatch payloads) {
+    WatchedSendQueue(Witness witness, QueueCreated created, PayloadWatch payloads, KnownKeys keys) {
         super(witness, created);
         wqes = new WqeRules(this);
+        segments = new SegmentRules(this, wqes, keys);
         inFlight = new InFlightWqes(this, wqes, payloads);
         QpDoorbellRecord record = readWorkRecord();
         counterAtStart = record == null ? 0 : record.sendCounter();
@@ -55,7 +69,9 @@ final class WatchedSendQueue extends WatchedQueue {
     void onState(QpStateChanged changed) {
         wqes.format(new QpContext().wrap(changed.context().buffer(), 0).st());
         failed = changed.to() == QpState.ERR || changed.to() == QpState.SQER;
+        error = failed ? error : null;
         if (failed && changed.cause().isEmpty()) {
+            draining = true;
             inFlight.forget(); // the driver has called its WQEs off
         }
         QpDoorbellRecord record = readWorkRecord();
@@ -74,6 +90,18 @@ final class WatchedSendQueue extends WatchedQueue {
         freed = retiredUpTo;
     }
 
+    /** Takes an error CQE of either of the QP's queues. */
+    void onError(WatchedCq cq, CqeWritten written) {
+        QpDoorbellRecord record = error == null && !draining ? readWorkRecord() : null;
+        if (record != null) {
+            error = new UnpolledError(this, cq, written, record.sendCounter());
+        }
+    }
+
+    void onDrain() {
+        draining = true;
+    }
+
     void onStrayDoorbell(DoorbellIgnored ignored) {
         strayDoorbell = ignored;
     }
@@ -83,14 +111,19 @@ final class WatchedSendQueue extends WatchedQueue {
      * a bare counter and queue number; such a doorbell, whose ds is 0, announces no WQE of its own.
      */
     void onDoorbell(DoorbellRung doorbell) {
+        if (error != null && !draining) {
+            error.onPosted(doorbell.posted());
+        }
         hadEarlierDoorbell = lastDoorbell != null;
         lastDoorbell = doorbell;
         doorbellWqe = null;
         strayDoorbell = null;
         missingReported = false;
         int index = witness.control(doorbell.doorbell()).wqeIndex();
+        lag += Wrapping.to16(doorbell.posted() - rung)
+                - (Wrapping.to16(index - doorbellIndex + MOST_REORDERING) - MOST_REORDERING);
         doorbellIndex = index;
-        boolean hasRun = Wrapping.compare16(index, doorbell.fetched()) < 0;
+        boolean hasRun = Wrapping.compare16(index, doorbell.fetched()) < 0 || isLapsBehind();
         int outstanding = Wrapping.to16(doorbell.posted() - doorbell.retired());
         boolean covered = hasRun || Wrapping.to16(index - doorbell.retired()) < outstanding;
         if (outstanding > ring.entries() || (!covered && wqebbsOf(doorbell) > 0)) {
@@ -102,6 +135,11 @@ final class WatchedSendQueue extends WatchedQueue {
                     doorbell.parts());
         }
         rung = doorbell.posted();
+    }
+
+    /** A guest's doorbells can queue up by more than their 16 bits can tell. */
+    private boolean isLapsBehind() {
+        return witness.concurrent && lag > ring.entries();
     }
 
     private int wqebbsOf(DoorbellRung doorbell) {
@@ -167,7 +205,7 @@ final class WatchedSendQueue extends WatchedQueue {
 
     void onAnnounced(WqeAnnounced announced) {
         boolean followsDoorbellWqe = doorbellWqe != null;
-        if (announced.counter() == doorbellIndex) {
+        if (announced.counter() == doorbellIndex && !isLapsBehind()) {
             doorbellWqe = announced;
         }
         if (isDerailed()) {
@@ -176,6 +214,7 @@ final class WatchedSendQueue extends WatchedQueue {
         if (wqes.isInPlace(announced.counter(), announced.wqe())) {
             wqes.checkWrap(announced);
             wqes.checkInlineBits(announced);
+            segments.check(announced);
             inFlight.add(announced);
         } else if (startedDirty()) {
             derail(Rule.DBREC_NOT_ZEROED, dirtyStart(), workRecordEvidence());
@@ -214,6 +253,9 @@ final class WatchedSendQueue extends WatchedQueue {
     /** The WQE in the ring shows that the record's memory is still the queue's. */
     @Override
     void onReleased() {
+        if (error != null) {
+            error.reportPending();
+        }
         QpDoorbellRecord record = readWorkRecord();
         int posted = record == null ? rung : record.sendCounter();
         if (posted != rung && !missingReported && wqes.isInRing(rung)) {

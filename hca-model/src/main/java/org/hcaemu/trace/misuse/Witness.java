@@ -3,6 +3,7 @@ package org.hcaemu.trace.misuse;
 import java.nio.ByteOrder;
 import java.util.List;
 import org.agrona.DirectBuffer;
+import org.agrona.concurrent.NanoClock;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.hcaemu.bus.HostMemory;
 import org.hcaemu.bus.Memory;
@@ -22,19 +23,21 @@ final class Witness {
     final boolean concurrent;
 
     final String host;
+    final NanoClock clock;
 
     private final Memory memory;
-    private final FindingLog tally;
+    private final FindingLog log;
     private final UnsafeBuffer view = new UnsafeBuffer(0L, 0);
     private final ControlSegment control = new ControlSegment().wrap(view, 0);
     private final Cqe cqe = new Cqe();
     private int epoch;
 
-    Witness(String host, Memory memory, boolean concurrent, FindingLog tally) {
+    Witness(String host, Memory memory, boolean concurrent, FindingLog log, NanoClock clock) {
+        this.clock = clock;
         this.host = host;
         this.memory = memory;
         this.concurrent = concurrent;
-        this.tally = tally;
+        this.log = log;
     }
 
     /** Copies memory to the start of the scratch buffer. Returns false if it is not mapped, and then no rule judges. */
@@ -72,7 +75,7 @@ final class Witness {
     }
 
     void report(Rule rule, String object, String seen, List<Part> parts) {
-        tally.add(new Finding(rule, host, object, seen, parts), epoch);
+        log.add(new Finding(rule, host, object, seen, parts), epoch);
     }
 
     /** After a reset the same mistake is news again. */

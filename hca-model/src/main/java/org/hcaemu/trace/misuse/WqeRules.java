@@ -8,11 +8,15 @@ import org.agrona.BitUtil;
 import org.agrona.DirectBuffer;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.hcaemu.bus.Wrapping;
+import org.hcaemu.prm.qp.ServiceType;
+import org.hcaemu.prm.wqe.AddressVector;
 import org.hcaemu.prm.wqe.ControlSegment;
 import org.hcaemu.prm.wqe.DataSegment;
 import org.hcaemu.prm.wqe.InlineSegment;
 import org.hcaemu.prm.wqe.SendDoorbell;
+import org.hcaemu.prm.wqe.UmrControlSegment;
 import org.hcaemu.prm.wqe.WqeOpcode;
+import org.hcaemu.prm.wqe.XrcSegment;
 import org.hcaemu.trace.BlueFlameWritten;
 import org.hcaemu.trace.Bytes;
 import org.hcaemu.trace.Event.Part;
@@ -26,6 +30,7 @@ final class WqeRules {
     static final int WQEBB = 64;
 
     private static final int UNIT = DataSegment.SIZE;
+    private static final int UNITS_PER_WQEBB = WQEBB / UNIT;
 
     private final WatchedQueue queue;
     private final Witness witness;
@@ -43,6 +48,16 @@ final class WqeRules {
     /** Takes the service type of the ring's QP. */
     void format(int serviceType) {
         format = serviceType;
+    }
+
+    /** The bytes before an RDMA or a data segment on this transport; -1 for Ethernet, whose header varies. */
+    int headerSize() {
+        return switch (format) {
+            case WqeFetched.ETHERNET -> -1;
+            case ServiceType.UD, ServiceType.QP1 -> ControlSegment.SIZE + AddressVector.SIZE;
+            case ServiceType.XRC -> ControlSegment.SIZE + XrcSegment.SIZE;
+            default -> ControlSegment.SIZE;
+        };
     }
 
     private boolean holds(int counter, DirectBuffer buffer, int offset) {
@@ -88,7 +103,11 @@ final class WqeRules {
             case MISPLACED -> judgeMisplaced(rejected.counter(), rejected.wqe(), false);
             case SIZE -> queue.derail(Rule.WQE_WRAP_OR_SIZE, seen, WqeDissection.parts(rejected.wqe(), format));
             case LENGTH -> judgeLengths(rejected, seen);
-            default -> {}
+            default ->
+                queue.report(
+                        Rule.WQE_MALFORMED,
+                        "WQE " + rejected.counter() + ": " + cause(rejected),
+                        partsOf(rejected.wqe()));
         }
     }
 
@@ -109,6 +128,23 @@ final class WqeRules {
                 }
             }
         }
+        queue.report(Rule.WQE_MALFORMED, seen, parts);
+    }
+
+    /** The device's reason, or the field of a UMR that it is about. */
+    private String cause(WqeRejected rejected) {
+        Bytes wqe = rejected.wqe();
+        if (witness.control(wqe).opcode() != WqeOpcode.UMR
+                || wqe.length() < ControlSegment.SIZE + UmrControlSegment.SIZE) {
+            return rejected.cause();
+        }
+        UmrControlSegment umr = new UmrControlSegment().wrap(wqe.buffer(), ControlSegment.SIZE);
+        if (umr.xltOctowords() % UNITS_PER_WQEBB != 0) {
+            return "xlt_octowords is " + umr.xltOctowords() + " and must be a multiple of 4";
+        }
+        return umr.translationOffsetEn() && umr.xltOffset() % UNITS_PER_WQEBB != 0
+                ? "xlt_offset is " + umr.xltOffset() + " and must be a multiple of 4"
+                : rejected.cause();
     }
 
     /** A length of a few bytes fills the top byte of its field when it is written little-endian. */
@@ -117,7 +153,7 @@ final class WqeRules {
         return swapped > 0 && swapped <= Character.MAX_VALUE;
     }
 
-    private static String swappedLength(int length) {
+    static String swappedLength(int length) {
         return "byte_count " + Witness.hex(length) + " is " + Integer.reverseBytes(length) + " swapped";
     }
 

@@ -7,16 +7,23 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.hcaemu.bus.HostMemory;
 import org.hcaemu.bus.PageList;
 import org.hcaemu.bus.RingMap;
 import org.hcaemu.bus.VirtualClock;
+import org.hcaemu.prm.cq.CqDoorbellRecord;
+import org.hcaemu.prm.cq.Cqe;
+import org.hcaemu.prm.cq.CqeOpcode;
 import org.hcaemu.prm.eq.Eqe;
 import org.hcaemu.prm.eq.EventType;
+import org.hcaemu.prm.wqe.ControlSegment;
 import org.hcaemu.trace.Bytes;
 import org.hcaemu.trace.CqArmed;
+import org.hcaemu.trace.CqeWritten;
+import org.hcaemu.trace.DoorbellRung;
 import org.hcaemu.trace.EqUpdated;
 import org.hcaemu.trace.EqeWritten;
 import org.hcaemu.trace.Event;
@@ -34,7 +41,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** How findings are counted and bounded, and what depends on the kind of driver. Scenarios test the rest. */
 class MisuseCheckerTest {
-    private final Trace trace = new Trace(new VirtualClock());
+    private final VirtualClock clock = new VirtualClock();
+    private final Trace trace = new Trace(clock);
     private final Trace host = trace.from("host");
     private final HostMemory memory = new HostMemory();
     private final MisuseChecker checker = new MisuseChecker(trace);
@@ -88,29 +96,67 @@ class MisuseCheckerTest {
         host.emit(new EqUpdated(1, taken, true));
     }
 
-    @ParameterizedTest
-    @CsvSource({
-        "false, 0, stale, 0",
-        "false, 1, stale right, 1",
-        "true, 1, stale right, 0",
-        "true, 1, stale stale right, 1",
-        "true, 1, stale, 1"
-    })
-    void aStaleArmCountsOnceItsEventIsAcknowledgedUnlessItMayBeARace(
-            boolean concurrent, int taken, String requests, int findings) {
-        if (concurrent) {
-            checker.watchConcurrent("host", memory);
-        } else {
-            checker.watch("host", memory);
-        }
-        fire(taken);
-        for (String request : List.of(requests.split(" "))) {
-            host.emit(new CqArmed(5, request.equals("stale") ? 0 : 1, false, 0, 0, request.equals("stale")));
-        }
-        checker.reportPending();
-        checker.reportPending();
+    private void complete(int counter) {
+        Cqe cqe = new Cqe().allocate().opcode(CqeOpcode.REQ);
+        host.emit(new CqeWritten(5, counter, counter, Bytes.copyOf(cqe.buffer(), 0, Cqe.SIZE)));
+    }
 
-        assertThat(counts()).isEqualTo(Collections.nCopies(findings, 1L));
+    private List<Rule> rulesAtTheEnd() {
+        checker.reportPending();
+        checker.reportPending();
+        assertThat(counts()).allMatch(count -> count == 1);
+        return checker.findings().stream().map(Finding::rule).toList();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"0, 0", "1, 1"})
+    void aStaleArmCountsOnceItsEventIsAcknowledged(int taken, int findings) {
+        checker.watch("host", memory);
+        fire(taken);
+        host.emit(new CqArmed(5, 0, false, 0, 0, true));
+
+        assertThat(rulesAtTheEnd()).isEqualTo(Collections.nCopies(findings, Rule.CQ_ARM_STALE));
         assertThat(memory.residentBytes()).isZero();
+    }
+
+    /** The kernel has acknowledged the event, which may still wait for the process to ask for it. */
+    @ParameterizedTest
+    @CsvSource({"3, 60, 0", "2, 0, 0", "2, 60, 1"})
+    void aGuestsStaleArmCountsOnlyIfACompletionThenWaitsInVain(int polled, int seconds, int findings) {
+        checker.watchConcurrent("host", memory);
+        checker.allow(Rule.CQ_NOT_INITIALISED);
+        fire(1);
+        for (int i = 0; i < 3; i++) {
+            host.emit(new CqArmed(5, 0, false, i, i, true));
+            complete(i);
+        }
+        memory.write(0x2000, new CqDoorbellRecord().allocate().updateCi(polled).buffer(), 0, CqDoorbellRecord.SIZE);
+        clock.advanceTo(TimeUnit.SECONDS.toNanos(seconds));
+
+        assertThat(rulesAtTheEnd()).isEqualTo(Collections.nCopies(findings, Rule.CQ_ARM_STALE));
+    }
+
+    private void ring(int index, int posted) {
+        ControlSegment doorbell =
+                new ControlSegment().allocate().wqeIndex(index & 0xffff).qpn(9).ds(1);
+        int counter = posted & 0xffff;
+        host.emit(new DoorbellRung(
+                QueueKind.SEND, 9, 16, counter, counter, counter, Bytes.copyOf(doorbell.buffer(), 0, 8)));
+    }
+
+    @Test
+    void aGuestsDoorbellsMayLagByAnyDistanceButNotRunAhead() {
+        checker.watchConcurrent("host", memory);
+        checker.allow(Rule.SQ_OVERRUN);
+        RingMap ring = new RingMap(new PageList(new long[] {0x1000}, 12, 0), 6, 6);
+        host.emit(new QueueCreated(QueueKind.SEND, 9, ring, 0x2000, false));
+        int total = 200_000;
+        for (int index = 0; index < total; index++) {
+            ring(index, Math.min(total, 8 * (index + 1)));
+        }
+        assertThat(checker.findings()).isEmpty();
+
+        ring(total, total);
+        assertThat(rulesAtTheEnd()).containsExactly(Rule.DOORBELL_BEFORE_WQE);
     }
 }

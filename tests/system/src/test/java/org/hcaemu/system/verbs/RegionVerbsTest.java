@@ -124,6 +124,7 @@ class RegionVerbsTest {
     /** Writes over a new connection, as an error ends one. */
     private CompletionStatus write(RemoteRegion target, long offset) {
         rig.allow(Rule.MKEY_VIOLATION);
+        rig.allow(Rule.WQE_MALFORMED);
 
         rig.connect().a().write(target, offset).inline(WORD).post();
         return a.cq().await().status();
