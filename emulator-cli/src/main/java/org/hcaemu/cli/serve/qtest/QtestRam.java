@@ -44,6 +44,16 @@ final class QtestRam implements Memory {
         pages.zero(address, length);
     }
 
+    @Override
+    public boolean watch(long address, Runnable listener) {
+        return pages.watch(address, listener);
+    }
+
+    @Override
+    public void unwatch(long address, Runnable listener) {
+        pages.unwatch(address, listener);
+    }
+
     void clear() {
         pages.clear();
     }
