@@ -3,6 +3,7 @@ package org.hcaemu.fabric;
 import org.agrona.DirectBuffer;
 import org.agrona.ExpandableArrayBuffer;
 import org.agrona.MutableDirectBuffer;
+import org.hcaemu.bus.WholeWords;
 import org.hcaemu.prm.wire.EthernetHeader;
 import org.hcaemu.wire.Opcodes;
 import org.hcaemu.wire.Packet;
@@ -14,14 +15,17 @@ abstract class Parcel extends Timetable.Entry {
     private final ExpandableArrayBuffer bytes = new ExpandableArrayBuffer();
     private final Packet packet = new Packet();
     private final EthernetHeader header = new EthernetHeader();
+    private final WholeWords words = new WholeWords();
     private boolean isPacket;
     private int length;
 
     final void fill(Packet from) {
         int payload = Opcodes.hasPayload(from.opcode) ? from.payload.capacity() : 0;
-        bytes.putBytes(0, from.payload, 0, payload);
+        // The payload may lie in a running guest's memory. Kept at the same alignment, it takes one pass to copy.
+        int start = (int) from.payload.addressOffset() & (Long.BYTES - 1);
+        words.copy(from.payload, 0, bytes, start, payload);
         packet.copyHeaders(from);
-        packet.payload.wrap(bytes.byteArray(), 0, payload);
+        packet.payload.wrap(bytes.byteArray(), start, payload);
         isPacket = true;
         length = RoceCodec.frameLength(from);
     }

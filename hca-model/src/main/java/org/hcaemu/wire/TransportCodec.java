@@ -3,6 +3,7 @@ package org.hcaemu.wire;
 import org.agrona.BitUtil;
 import org.agrona.DirectBuffer;
 import org.agrona.MutableDirectBuffer;
+import org.hcaemu.bus.WholeWords;
 import org.hcaemu.prm.wire.Aeth;
 import org.hcaemu.prm.wire.AtomicAckEth;
 import org.hcaemu.prm.wire.AtomicEth;
@@ -25,6 +26,9 @@ final class TransportCodec {
 
     /** Also serves for an IETH, which has the same form and place. */
     private final ImmDt immDt = new ImmDt();
+
+    /** A payload may lie in a running guest's memory. */
+    private final WholeWords words = new WholeWords();
 
     /** The bytes from the BTH to the end of the ICRC. */
     static int length(Packet packet) {
@@ -54,7 +58,7 @@ final class TransportCodec {
                 .psn(packet.psn);
         encodeExtensions(packet, buffer, offset + Bth.SIZE);
         int payloadAt = offset + Opcodes.headerLength(opcode);
-        buffer.putBytes(payloadAt, packet.payload, 0, payloadLength);
+        words.copy(packet.payload, 0, buffer, payloadAt, payloadLength);
         buffer.setMemory(payloadAt + payloadLength, pad, (byte) 0);
     }
 
