@@ -42,8 +42,8 @@ final class Failures implements CommandLine.IParameterExceptionHandler, CommandL
     }
 
     static int report(Throwable failure, PrintWriter err) {
-        if (failure instanceof BadInput) {
-            err.println("hcaemu: " + failure.getMessage());
+        if (failure instanceof BadInput bad) {
+            bad.messages().forEach(message -> err.println("hcaemu: " + message));
             return ExitStatus.BAD_INPUT;
         }
         for (Throwable cause = failure; cause != null; cause = cause.getCause()) {

@@ -4,15 +4,29 @@ import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileSystemException;
 import java.nio.file.NoSuchFileException;
+import java.util.Collection;
+import java.util.List;
 
-/** Input that can't be used. Its message, which names the place and the cause, is all that the user sees. */
+/** Input that can't be used. Its messages, each of which names a place and a cause, are all that the user sees. */
 public final class BadInput extends RuntimeException {
+    private final transient List<String> messages;
+
     public BadInput(String message) {
-        super(message);
+        this(List.of(message));
+    }
+
+    public BadInput(Collection<String> messages) {
+        super(String.join("\n", messages));
+        this.messages = List.copyOf(messages);
     }
 
     public BadInput(String message, Throwable cause) {
         super(message, cause);
+        messages = List.of(message);
+    }
+
+    public List<String> messages() {
+        return messages;
     }
 
     /** What failed, such as "cannot read x.yaml", followed by the system's reason in words. */

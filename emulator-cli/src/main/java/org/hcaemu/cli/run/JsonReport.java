@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Objects;
 import org.hcaemu.cli.report.JsonForm;
 import org.hcaemu.cli.scenario.StepFailure;
+import org.hcaemu.cli.scenario.yaml.YamlNode;
 import org.hcaemu.trace.Event;
 
 /** A run as one JSON document. Events are written as they come, so a long run takes no memory. */
@@ -66,8 +67,9 @@ final class JsonReport implements RunReport {
             StepFailure failure = outcome.failure();
             if (failure != null) {
                 json.writeObjectFieldStart("failure");
-                json.writeNumberField(
-                        "line", Objects.requireNonNull(failure.place()).line());
+                YamlNode.Place place = Objects.requireNonNull(failure.place());
+                json.writeStringField("file", place.file());
+                json.writeNumberField("line", place.line());
                 json.writeStringField("message", failure.getMessage());
                 json.writeEndObject();
             }

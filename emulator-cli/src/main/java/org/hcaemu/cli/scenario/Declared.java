@@ -13,16 +13,19 @@ public final class Declared<T> {
     private final ScenarioHost host;
     private final String name;
     private final Keys keys;
+    private final boolean isReadable;
     private boolean checking;
+    private boolean checked;
     private boolean madeByStep;
     private @Nullable Supplier<T> creation;
     private @Nullable T object;
 
-    Declared(Kind<T> kind, ScenarioHost host, String name, YamlNode declaration) {
+    Declared(Kind<T> kind, ScenarioHost host, String name, YamlNode declaration, Mistakes mistakes) {
         this.kind = kind;
         this.host = host;
         this.name = name;
-        keys = kind.signature().read(declaration);
+        isReadable = mistakes.attempt(declaration, () -> kind.signature().read(declaration));
+        keys = kind.signature().read(isReadable ? declaration : YamlNode.empty(declaration.place()));
     }
 
     public Kind<T> kind() {
@@ -58,14 +61,18 @@ public final class Declared<T> {
 
     /** Checks the declaration once. What it names is checked meanwhile, and so is created before it. */
     void check(Scope scope) {
-        if (creation != null || madeByStep) {
+        if (!isReadable) {
+            throw new Mistakes.FollowOn();
+        }
+        if (checked || madeByStep) {
             return;
         }
         if (checking) {
             throw keys.node().error(this + " depends on itself");
         }
         checking = true;
-        creation = kind.check(keys, host, scope);
+        scope.checkDeclaration(keys.node(), () -> creation = kind.check(keys, host, scope));
+        checked = true;
         scope.beforeSteps(keys.node(), this::create);
     }
 

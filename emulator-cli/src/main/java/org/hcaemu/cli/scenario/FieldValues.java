@@ -7,6 +7,7 @@ import java.util.StringJoiner;
 import java.util.function.LongSupplier;
 import org.agrona.DirectBuffer;
 import org.agrona.MutableDirectBuffer;
+import org.hcaemu.cli.scenario.yaml.Keys;
 import org.hcaemu.cli.scenario.yaml.Quantities;
 import org.hcaemu.cli.scenario.yaml.YamlNode;
 import org.hcaemu.prm.Enumeration;
@@ -24,10 +25,10 @@ public final class FieldValues {
 
     private final List<Setting> settings = new ArrayList<>();
 
-    private final boolean takesRanges;
+    private final boolean areExpected;
 
-    private FieldValues(boolean takesRanges) {
-        this.takesRanges = takesRanges;
+    private FieldValues(boolean areExpected) {
+        this.areExpected = areExpected;
     }
 
     /** Reads a mapping from fields to values. A nested structure takes a mapping, and an array a list. */
@@ -38,6 +39,11 @@ public final class FieldValues {
     /** As {@link #of}, for values that are expected: those may also be ranges. */
     public static FieldValues expected(YamlNode node, Structure layout, Scope scope) {
         return new FieldValues(true).addAll(node, layout, "", scope);
+    }
+
+    /** The values that are expected under a key, or none if the key is absent. */
+    public static FieldValues expected(Keys keys, String key, Structure layout, Scope scope) {
+        return expected(Expectations.optional(keys, key), layout, scope);
     }
 
     /** The layout that a node names. */
@@ -116,10 +122,12 @@ public final class FieldValues {
 
     private void add(YamlNode path, YamlNode value, Structure layout, Scope scope) {
         Field field = field(path, layout);
+        int before = settings.size();
         if (field.isScalar()) {
-            boolean range = takesRanges && value.isMapping();
-            settings.add(
-                    new Setting(field, range ? Bounds.of(value, scope) : Bounds.exactly(valueOf(value, field, scope))));
+            boolean range = areExpected && value.isMapping();
+            settings.add(new Setting(
+                    field,
+                    range ? Bounds.of(value, maxOf(field), scope) : Bounds.exactly(valueOf(value, field, scope))));
         } else if (field.count() == 1) {
             addAll(value, layout, field.name() + ".", scope);
         } else if (value.isScalar() && field.nested() == null && field.bitWidth() == Byte.SIZE) {
@@ -134,6 +142,9 @@ public final class FieldValues {
             for (int i = 0; i < items.size(); i++) {
                 add(YamlNode.scalar(path.place(), field.name() + "[" + i + "]"), items.get(i), layout, scope);
             }
+        }
+        if (areExpected && settings.size() == before) {
+            throw Expectations.refusal(value, "'" + field + "' is empty");
         }
     }
 
@@ -155,7 +166,11 @@ public final class FieldValues {
         if (isWord && field.bitWidth() == 1) {
             return Expression.constant(node.flag() ? 1 : 0);
         }
-        return Expression.of(node, scope, -1L >>> (Long.SIZE - field.bitWidth()));
+        return Expression.of(node, scope, maxOf(field));
+    }
+
+    private static long maxOf(Field field) {
+        return -1L >>> (Long.SIZE - field.bitWidth());
     }
 
     /** The number of the enumeration's value that a node names. */

@@ -4,10 +4,10 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.HashMap;
+import java.util.EnumSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.hcaemu.cli.scenario.yaml.Keys;
 import org.hcaemu.cli.scenario.yaml.Quantities;
 import org.hcaemu.cli.scenario.yaml.Signature;
@@ -28,14 +28,14 @@ public final class Scenario {
     private static final int MAX_OBJECTS = 65_536;
     private static final String TOP_LEVEL = "scenario: version title seed awkward allow show hosts steps";
 
-    private final Stage stage = new Stage();
+    private final Stage stage;
     private final Scope scope;
-    private final String title;
-    private final long seed;
-    private final @Nullable Set<Topic> topics;
-    private final Set<AwkwardMode> awkward;
-    private final Set<Rule> allowed;
-    private final Runnable steps;
+    private final Set<AwkwardMode> awkward = EnumSet.noneOf(AwkwardMode.class);
+    private final Set<Rule> allowed = EnumSet.noneOf(Rule.class);
+    private String title;
+    private long seed;
+    private @Nullable Set<Topic> topics;
+    private Runnable steps = () -> {};
 
     private Scenario(YamlNode root, Path folder, Vocabulary vocabulary) {
         if (!root.isMapping()) {
@@ -44,16 +44,27 @@ public final class Scenario {
         }
         requireKnownVersion(root);
         Keys keys = Signature.of(TOP_LEVEL).read(root);
+        stage = new Stage(root.place().file());
         scope = new Scope(stage, folder, vocabulary);
-        title = keys.optional("title").isEmpty()
-                ? root.place().file()
-                : keys.get("title").text();
-        seed = keys.number("seed", 0, 0, -1);
-        topics = keys.has("show") ? YamlNode.choices("topic", keys.get("show"), Topic.values()) : null;
-        awkward = YamlNode.choices("mode", keys.optional("awkward"), AwkwardMode.values());
-        allowed = YamlNode.choices("rule", keys.optional("allow"), Rule.values());
-        declare(keys.get("hosts"));
-        steps = scope.steps(keys.get("steps"), 1);
+        title = root.place().file();
+        ifGiven(keys, "title", node -> title = node.isEmpty() ? title : node.text());
+        ifGiven(keys, "seed", node -> seed = Quantities.number(node));
+        ifGiven(keys, "show", node -> topics = YamlNode.choices("topic", node, Topic.values()));
+        ifGiven(keys, "awkward", node -> awkward.addAll(YamlNode.choices("mode", node, AwkwardMode.values())));
+        ifGiven(keys, "allow", node -> allowed.addAll(YamlNode.choices("rule", node, Rule.values())));
+        scope.mistakes().attempt(root, () -> {
+            if (addHosts(keys.get("hosts"))) {
+                declareObjects();
+                steps = scope.steps(keys.get("steps"), 1);
+            }
+        });
+        scope.mistakes().raise();
+    }
+
+    private void ifGiven(Keys keys, String key, Consumer<YamlNode> reader) {
+        if (keys.has(key)) {
+            scope.mistakes().attempt(keys.get(key), () -> reader.accept(keys.get(key)));
+        }
     }
 
     /** Reads and checks a scenario. Messages call it {@code name}, and the files it names lie in {@code folder}. */
@@ -62,7 +73,7 @@ public final class Scenario {
     }
 
     /** The version comes before all else, as a later one may have keys that are unknown here. */
-    private static void requireKnownVersion(YamlNode root) {
+    static void requireKnownVersion(YamlNode root) {
         for (YamlNode.Entry entry : root.entries()) {
             if (entry.key().word().equals("version")) {
                 long version = Quantities.number(entry.value(), 1, Integer.MAX_VALUE);
@@ -74,35 +85,50 @@ public final class Scenario {
         }
     }
 
-    /** Names come first and their declarations after, so that a declaration can name a later one. */
-    private void declare(YamlNode hosts) {
+    /** Returns whether all are right. All else names them, so little could be said of it otherwise. */
+    private boolean addHosts(YamlNode hosts) {
         List<YamlNode.Entry> members = members(hosts);
         if (members.isEmpty() || members.size() > MAX_HOSTS) {
             throw hosts.error("a scenario has 1 to " + MAX_HOSTS + " hosts, not " + members.size());
         }
-        Map<Long, ScenarioHost> byMac = new HashMap<>();
+        boolean right = true;
         for (YamlNode.Entry member : members) {
-            ScenarioHost host = new ScenarioHost(
-                    member.key().text(), byMac.size(), scope.vocabulary().host().read(member.value()), stage);
-            scope.add(member.key(), host);
-            ScenarioHost twin = byMac.put(host.mac(), host);
-            if (twin != null) {
-                throw member.key().error(host.name() + " has the same MAC address as " + twin.name());
+            right &= scope.mistakes().attempt(member.value(), () -> addHost(member.key(), member.value()));
+        }
+        return right;
+    }
+
+    private void addHost(YamlNode name, YamlNode declaration) {
+        ScenarioHost host = new ScenarioHost(
+                name.text(), scope.hosts().size(), scope.vocabulary().host().read(declaration), stage);
+        scope.add(name, host);
+        for (ScenarioHost other : scope.hosts()) {
+            if (other != host && other.mac() == host.mac()) {
+                throw name.error(host.name() + " has the same MAC address as " + other.name());
             }
         }
+    }
+
+    /** Names come first and their declarations after, so that a declaration can name a later one. */
+    private void declareObjects() {
         List<Declared<?>> declared = new ArrayList<>();
+        Mistakes mistakes = scope.mistakes();
         for (ScenarioHost host : scope.hosts()) {
             for (Kind<?> kind : scope.vocabulary().kinds()) {
                 for (YamlNode.Entry member : members(host.keys().optional(kind.section()))) {
                     if (declared.size() == MAX_OBJECTS) {
                         throw member.key().error("a scenario declares at most " + MAX_OBJECTS + " objects");
                     }
-                    declared.add(scope.declare(kind, host, member.key(), member.value()));
+                    if (!mistakes.attempt(
+                            member.value(),
+                            () -> declared.add(scope.declare(kind, host, member.key(), member.value())))) {
+                        mistakes.loseObject(member.key());
+                    }
                 }
             }
         }
         for (Declared<?> object : declared) {
-            object.check(scope);
+            mistakes.attempt(object.keys().node(), () -> object.check(scope));
         }
     }
 
@@ -139,7 +165,7 @@ public final class Scenario {
 
     /** The files that its steps read. */
     public List<Path> files() {
-        return scope.files();
+        return scope.files().named();
     }
 
     /** How many steps a whole run takes. */

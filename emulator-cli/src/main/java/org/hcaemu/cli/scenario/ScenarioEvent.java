@@ -11,11 +11,15 @@ public interface ScenarioEvent extends Event {
         return Topic.SERVICE;
     }
 
-    /** A step begins. */
-    record StepStarted(int line, String step) implements ScenarioEvent {
+    /**
+     * A step begins.
+     *
+     * @param included the file that holds it, or nothing for the scenario's own
+     */
+    record StepStarted(int line, String step, String included) implements ScenarioEvent {
         @Override
         public String summary() {
-            return "line " + line + ": " + step;
+            return "line " + line + (included.isEmpty() ? "" : " of " + included) + ": " + step;
         }
     }
 

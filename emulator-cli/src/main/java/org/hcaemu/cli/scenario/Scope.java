@@ -1,6 +1,5 @@
 package org.hcaemu.cli.scenario;
 
-import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -30,20 +29,24 @@ public final class Scope {
 
     private static final int MAX_NAME_LENGTH = 64;
 
+    /** Twice as many as there are levels of flow tables, which make the longest chain that the adapter accepts. */
+    private static final int MAX_CHAIN = 512;
+
     private final Stage stage;
-    private final Path folder;
+    private final Mistakes mistakes = new Mistakes();
+    private final ScenarioFiles files;
     private final Vocabulary vocabulary;
     private final Map<String, ScenarioHost> hosts = new LinkedHashMap<>();
     private final Map<String, List<Declared<?>>> objects = new LinkedHashMap<>();
     private final Map<String, MutableLong> variables = new LinkedHashMap<>();
     private final List<Step> setup = new ArrayList<>();
-    private final List<Path> files = new ArrayList<>();
     private final StepLists stepLists = new StepLists(this);
     private long memory;
+    private int chain;
 
     Scope(Stage stage, Path folder, Vocabulary vocabulary) {
         this.stage = stage;
-        this.folder = folder;
+        files = new ScenarioFiles(folder, mistakes);
         this.vocabulary = vocabulary;
     }
 
@@ -56,19 +59,12 @@ public final class Scope {
         return stage;
     }
 
-    /** The file that a node names, relative to the scenario's folder. */
-    public Path file(YamlNode node) {
-        try {
-            Path file = folder.resolve(node.text());
-            files.add(file);
-            return file;
-        } catch (InvalidPathException e) {
-            throw node.error(YamlNode.quote(node.text()) + " is not a file's name");
-        }
+    public ScenarioFiles files() {
+        return files;
     }
 
-    List<Path> files() {
-        return files;
+    Mistakes mistakes() {
+        return mistakes;
     }
 
     public Collection<ScenarioHost> hosts() {
@@ -176,6 +172,7 @@ public final class Scope {
             throw name.error("several hosts have a " + YamlNode.quote(word) + "; name one of " + anywhere);
         }
         if (anywhere.isEmpty()) {
+            mistakes.passOverLostObject(local);
             throw name.unknown(wanted == null ? "object" : wanted.name(), names(wanted, dot >= 0 || wanted == null));
         }
         return anywhere.get(0);
@@ -233,6 +230,9 @@ public final class Scope {
         String word = path.word();
         int dot = word.lastIndexOf('.');
         if (dot < 0) {
+            if (!variables.containsKey(word)) {
+                mistakes.passOverLostVariable(word);
+            }
             requireNoSubtraction(path, variables.keySet());
             return Objects.requireNonNull(variables.get(path.choice("variable", variables.keySet())))::get;
         }
@@ -278,13 +278,27 @@ public final class Scope {
     public void reserve(YamlNode where, long bytes) {
         memory += bytes;
         if (memory > MAX_MEMORY) {
-            throw where.error("with this, buffers and rings pass the limit of " + (MAX_MEMORY >> 30) + " GiB in all");
+            throw mistakes.last(where.error(
+                    "with this, buffers and rings pass the limit of " + (MAX_MEMORY >> 30) + " GiB in all"));
         }
     }
 
     /** Checks a list of steps that will be run {@code times} times, and returns what runs it once. */
     public Runnable steps(YamlNode list, long times) {
         return stepLists.check(list, times);
+    }
+
+    /** Checks a declaration, which another may be waiting for. */
+    void checkDeclaration(YamlNode where, Runnable check) {
+        chain++;
+        mistakes.attempt(where, () -> {
+            if (chain > MAX_CHAIN) {
+                throw mistakes.last(where.error(
+                        "a chain of declarations, each of which names the next, passes the limit of " + MAX_CHAIN));
+            }
+            check.run();
+        });
+        chain--;
     }
 
     /** Adds an action that runs once the hosts are up, before the first step. */
@@ -313,7 +327,7 @@ public final class Scope {
         if (hosts.containsKey(name.word()) || host.objects().containsKey(name.word())) {
             throw name.error(YamlNode.quote(name.text()) + " already names a host, or something of " + host.name());
         }
-        Declared<?> object = new Declared<>(kind, host, name.text(), declaration);
+        Declared<?> object = new Declared<>(kind, host, name.text(), declaration, mistakes);
         host.objects().put(name.word(), object);
         objects.putIfAbsent(name.word(), new ArrayList<>());
         Objects.requireNonNull(objects.get(name.word())).add(object);

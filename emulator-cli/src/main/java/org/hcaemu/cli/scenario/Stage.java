@@ -14,6 +14,7 @@ import org.hcaemu.bus.Steppable;
 import org.hcaemu.cli.io.BadInput;
 import org.hcaemu.cli.report.Timeline;
 import org.hcaemu.cli.scenario.yaml.Quantities;
+import org.hcaemu.cli.scenario.yaml.YamlNode;
 import org.hcaemu.testbed.Host;
 import org.hcaemu.testbed.Testbed;
 import org.hcaemu.trace.Event;
@@ -27,6 +28,7 @@ public final class Stage {
 
     private static final int BEATS_PER_HEARTBEAT = 64;
 
+    private final String file;
     private @Nullable Testbed testbed;
     private @Nullable RunObserver observer;
     private @Nullable Path folder;
@@ -34,7 +36,10 @@ public final class Stage {
     private int beats;
     private int pausesHeld;
 
-    Stage() {}
+    /** @param file what messages call the scenario's own file */
+    Stage(String file) {
+        this.file = file;
+    }
 
     void open(Testbed newTestbed, RunObserver newObserver) {
         testbed = newTestbed;
@@ -47,8 +52,8 @@ public final class Stage {
             return;
         }
         try (Stream<Path> files = Files.list(folder)) {
-            for (Path file : files.toList()) {
-                Files.delete(file);
+            for (Path temporary : files.toList()) {
+                Files.delete(temporary);
             }
             Files.delete(folder);
         } catch (IOException e) {
@@ -91,7 +96,9 @@ public final class Stage {
     void perform(Step step) {
         stepsStarted++;
         if (isWatched() && step.isEchoed()) {
-            report(new ScenarioEvent.StepStarted(step.node().place().line(), step.echo()));
+            YamlNode.Place place = step.node().place();
+            report(new ScenarioEvent.StepStarted(
+                    place.line(), step.echo(), place.file().equals(file) ? "" : place.file()));
         }
         step.run(this);
     }

@@ -8,6 +8,7 @@ import org.jspecify.annotations.Nullable;
 public final class StepFailure extends RuntimeException {
     private final transient YamlNode.@Nullable Place place;
     private final int status;
+    private boolean canBeExpected = true;
 
     public StepFailure(String cause) {
         this(null, cause);
@@ -21,6 +22,18 @@ public final class StepFailure extends RuntimeException {
         super(cause, null, false, false);
         this.place = place;
         this.status = status;
+    }
+
+    /** A failure that lies in the step itself, and so says nothing of the adapter. */
+    static StepFailure ofWrongStep(YamlNode.Place place, String cause) {
+        StepFailure failure = new StepFailure(place, cause);
+        failure.canBeExpected = false;
+        return failure;
+    }
+
+    /** Whether {@code expect_failure} may take it. */
+    public boolean canBeExpected() {
+        return canBeExpected;
     }
 
     /** The exit status of the run. */

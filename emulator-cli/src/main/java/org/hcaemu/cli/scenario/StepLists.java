@@ -2,12 +2,15 @@ package org.hcaemu.cli.scenario;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Pattern;
 import org.hcaemu.cli.scenario.yaml.YamlNode;
 
 /** Checks lists of steps, and counts how many steps a run will take. */
 final class StepLists {
     /** The most steps that a run may take, with every repetition counted. */
     static final long MAX_STEPS = 100_000_000;
+
+    private static final Pattern EXPECTATION = Pattern.compile("expect|poll|wait_");
 
     private record Sequence(List<Step> steps, Stage stage) implements Runnable {
         @Override
@@ -38,11 +41,12 @@ final class StepLists {
         repetitions *= times;
         total += repetitions * list.items().size();
         if (total > MAX_STEPS) {
-            throw list.error("with its repetitions, the scenario passes the limit of " + MAX_STEPS + " steps");
+            throw scope.mistakes()
+                    .last(list.error("with its repetitions, the scenario passes the limit of " + MAX_STEPS + " steps"));
         }
         List<Step> steps = new ArrayList<>();
         for (YamlNode item : list.items()) {
-            steps.add(step(item));
+            scope.mistakes().attempt(item, () -> steps.add(step(item)));
         }
         repetitions = outer;
         return new Sequence(steps, scope.stage());
@@ -50,7 +54,7 @@ final class StepLists {
 
     private Step step(YamlNode item) {
         if (item.isScalar()) {
-            return new Step(item, scope.vocabulary().check(item, YamlNode.empty(item.place()), scope));
+            return step(item, item, YamlNode.empty(item.place()));
         }
         List<YamlNode.Entry> entries = item.entries();
         if (entries.isEmpty()) {
@@ -62,6 +66,14 @@ final class StepLists {
             throw extra.error(YamlNode.quote(extra.text()) + " stands beside " + YamlNode.quote(name.text())
                     + ": indent it further to make it a key of that step, or start it with '- ' to make it a step");
         }
-        return new Step(item, scope.vocabulary().check(name, entries.get(0).value(), scope));
+        return step(item, name, entries.get(0).value());
+    }
+
+    private Step step(YamlNode item, YamlNode name, YamlNode keys) {
+        Runnable action = scope.vocabulary().check(name, keys, scope);
+        if (repetitions == 0 && EXPECTATION.matcher(name.word()).lookingAt()) {
+            throw name.error("this compares nothing, as it is repeated 0 times");
+        }
+        return new Step(item, action);
     }
 }

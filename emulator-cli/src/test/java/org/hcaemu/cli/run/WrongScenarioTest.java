@@ -10,6 +10,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A wrong scenario is refused before any of it runs, and a failed step ends the run; each names its line. */
 class WrongScenarioTest {
@@ -80,6 +81,16 @@ class WrongScenarioTest {
         connect: {ends: [alice, bob], max_rd_atomic: 32} => 32 is out of range: use 1 to 16
         give_pages: {host: bob, count: 65536} => use 0 to 32768
         replay: {host: bob, file: .} => is not a regular file
+        poll alice => a ':' is missing after 'poll'
+        poll {cq: alice} => a ':' is missing after 'poll'
+        poll: {cq: alice, count 2} => a ':' is missing after 'count'
+        post_wqe: {qp: bob, segments: [ctrl: {}]} => unknown segment 'ctrl'; did you mean 'control_segment'?
+        post_wqe: {qp: bob, segments: [raddr_segment: {}]} => did you mean 'remote_address_segment'?
+        post_wqe: {qp: bob, segments: [payload_segment: {}]} => choose from
+        post_wqe: {qp: bob, segments: [0000000a 00000101]} => write 'hex:' before them
+        include: absent.yaml => absent.yaml: no such file
+        include: . => not a regular file
+        include: s.yaml => an included file has only steps
         {poll: alice, count: 2} => indent it further
         """)
     void refusesAWrongStep(String step, String message) throws IOException {
@@ -117,6 +128,10 @@ class WrongScenarioTest {
         post_send: alice, poll: alice => has status rnr_retry_exc_err, expected success
         post_send: alice, poll: {cq: alice, timeout: 1ms} => did not come within 1000.000 us
         post_nop: alice, poll: {cq: alice, count: 2} => completion 2 of 2
+        let: {name: n, value: 0}, poll: {cq: bob, count: $n} => compares nothing
+        let: {name: n, value: 0}, expect: {at: bob, fill: 1, length: $n} => compares nothing
+        expect: {at: bob, fill: 1, offset: $bob.buffer.size} => compares nothing
+        expect_failure: [expect: {at: bob.cq.record, fill: 1, offset: 8}] => compares nothing
         post_nop: alice, poll: {cq: alice, id: 1} => id is 0, expected 1
         post_nop: alice, poll: {cq: alice, length: {at_least: 1}} => length is 0, expected at least 1
         post_nop: alice, poll: {cq: alice, immediate: 0} => no immediate value
@@ -154,5 +169,77 @@ class WrongScenarioTest {
         assertThat(result.err()).contains("s.yaml:3:", message).hasLineCount(1);
         assertThat(result.status()).isEqualTo(1);
         assertThat(result.out()).contains("\nfailed: ").doesNotContain("unreached");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "expect: {at: bob, fill: 7, offset: 4096}",
+                "expect: {at: bob, pattern: 7, length: 0}",
+                "expect: {at: bob, text: ''}",
+                "expect: {at: bob, hex: ''}",
+                "expect: {at: bob, hex: ffff, mask: '0000'}",
+                "expect: {at: bob, fill: 1, length: 1, mask: 00ff}",
+                "expect: {at: bob.cq, fields: {}}",
+                "expect: {at: bob.cq, fields: }",
+                "expect: {at: bob.cq, fields: {owner: {at_most: 1}}}",
+                "expect_value: {value: 1, at_least: 0}",
+                "expect_failure: {message: '', steps: [poll: bob]}",
+                "expect_link: {host: bob, frames: {}}",
+                "expect_link: {host: bob, frames: {dropped: {at_least: 0}}}",
+                "expect_frame: {host: bob, headers: {}}",
+                "expect_frame: {host: bob, hex: '', length: 60}",
+                "expect_frame: {host: bob, hex: ff, mask: '00', length: 60}",
+                "poll: {cq: bob, count: 0}",
+                "poll: {cq: bob, fields: {}}",
+                "poll: {cq: bob, immediate: {at_most: 0xffffffff}}",
+                "poll_frame: {rq: bob, count: 0}",
+                "query: {object: bob.qp, fields: {}}",
+                "query_port: {host: bob, fields: []}",
+                "command: {host: bob, name: NOP, output: {}}",
+                "command: {host: bob, name: QUERY_CQ, output: {cq_context: {}}}",
+                "command: {host: bob, name: QUERY_CQ, output: {pas: []}}",
+                "command: {host: bob, name: QUERY_CQ, output_length: 16, output: {cq_context.oi: 0}}",
+                "mmio_read: {host: bob, offset: 0, mask: 0, equals: 0}",
+                "mmio_read: {host: bob, offset: 0, size: 1, mask: 0x100, equals: 0}",
+                "repeat: {times: 0, steps: [together: [expect_empty: bob]]}"
+            })
+    void refusesAnExpectationThatComparesNothing(String step) throws IOException {
+        assertRefused(START + "  - " + step, "this compares nothing");
+    }
+
+    @Test
+    void refusesAChainOfDeclarationsThatWouldFillTheStack() throws IOException {
+        StringBuilder text = new StringBuilder("steps: []\nhosts:\n a:\n  tables:\n");
+        for (int i = 0; i < 2000; i++) {
+            text.append("   t%d: {miss: t%d}\n".formatted(i, i + 1));
+        }
+        assertRefused(text + "   t2000: {}", "passes the limit of 512");
+    }
+
+    @Test
+    void tellsEveryMistakeOnceAndNothingThatFollowsFromOne() throws IOException {
+        Hcaemu result = run("""
+                seed: x
+                hosts:
+                  a:
+                    cqs: {cq: {entries: 3}}
+                    memory: {ring: {sise: 64}}
+                steps:
+                  - pol: a
+                  - poll: {cq: a, cuont: 1, stauts: any, save: {n: byte_cnt}}
+                  - expect_value: {value: $n, equals: 1}
+                  - expect: {at: ring, fill: 0}
+                  - repeat: {times: 2, steps: [wait: 1, poll: {cq: a, id: $m}]}
+                  - send_message: {endpoint: a, name: first, txet: hi}
+                  - wait_message: first
+                """);
+
+        assertThat(result.err().lines().map(line -> line.replaceFirst("^hcaemu: .*s.yaml:(\\d+):.*", "$1")))
+                .containsExactlyInAnyOrder("1", "4", "5", "7", "8", "8", "11", "11", "12");
+        assertThat(result.status()).isEqualTo(2);
+        assertThat(run(START + "  - pol: bob\n".repeat(500)).err())
+                .hasLineCount(101)
+                .endsWith("after 100 mistakes\n");
     }
 }

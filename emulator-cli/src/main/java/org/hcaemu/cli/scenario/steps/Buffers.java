@@ -67,7 +67,7 @@ public final class Buffers implements Family {
         }
     }
 
-    private static long sizeOf(Keys declaration) {
+    static long sizeOf(Keys declaration) {
         return declaration.number("size", DEFAULT_SIZE, 1, Scope.MAX_MEMORY);
     }
 

@@ -7,6 +7,7 @@ import java.util.function.Supplier;
 import org.agrona.collections.MutableLong;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.hcaemu.cli.scenario.Bounds;
+import org.hcaemu.cli.scenario.Expectations;
 import org.hcaemu.cli.scenario.Expression;
 import org.hcaemu.cli.scenario.Family;
 import org.hcaemu.cli.scenario.FieldValues;
@@ -94,8 +95,13 @@ public final class BusSteps implements Family {
     }
 
     private static Runnable read(ScenarioHost host, LongSupplier offset, int size, Keys keys, Scope scope) {
-        LongSupplier mask = scope.value(keys, "mask", -1, -1);
-        Bounds bounds = keys.has("equals") ? Bounds.of(keys.get("equals"), scope) : null;
+        long all = -1L >>> (Long.SIZE - size * Byte.SIZE);
+        LongSupplier mask = Expectations.nonZero(keys, "mask", all, -1, scope);
+        long max = Expression.isConstant(mask) ? mask.getAsLong() & all : all;
+        if (max == 0) {
+            throw Expectations.refusal(keys.get("mask"), "'mask' has no bit within the bytes that are read");
+        }
+        Bounds bounds = keys.has("equals") ? Bounds.of(keys.get("equals"), max, scope) : null;
         MutableLong variable = keys.has("save") ? scope.variable(keys.get("save")) : new MutableLong();
         return () -> {
             String what = "BAR offset 0x" + Long.toHexString(offset.getAsLong());

@@ -7,6 +7,7 @@ import java.util.Objects;
 import java.util.function.LongSupplier;
 import org.agrona.BitUtil;
 import org.agrona.concurrent.UnsafeBuffer;
+import org.hcaemu.cli.scenario.Expectations;
 import org.hcaemu.cli.scenario.Expression;
 import org.hcaemu.cli.scenario.Family;
 import org.hcaemu.cli.scenario.FieldValues;
@@ -63,13 +64,17 @@ public final class CommandSteps implements Family {
             keys.refuse("is only for a command that ends in an array", "payload");
         }
         FieldValues input = scope.fields(keys, "input", inLayout);
-        FieldValues output = FieldValues.expected(keys.optional("output"), outLayout, scope);
+        FieldValues output = FieldValues.expected(keys, "output", outLayout, scope);
         LongSupplier status = status(keys, scope);
         Saves saves = Saves.of(keys, outLayout, scope);
         int inRoom = Math.max(named ? inLayout.size() : start.length, input.extent());
         int outRoom = Math.max(outLayout.size(), Math.max(output.extent(), saves.extent()));
         int inLength = keys.integer("input_length", BitUtil.align(inRoom, 16), CommandIn.SIZE, MAX_LENGTH);
         int outLength = keys.integer("output_length", BitUtil.align(outRoom, 16), CommandOut.SIZE, MAX_LENGTH);
+        if (Math.max(output.extent(), saves.extent()) > outLength) {
+            throw Expectations.refusal(
+                    keys.get("output_length"), "a field lies past the " + outLength + " bytes that the device writes");
+        }
         String name = CommandOpcode.nameOf(opcode);
         return () -> {
             UnsafeBuffer in = new UnsafeBuffer(Arrays.copyOf(start, Math.max(inRoom, inLength)));

@@ -4,6 +4,8 @@ import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.function.LongSupplier;
+import java.util.stream.IntStream;
+import org.hcaemu.cli.scenario.Expectations;
 import org.hcaemu.cli.scenario.Scope;
 import org.hcaemu.cli.scenario.Site;
 import org.hcaemu.cli.scenario.StepFailure;
@@ -16,6 +18,8 @@ import org.jspecify.annotations.Nullable;
 final class Content {
     /** For signatures. */
     static final String KEYS = "text hex be32 be64 le64 frame fill pattern";
+
+    static final String HIDDEN = "'mask' hides every bit";
 
     private static final int CHUNK = 64 << 10;
     private static final int SHOWN_BYTES = 16;
@@ -100,6 +104,24 @@ final class Content {
 
     long lengthOr(long wanted) {
         return isSized() ? length : wanted;
+    }
+
+    /** The key {@code mask} of a step that expects this content, which must leave something to compare. */
+    byte[] mask(Keys keys) {
+        if (length == 0) {
+            String key = keys.exactlyOne(KEYS.split(" "));
+            throw Expectations.refusal(keys.get(key), "'" + key + "' is empty");
+        }
+        byte[] mask = keys.has("mask") ? Quantities.hex(keys.get("mask")) : new byte[0];
+        if (isSized() && hidesAll(mask, length)) {
+            throw Expectations.refusal(keys.get("mask"), HIDDEN);
+        }
+        return mask;
+    }
+
+    /** Whether a mask leaves no bit of so many bytes. */
+    static boolean hidesAll(byte[] mask, long count) {
+        return count <= mask.length && IntStream.range(0, (int) count).allMatch(i -> mask[i] == 0);
     }
 
     void writeTo(Site site, long offset, long count) {

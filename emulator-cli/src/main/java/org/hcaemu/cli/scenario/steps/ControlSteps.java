@@ -5,6 +5,7 @@ import java.util.Locale;
 import java.util.function.LongSupplier;
 import org.agrona.collections.MutableLong;
 import org.hcaemu.cli.scenario.Bounds;
+import org.hcaemu.cli.scenario.Expectations;
 import org.hcaemu.cli.scenario.Expression;
 import org.hcaemu.cli.scenario.Family;
 import org.hcaemu.cli.scenario.KeptEvents;
@@ -30,6 +31,7 @@ public final class ControlSteps implements Family {
         return List.of(
                 "repeat: times counter steps",
                 "together: steps",
+                "include: file",
                 "wait: time",
                 "note: text",
                 "let: name value",
@@ -47,6 +49,7 @@ public final class ControlSteps implements Family {
                 Runnable steps = scope.steps(keys.get("steps"), 1);
                 yield () -> stage.withoutPause(steps);
             }
+            case "include" -> scope.files().include(keys.get("file"), steps -> scope.steps(steps, 1));
             case "wait" -> {
                 long time = Quantities.duration(keys.get("time"));
                 yield () -> stage.pass(time);
@@ -62,7 +65,7 @@ public final class ControlSteps implements Family {
             }
             case "expect_value" -> {
                 LongSupplier value = Expression.of(keys.get("value"), scope, -1);
-                Bounds bounds = Bounds.of(keys, "equals", scope);
+                Bounds bounds = Bounds.of(keys, scope);
                 yield () -> bounds.expect(value.getAsLong(), keys.get("value").toString());
             }
             case "expect_finding" -> expectFinding(keys, scope);
@@ -87,6 +90,9 @@ public final class ControlSteps implements Family {
 
     private static Runnable expectFailure(Keys keys, Scope scope) {
         String wanted = keys.has("message") ? keys.get("message").text() : "";
+        if (keys.has("message") && wanted.isBlank()) {
+            throw Expectations.refusal(keys.get("message"), "every message contains this");
+        }
         Runnable steps = scope.steps(keys.get("steps"), 1);
         return () -> {
             String message = failureOf(steps);
@@ -119,6 +125,9 @@ public final class ControlSteps implements Family {
         try {
             steps.run();
         } catch (StepFailure failure) {
+            if (!failure.canBeExpected()) {
+                throw failure;
+            }
             return String.valueOf(failure.getMessage());
         }
         throw new StepFailure("expected a failure, but every step succeeded");

@@ -4,7 +4,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
-import org.agrona.BitUtil;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.hcaemu.cli.scenario.Declared;
 import org.hcaemu.cli.scenario.Family;
@@ -21,8 +20,6 @@ import org.hcaemu.prm.wqe.SendDoorbell;
 /** Steps that take a post apart: WQEs that are written by hand, and doorbells on their own. */
 public final class Doorbells implements Family {
     private static final int MAX_WQE = 63 * SqProducer.SEGMENT;
-
-    private record Segment(int offset, FieldValues values) {}
 
     @Override
     public List<String> signatures() {
@@ -49,14 +46,15 @@ public final class Doorbells implements Family {
     }
 
     private static Runnable wqe(Declared<QpEnd> declared, Keys keys, Scope scope) {
-        List<Segment> segments = new ArrayList<>();
+        List<WqeSegment> segments = new ArrayList<>();
         int size = 0;
         for (YamlNode item : keys.get("segments").items()) {
-            for (YamlNode.Entry entry : item.entries()) {
-                Structure layout = FieldValues.layout(entry.key());
-                FieldValues values = FieldValues.of(entry.value(), layout, scope);
-                segments.add(new Segment(size, values));
-                size += BitUtil.align(Math.max(layout.size(), values.extent()), SqProducer.SEGMENT);
+            for (YamlNode.Entry entry : item.isScalar()
+                    ? List.of(new YamlNode.Entry(item, YamlNode.empty(item.place())))
+                    : item.entries()) {
+                WqeSegment segment = WqeSegment.of(entry.key(), entry.value(), scope);
+                segments.add(segment);
+                size += segment.room();
             }
             if (size > MAX_WQE) {
                 throw item.error("a WQE has at most " + MAX_WQE + " bytes");
@@ -77,7 +75,11 @@ public final class Doorbells implements Family {
                     .wqeIndex(ring.head())
                     .qpn(end.queues().number())
                     .ds(length / SqProducer.SEGMENT);
-            segments.forEach(segment -> segment.values().writeTo(wqe, segment.offset()));
+            int offset = 0;
+            for (WqeSegment segment : segments) {
+                segment.writer().accept(wqe, offset);
+                offset += segment.room();
+            }
             ring.write(wqe, 0, length, id.getAsLong());
             announcement.accept(end);
         };

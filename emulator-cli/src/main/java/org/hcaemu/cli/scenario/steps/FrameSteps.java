@@ -13,6 +13,7 @@ import org.hcaemu.cli.io.BadInput;
 import org.hcaemu.cli.net.CaptureReader;
 import org.hcaemu.cli.net.CapturedFrame;
 import org.hcaemu.cli.scenario.Bounds;
+import org.hcaemu.cli.scenario.Expectations;
 import org.hcaemu.cli.scenario.Family;
 import org.hcaemu.cli.scenario.FieldValues;
 import org.hcaemu.cli.scenario.KeptEvents;
@@ -68,7 +69,7 @@ public final class FrameSteps implements Family {
     }
 
     private static Runnable replay(ScenarioHost host, Keys keys, Scope scope) {
-        Path file = scope.file(keys.get("file"));
+        Path file = scope.files().resolve(keys.get("file"));
         boolean timing = keys.flag("timing", false);
         if (Files.exists(file) && !Files.isRegularFile(file)) {
             throw keys.get("file").error(file + " is not a regular file, so it can't be checked first");
@@ -106,7 +107,7 @@ public final class FrameSteps implements Family {
         KeptEvents<FrameSent> sent = host.keep(FrameSent.class, Topic.PACKET);
         Consumer<Bytes> expectation = expectation(keys, scope);
         Map<Structure, FieldValues> headers = new LinkedHashMap<>();
-        for (YamlNode.Entry entry : keys.optional("headers").entries()) {
+        for (YamlNode.Entry entry : Expectations.optional(keys, "headers").entries()) {
             Structure layout = FieldValues.layout(entry.key());
             headers.put(layout, FieldValues.expected(entry.value(), layout, scope));
         }
@@ -133,7 +134,7 @@ public final class FrameSteps implements Family {
         if (content == null) {
             keys.refuse("needs 'hex' or 'frame'", "mask");
         }
-        byte[] mask = keys.has("mask") ? Quantities.hex(keys.get("mask")) : new byte[0];
+        byte[] mask = content == null ? new byte[0] : content.mask(keys);
         Bounds length = keys.has("length") ? Bounds.of(keys.get("length"), scope) : null;
         return frame -> {
             if (length != null) {

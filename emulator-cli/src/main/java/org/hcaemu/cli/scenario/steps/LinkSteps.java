@@ -9,6 +9,7 @@ import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import org.hcaemu.cli.scenario.Bounds;
+import org.hcaemu.cli.scenario.Expectations;
 import org.hcaemu.cli.scenario.Family;
 import org.hcaemu.cli.scenario.ScenarioHost;
 import org.hcaemu.cli.scenario.Scope;
@@ -155,7 +156,7 @@ public final class LinkSteps implements Family {
             throw keys.node().error("expect_link needs one of the keys up, frames");
         }
         Map<FrameFaulted.Fate, Bounds> counts = new LinkedHashMap<>();
-        for (YamlNode.Entry entry : keys.optional("frames").entries()) {
+        for (YamlNode.Entry entry : Expectations.optional(keys, "frames").entries()) {
             counts.put(entry.key().choice("fate", FrameFaulted.Fate.values()), Bounds.of(entry.value(), scope));
         }
         boolean up = keys.flag("up", true);

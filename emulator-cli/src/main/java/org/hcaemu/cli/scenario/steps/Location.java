@@ -4,6 +4,7 @@ import java.util.List;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import org.hcaemu.cli.scenario.Declared;
+import org.hcaemu.cli.scenario.Expression;
 import org.hcaemu.cli.scenario.FieldValues;
 import org.hcaemu.cli.scenario.ScenarioHost;
 import org.hcaemu.cli.scenario.Scope;
@@ -102,6 +103,11 @@ final class Location {
         if (buffer != null) {
             Buffers.requireRoom(buffer, offset, count, where);
         }
+    }
+
+    /** Whether it is known, while the scenario is checked, that no byte follows the offset. */
+    boolean isKnownToBeAtItsEnd() {
+        return buffer != null && Expression.isConstant(offset) && offset.getAsLong() >= Buffers.sizeOf(buffer.keys());
     }
 
     Site site() {

@@ -5,6 +5,7 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.function.LongSupplier;
 import org.agrona.concurrent.UnsafeBuffer;
+import org.hcaemu.cli.scenario.Expectations;
 import org.hcaemu.cli.scenario.Expression;
 import org.hcaemu.cli.scenario.Family;
 import org.hcaemu.cli.scenario.FieldValues;
@@ -12,7 +13,6 @@ import org.hcaemu.cli.scenario.ScenarioEvent;
 import org.hcaemu.cli.scenario.Scope;
 import org.hcaemu.cli.scenario.Site;
 import org.hcaemu.cli.scenario.yaml.Keys;
-import org.hcaemu.cli.scenario.yaml.Quantities;
 import org.hcaemu.prm.Field;
 import org.hcaemu.prm.Structure;
 import org.hcaemu.trace.Bytes;
@@ -60,19 +60,35 @@ public final class MemorySteps implements Family {
         } else if (keys.has("address")) {
             keys.get("length");
         }
-        LongSupplier length = scope.value(keys, "length", 0, Scope.MAX_MEMORY);
-        location.requireRoom(content.lengthOr(Expression.isConstant(length) ? length.getAsLong() : 0), keys.node());
-        byte[] mask = keys.has("mask") ? Quantities.hex(keys.get("mask")) : new byte[0];
+        boolean writes = keys.name().equals("overwrite");
+        LongSupplier length = writes
+                ? scope.value(keys, "length", 0, Scope.MAX_MEMORY)
+                : Expectations.nonZero(keys, "length", 0, Scope.MAX_MEMORY, scope);
+        long known = content.lengthOr(Expression.isConstant(length) ? length.getAsLong() : 0);
+        location.requireRoom(known, keys.node());
+        byte[] mask = writes ? new byte[0] : content.mask(keys);
+        if (!writes && location.isKnownToBeAtItsEnd()) {
+            throw Expectations.refusal(keys.get("offset"), noByteLeft(location));
+        }
+        if (known > 0 && Content.hidesAll(mask, known)) {
+            throw Expectations.refusal(keys.get("mask"), Content.HIDDEN);
+        }
         return () -> {
             Site site = location.site();
             long rest = keys.has("entry") ? site.stride() : site.length() - location.start(site);
             long count = content.lengthOr(keys.has("length") ? length.getAsLong() : Math.max(0, rest));
-            if (keys.name().equals("overwrite")) {
+            if (writes) {
                 content.writeTo(site, location.start(site, count), count);
+            } else if (Content.hidesAll(mask, count)) {
+                throw Expectations.failure(keys.node(), count == 0 ? noByteLeft(location) : Content.HIDDEN);
             } else {
                 content.expectIn(site, location.start(site, count), count, mask, location.toString());
             }
         };
+    }
+
+    private static String noByteLeft(Location location) {
+        return "no byte of " + location + " follows this offset";
     }
 
     private static Runnable fields(Keys keys, Location location, Scope scope) {
@@ -82,7 +98,7 @@ public final class MemorySteps implements Family {
         }
         FieldValues values = keys.name().equals("overwrite")
                 ? scope.fields(keys, "fields", layout)
-                : FieldValues.expected(keys.optional("fields"), layout, scope);
+                : FieldValues.expected(keys, "fields", layout, scope);
         Saves saves = Saves.of(keys, layout, scope);
         location.requireRoom(Math.max(values.extent(), saves.extent()), keys.node());
         return () -> {

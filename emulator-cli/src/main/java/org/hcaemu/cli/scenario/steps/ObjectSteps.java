@@ -40,7 +40,7 @@ public final class ObjectSteps implements Family {
     /** Shows a structure that the device gives, and does what the keys {@code fields} and {@code save} ask. */
     static Runnable query(
             ScenarioHost host, String what, Structure layout, Keys keys, Scope scope, Supplier<Flyweight<?>> source) {
-        FieldValues fields = FieldValues.expected(keys.optional("fields"), layout, scope);
+        FieldValues fields = FieldValues.expected(keys, "fields", layout, scope);
         Saves saves = Saves.of(keys, layout, scope);
         return () -> {
             Flyweight<?> answer = source.get();

@@ -4,6 +4,7 @@ import java.util.Objects;
 import java.util.function.LongSupplier;
 import org.hcaemu.cli.scenario.Bounds;
 import org.hcaemu.cli.scenario.Declared;
+import org.hcaemu.cli.scenario.Expectations;
 import org.hcaemu.cli.scenario.FieldValues;
 import org.hcaemu.cli.scenario.Scope;
 import org.hcaemu.cli.scenario.Stage;
@@ -20,6 +21,7 @@ import org.jspecify.annotations.Nullable;
 /** The step {@code poll}: waits for completions, and holds each against what is expected. */
 final class Poll implements Runnable {
     private static final long MAX_COUNT = 1L << 32;
+    private static final long MAX_32_BITS = 0xffff_ffffL;
 
     private final Declared<CqEnd> cq;
     private final Stage stage;
@@ -40,16 +42,16 @@ final class Poll implements Runnable {
     Poll(Declared<CqEnd> cq, Keys keys, Scope scope) {
         this.cq = cq;
         stage = scope.stage();
-        count = scope.value(keys, "count", 1, MAX_COUNT);
+        count = Expectations.nonZero(keys, "count", 1, MAX_COUNT, scope);
         updateCi = keys.flag("update_ci", true);
         timeout = keys.duration("timeout", Stage.DEFAULT_TIMEOUT);
         status = status(keys);
-        id = bounds(keys, "id", scope);
-        length = bounds(keys, "length", scope);
-        immediate = bounds(keys, "immediate", scope);
+        id = bounds(keys, "id", -1, scope);
+        length = bounds(keys, "length", MAX_32_BITS, scope);
+        immediate = bounds(keys, "immediate", MAX_32_BITS, scope);
         if (keys.has("fields") || keys.has("save")) {
             Structure layout = status == null || status == CompletionStatus.SUCCESS ? Cqe.layout() : ErrorCqe.layout();
-            fields = FieldValues.expected(keys.optional("fields"), layout, scope);
+            fields = FieldValues.expected(keys, "fields", layout, scope);
             saves = Saves.of(keys, layout, scope);
         } else {
             fields = null;
@@ -65,8 +67,8 @@ final class Poll implements Runnable {
         return status.isKeyword("status", "any") ? null : status.choice("status", CompletionStatus.values());
     }
 
-    private static @Nullable Bounds bounds(Keys keys, String key, Scope scope) {
-        return keys.has(key) ? Bounds.of(keys.get(key), scope) : null;
+    private static @Nullable Bounds bounds(Keys keys, String key, long max, Scope scope) {
+        return keys.has(key) ? Bounds.of(keys.get(key), max, scope) : null;
     }
 
     @Override

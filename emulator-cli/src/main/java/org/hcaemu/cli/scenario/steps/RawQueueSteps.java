@@ -6,6 +6,7 @@ import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import org.hcaemu.cli.scenario.Declared;
+import org.hcaemu.cli.scenario.Expectations;
 import org.hcaemu.cli.scenario.Family;
 import org.hcaemu.cli.scenario.FieldValues;
 import org.hcaemu.cli.scenario.ScenarioEvent;
@@ -126,7 +127,7 @@ public final class RawQueueSteps implements Family {
     }
 
     private static Runnable poll(Declared<? extends RawQueue> queue, Keys keys, Scope scope) {
-        LongSupplier count = scope.value(keys, "count", 1, Integer.MAX_VALUE);
+        LongSupplier count = Expectations.nonZero(keys, "count", 1, Integer.MAX_VALUE, scope);
         long timeout = keys.duration("timeout", Stage.DEFAULT_TIMEOUT);
         Consumer<FrameCompletion> expectation = expectation(keys, scope);
         return () -> {
@@ -142,7 +143,7 @@ public final class RawQueueSteps implements Family {
     private static Consumer<FrameCompletion> expectation(Keys keys, Scope scope) {
         CompletionStatus status = keys.choice("status", CompletionStatus.SUCCESS, CompletionStatus.values());
         Structure layout = status == CompletionStatus.SUCCESS ? Cqe.layout() : ErrorCqe.layout();
-        FieldValues fields = FieldValues.expected(keys.optional("fields"), layout, scope);
+        FieldValues fields = FieldValues.expected(keys, "fields", layout, scope);
         Saves saves = Saves.of(keys, layout, scope);
         Consumer<Bytes> frame = FrameSteps.expectation(keys, scope);
         boolean compressed = keys.flag("compressed", false);

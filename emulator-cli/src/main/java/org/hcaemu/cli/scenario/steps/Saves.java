@@ -28,6 +28,9 @@ final class Saves {
                 result.saves.add(new Save(scope.variable(entry.key()), field));
             }
         }
+        if (keys.has("save") && result.saves.isEmpty()) {
+            throw keys.get("save").error("'save' names no field");
+        }
         return result;
     }
 

@@ -149,7 +149,7 @@ public final class Tags implements Family {
             if (!scalable) {
                 keys.refuse("is only for a scalable tag", "key_file", "rank", "ranks");
             }
-            Path given = keys.has("key_file") ? scope.file(keys.get("key_file")) : null;
+            Path given = keys.has("key_file") ? scope.files().resolve(keys.get("key_file")) : null;
             return () -> {
                 AuthorizationOptions options = new AuthorizationOptions()
                         .cache(cache)

@@ -1,8 +1,10 @@
 package org.hcaemu.cli.scenario.yaml;
 
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.hcaemu.cli.io.BadInput;
 import org.hcaemu.cli.io.NearestWord;
 
 /**
@@ -24,15 +26,30 @@ public record Signature(String name, List<String> keys) {
         if (!keys.isEmpty() && (node.isScalar() || node.isList())) {
             values.put(keys.get(0), node);
         } else {
+            List<String> mistakes = new ArrayList<>();
             for (YamlNode.Entry entry : node.entries()) {
-                if (entry.value().isEmpty() && NearestWord.of(entry.key().word(), keys) == null && !values.isEmpty()) {
-                    throw entry.key()
-                            .error(YamlNode.quote(entry.key().text()) + " is no key of " + name
-                                    + "; quote a text that holds a comma");
+                if (keys.contains(entry.key().word())) {
+                    values.put(entry.key().word(), entry.value());
+                } else if (mistakes.size() < YamlFile.MAX_MISTAKES) {
+                    mistakes.addAll(unknown(entry, !values.isEmpty()).messages());
                 }
-                values.put(entry.key().choice(name + " key", keys), entry.value());
+            }
+            if (!mistakes.isEmpty()) {
+                throw new BadInput(mistakes);
             }
         }
         return new Keys(this, node, values);
+    }
+
+    private BadInput unknown(YamlNode.Entry entry, boolean followsValue) {
+        YamlNode key = entry.key();
+        if (followsValue
+                && entry.value().isEmpty()
+                && NearestWord.of(key.word(), keys) == null
+                && !keys.contains(key.word().split("[ :]", 2)[0])) {
+            return key.error(
+                    YamlNode.quote(key.text()) + " is no key of " + name + "; quote a text that holds a comma");
+        }
+        return key.unknown(name + " key", keys);
     }
 }

@@ -20,6 +20,9 @@ public final class YamlNode {
     private static final int ECHOED_CHARACTERS = 100;
     private static final int LISTED_WORDS = 40;
 
+    /** A long scalar counts as one more node for so many characters. */
+    private static final int NODE_CHARACTERS = 16;
+
     /** Where a node starts, counted from 1. Line 0 stands for the command line. */
     public record Place(String file, int line, int column) {
         public BadInput error(String cause) {
@@ -138,8 +141,12 @@ public final class YamlNode {
         if (isEmpty()) {
             return List.of();
         }
-        boolean glued = text != null && text.indexOf(':') >= 0;
-        throw error("expected 'key: value' pairs, but found " + shape() + (glued ? "; put a space after ':'" : ""));
+        String advice = text == null
+                ? ""
+                : text.indexOf(':') >= 0
+                        ? "; put a space after ':'"
+                        : text.indexOf(' ') > 0 ? "; is a ':' missing?" : "";
+        throw error("expected 'key: value' pairs, but found " + shape() + advice);
     }
 
     /** This node, less one key if it is a mapping. */
@@ -156,6 +163,17 @@ public final class YamlNode {
         return mapping(place, rest);
     }
 
+    static int weightOf(String scalar) {
+        return 1 + scalar.length() / NODE_CHARACTERS;
+    }
+
+    /** How much of {@link YamlFile#MAX_NODES} it takes. */
+    public int weight() {
+        return text != null
+                ? weightOf(text)
+                : 1 + children().stream().mapToInt(YamlNode::weight).sum();
+    }
+
     /** Whether two nodes say the same, wherever they stand. */
     boolean hasSameContent(YamlNode other) {
         List<YamlNode> mine = children();
@@ -166,7 +184,8 @@ public final class YamlNode {
                 && IntStream.range(0, mine.size()).allMatch(i -> mine.get(i).hasSameContent(theirs.get(i)));
     }
 
-    private List<YamlNode> children() {
+    /** The items of a list, or the keys and values of a mapping. */
+    public List<YamlNode> children() {
         if (entries != null) {
             return entries.stream()
                     .flatMap(entry -> Stream.of(entry.key(), entry.value()))
@@ -235,9 +254,12 @@ public final class YamlNode {
     /** The error for a word that is none of the valid ones: it offers the nearest, or else lists them. */
     public BadInput unknown(String what, Collection<String> valid) {
         String cause = "unknown " + what + " " + quote(text());
-        int colon = word().indexOf(':');
-        if (colon > 0 && valid.contains(word().substring(0, colon))) {
-            return error(cause + "; put a space after ':'");
+        String first = word().split("[ :{\\[]", 2)[0];
+        if (!first.equals(word()) && valid.contains(first)) {
+            return error(
+                    word().startsWith(first + ":")
+                            ? cause + "; put a space after ':'"
+                            : "a ':' is missing after '" + first + "'");
         }
         String nearest = NearestWord.of(word(), valid);
         if (nearest != null) {

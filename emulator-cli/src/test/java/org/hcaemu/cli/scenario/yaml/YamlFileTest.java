@@ -4,13 +4,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
+import java.util.Map;
 import org.hcaemu.cli.io.BadInput;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class YamlFileTest {
     private static final String PLAIN = "hosts:\n  a: {text: caf\u00e9}\nsteps:\n  - poll:\n      cq: a\n";
@@ -29,10 +32,72 @@ class YamlFileTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"UTF-8,true", "UTF-16LE,true", "UTF-16BE,true", "UTF-16LE,false", "UTF-16BE,false", "windows-1252,false"
+    @ValueSource(strings = {"UTF-8", "UTF-16LE", "UTF-16BE", "UTF-32LE"})
+    void readsWhatAByteOrderMarkDeclares(String charset) throws IOException {
+        assertThat(read(("\ufeff" + PLAIN).getBytes(charset))).hasToString(PLAIN_READ);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "windows-1252,caf\u00e9",
+        "windows-1251,\u043f\u0440\u0438\u0432\u0435\u0442",
+        "Shift_JIS,\u65e5\u672c\u8a9e"
     })
-    void readsEachEncoding(String charset, boolean mark) throws IOException {
-        assertThat(read(((mark ? "\ufeff" : "") + PLAIN).getBytes(charset))).hasToString(PLAIN_READ);
+    void anotherEncodingDoesNoHarmInACommentAndIsRefusedInAValue(String charset, String word) throws IOException {
+        ByteArrayOutputStream commented = new ByteArrayOutputStream();
+        commented.write("a: \u00e9 # ".getBytes(StandardCharsets.UTF_8));
+        commented.write((word + "\nb: \"\\ufffd\"").getBytes(charset));
+        assertThat(read(commented.toByteArray())).hasToString("{a: \u00e9, b: \ufffd}");
+
+        assertThatThrownBy(() -> read(("a: 1\nb: |\n  x\n  " + word).getBytes(charset)))
+                .hasMessageStartingWith("s.yaml:4:")
+                .hasMessageEndingWith("save the file as UTF-8");
+    }
+
+    @Test
+    void wideTextWithoutAMarkIsRefused() {
+        assertThatThrownBy(() -> read(PLAIN.getBytes(StandardCharsets.UTF_16LE)))
+                .hasMessageEndingWith("save the file as UTF-8");
+    }
+
+    @Test
+    void noLayoutAltersAValue() throws IOException {
+        Map<String, String> values = Map.of(
+                "x\ty\u00a0z", "x\ty\u00a0z",
+                "'x\ty'", "x\ty",
+                "\"x\n>>y\tz\"", "x y\tz",
+                "|\n>>x\ty\t\n>>\tz\n\n>>\u00a0w", "x\ty\t\n\tz\n\n\u00a0w\n",
+                "|-\n>>\ud83d\ude00\t'\t#", "\ud83d\ude00\t'\t#");
+        for (String margin : List.of("  ", "\t", "\u00a0 ", " \u00a0")) {
+            for (String gap : List.of(" ", "\t")) {
+                for (Map.Entry<String, String> value : values.entrySet()) {
+                    String text = ("a:\n>b:" + gap + value.getKey() + "\n>c:" + gap + "1\n").replace(">", margin);
+                    assertThat(read(text)
+                                    .entries()
+                                    .get(0)
+                                    .value()
+                                    .entries()
+                                    .get(0)
+                                    .value()
+                                    .text())
+                            .as(text)
+                            .isEqualTo(value.getValue());
+                }
+            }
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiterString = " => ", textBlock = """
+            hosts [a]/steps: [] => s.yaml:1:6: a ':' is missing after 'hosts'
+            hosts: [a]/steps/  - poll: a => s.yaml:2:6: a ':' is missing after 'steps'
+            steps:/  - poll/    # why/      cq: a => s.yaml:2:9: a ':' is missing after 'poll'
+            steps:/  - post_send {qp: a, text: b} => s.yaml:2:14: a ':' is missing after 'post_send'
+            poll:/  cq: a/  count 2/  id: 1 => s.yaml:3:8: a ':' is missing after 'count'
+            note: a: b => quote a text that holds ': '
+            """)
+    void namesAMissingColon(String lines, String message) {
+        assertRefused(lines.replace('/', '\n'), message);
     }
 
     @Test
@@ -80,7 +145,7 @@ class YamlFileTest {
 
     @Test
     void refusesAFilePastALimit() {
-        assertRefused("#".repeat(YamlText.MAX_BYTES + 1), "larger than the limit of 8 MiB");
+        assertRefused("#".repeat(YamlFile.MAX_BYTES + 1), "larger than the limit of 8 MiB");
         assertRefused("[".repeat(100_000), "deeper than the limit of 32 levels");
         StringBuilder wide = new StringBuilder("a0: &a0 [x]\n");
         StringBuilder deep = new StringBuilder("a0: &a0 [x]\n");
