@@ -1,14 +1,15 @@
 package org.hcaemu.cli.decode;
 
-import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
+import java.util.OptionalLong;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.hcaemu.cli.io.BadInput;
 import org.hcaemu.cli.io.NearestWord;
 import org.hcaemu.cli.report.FieldValue;
+import org.hcaemu.io.Numbers;
 import org.hcaemu.prm.Enumeration;
 import org.hcaemu.prm.Field;
 import org.hcaemu.prm.Structure;
@@ -102,27 +103,23 @@ final class Encoder {
         if (named != null) {
             return named.number();
         }
-        String word = text.toLowerCase(Locale.ROOT)
-                .replace("_", "")
-                .replace("true", "1")
-                .replace("false", "0");
-        int radix = word.startsWith("0x") ? 16 : word.startsWith("0b") ? 2 : 10;
-        String digits = radix == 10 ? word : word.substring(2);
-        if (digits.isEmpty() || !digits.chars().allMatch(digit -> Character.digit(digit, radix) >= 0)) {
+        OptionalLong number =
+                Numbers.parse(text.toLowerCase(Locale.ROOT).replace("true", "1").replace("false", "0"));
+        if (number.isEmpty()) {
             String hint = names == null
                     ? ""
                     : NearestWord.hint(
                             text,
                             names.values().stream().map(Enumeration.Value::name).toList());
-            throw new BadInput(field + ": '" + text + "' is no decimal or 0x number"
+            throw new BadInput(field + ": '" + text + "' is no decimal or 0x number of at most 64 bits"
                     + (names == null ? "" : ", nor a value of " + names.name()) + hint);
         }
-        BigInteger value = new BigInteger(digits, radix);
+        long value = number.getAsLong();
         int bits = field.bitWidth();
-        if (value.bitLength() > bits) {
+        if (Long.SIZE - Long.numberOfLeadingZeros(value) > bits) {
             throw new BadInput(field + " has " + bits + (bits == 1 ? " bit: " : " bits: ") + text + " does not fit");
         }
-        return value.longValue();
+        return value;
     }
 
     private void setNumber(String text, Field field, long value) {

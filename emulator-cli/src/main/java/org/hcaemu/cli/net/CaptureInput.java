@@ -10,6 +10,7 @@ import org.hcaemu.prm.wire.EtherType;
 import org.hcaemu.prm.wire.EthernetHeader;
 import org.hcaemu.prm.wire.Ipv6Header;
 import org.hcaemu.trace.Bytes;
+import org.jspecify.annotations.Nullable;
 
 /** A capture's bytes, read in the pieces that its format announces. */
 final class CaptureInput {
@@ -19,12 +20,16 @@ final class CaptureInput {
     private static final int LINK_ETHERNET = 1;
     private static final int LINK_RAW_IP = 101;
     private static final int LINK_COOKED = 113;
+    private static final int LINK_IPV4 = 228;
+    private static final int LINK_IPV6 = 229;
     private static final int LINK_COOKED_V2 = 276;
 
     private final InputStream in;
     private final String name;
     private ByteOrder order = ByteOrder.BIG_ENDIAN;
     private long frames;
+    private boolean sawKnownLink;
+    private int unknownLink = -1;
 
     CaptureInput(InputStream in, String name) {
         this.in = in;
@@ -70,21 +75,46 @@ final class CaptureInput {
         return new BadInput(name + ": " + (frames == 0 ? "" : "after frame " + frames + ": ") + cause);
     }
 
-    /** Reads the next frame. Where the link type has no Ethernet header it gets one, with zeros for what is unknown. */
-    CapturedFrame frame(int linkType, long time, long kept, long original) throws IOException {
+    /** The bytes that were kept of the next packet. */
+    ByteBuffer packet(long kept) throws IOException {
         if (kept > MAX_FRAME) {
             throw error("a frame of " + kept + " bytes is past the limit of " + MAX_FRAME);
         }
-        ByteBuffer data = read((int) kept).order(ByteOrder.BIG_ENDIAN);
+        return read((int) kept).order(ByteOrder.BIG_ENDIAN);
+    }
+
+    /**
+     * A packet as a frame without its FCS, or null if its link carries no IP or Ethernet. Where the link has no
+     * Ethernet header the frame gets one, with zeros for what is unknown.
+     */
+    @Nullable
+    CapturedFrame frame(int linkType, long time, ByteBuffer data, long original, int fcsLength) {
+        long whole = Math.max(0, Math.max(original, data.limit()) - fcsLength);
+        data.limit((int) Math.min(data.limit(), whole));
         byte[] bytes =
                 switch (linkType) {
                     case LINK_ETHERNET -> tail(data, 0, 0);
                     case LINK_RAW_IP -> rawIp(data);
+                    case LINK_IPV4 -> withEthernetHeader(data, 0, EtherType.IPV4, 0);
+                    case LINK_IPV6 -> withEthernetHeader(data, 0, EtherType.IPV6, 0);
                     case LINK_COOKED -> cooked(data, 16, 14, 6);
                     case LINK_COOKED_V2 -> cooked(data, 20, 0, 12);
-                    default -> throw error("link type " + linkType + " is not Ethernet, raw IP or Linux's cooked form");
+                    default -> null;
                 };
-        return new CapturedFrame(++frames, time, Bytes.copyOf(bytes), Math.max(0, original - kept));
+        frames++;
+        if (bytes == null) {
+            unknownLink = linkType;
+            return null;
+        }
+        sawKnownLink = true;
+        return new CapturedFrame(frames, time, Bytes.copyOf(bytes), whole - data.limit());
+    }
+
+    /** Refuses a capture all of whose packets have been passed over. */
+    void requireKnownLink() {
+        if (unknownLink >= 0 && !sawKnownLink) {
+            throw new BadInput(name + ": link type " + unknownLink + " is not Ethernet, raw IP or Linux's cooked form");
+        }
     }
 
     private static byte[] rawIp(ByteBuffer data) {

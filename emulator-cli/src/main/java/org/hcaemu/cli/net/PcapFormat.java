@@ -15,9 +15,15 @@ final class PcapFormat implements CaptureFormat {
     private static final int LINK_TYPE_AT = 16;
     private static final int RECORD_HEADER = 16;
 
+    /** With this bit beside the link type, the top four count the 16-bit words of each frame's FCS. */
+    private static final int HAS_FCS = 1 << 26;
+
+    private static final int FCS_WORDS_SHIFT = 28;
+
     private final CaptureInput in;
     private final TimeUnit fractionUnit;
     private final int linkType;
+    private final int fcsLength;
 
     PcapFormat(CaptureInput in) throws IOException {
         this.in = in;
@@ -27,7 +33,9 @@ final class PcapFormat implements CaptureFormat {
             in.order(ByteOrder.LITTLE_ENDIAN);
         }
         fractionUnit = magic == MAGIC_NANOSECONDS ? TimeUnit.NANOSECONDS : TimeUnit.MICROSECONDS;
-        linkType = (char) in.read(HEADER_AFTER_MAGIC).getInt(LINK_TYPE_AT); // the upper half describes the FCS
+        int link = in.read(HEADER_AFTER_MAGIC).getInt(LINK_TYPE_AT);
+        linkType = (char) link;
+        fcsLength = (link & HAS_FCS) == 0 ? 0 : (link >>> FCS_WORDS_SHIFT) * Short.BYTES;
     }
 
     static boolean hasMagic(int first) {
@@ -42,7 +50,9 @@ final class PcapFormat implements CaptureFormat {
         }
         ByteBuffer header = in.read(RECORD_HEADER);
         long time = TimeUnit.SECONDS.toNanos(unsigned(header)) + fractionUnit.toNanos(unsigned(header));
-        return in.frame(linkType, time, unsigned(header), unsigned(header));
+        CapturedFrame frame = in.frame(linkType, time, in.packet(unsigned(header)), unsigned(header), fcsLength);
+        in.requireKnownLink();
+        return frame;
     }
 
     private static long unsigned(ByteBuffer buffer) {

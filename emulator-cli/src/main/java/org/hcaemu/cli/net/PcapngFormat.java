@@ -5,7 +5,10 @@ import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
 import org.agrona.BitUtil;
 import org.jspecify.annotations.Nullable;
 
@@ -17,7 +20,13 @@ final class PcapngFormat implements CaptureFormat {
     private static final int SIMPLE_PACKET = 3;
     private static final int ENHANCED_PACKET = 6;
     private static final int BYTE_ORDER_MAGIC = 0x1a2b3c4d;
+    private static final int OPTION_END = 0;
+    private static final int OPTION_PACKET_FLAGS = 2;
     private static final int OPTION_TIME_RESOLUTION = 9;
+    private static final int OPTION_FCS_LENGTH = 13;
+    private static final int OPTION_TIME_OFFSET = 14;
+    private static final int FLAGS_FCS_SHIFT = 5;
+    private static final int FLAGS_FCS_MASK = 0xf;
     private static final int MAX_INTERFACES = 4096;
     private static final int ENHANCED_HEADER = 20;
     private static final int INTERFACE_HEADER = 8;
@@ -27,7 +36,8 @@ final class PcapngFormat implements CaptureFormat {
 
     private static final BigInteger NANOS_PER_SECOND = BigInteger.TEN.pow(9);
 
-    private record Interface(int linkType, long snapshotLength, BigInteger ticksPerSecond) {}
+    private record Interface(
+            int linkType, long snapshotLength, BigInteger ticksPerSecond, long offsetSeconds, int fcsLength) {}
 
     private final CaptureInput in;
     private final List<Interface> interfaces = new ArrayList<>();
@@ -63,6 +73,9 @@ final class PcapngFormat implements CaptureFormat {
                 throw in.error("a block's two lengths differ");
             }
         }
+        if (frame == null) {
+            in.requireKnownLink();
+        }
         return frame;
     }
 
@@ -95,16 +108,46 @@ final class PcapngFormat implements CaptureFormat {
             throw in.error("a section has more than " + MAX_INTERFACES + " interfaces");
         }
         ByteBuffer header = body(INTERFACE_HEADER);
-        BigInteger ticks = BigInteger.TEN.pow(6);
+        Map<Integer, ByteBuffer> options = options();
+        int power = (int) number(options.get(OPTION_TIME_RESOLUTION), 6); // of two if its top bit is set, else of ten
+        // The format counts the FCS in bits, and its own example in bytes.
+        int fcs = Byte.toUnsignedInt((byte) number(options.get(OPTION_FCS_LENGTH), 0));
+        interfaces.add(new Interface(
+                header.getChar(0),
+                Integer.toUnsignedLong(header.getInt(Integer.BYTES)),
+                (power < 0 ? BigInteger.TWO : BigInteger.TEN).pow(power & Byte.MAX_VALUE),
+                number(options.get(OPTION_TIME_OFFSET), 0),
+                fcs < Byte.SIZE ? fcs : fcs / Byte.SIZE));
+    }
+
+    /** Those of the block's options that may be numbers, by their codes. */
+    private Map<Integer, ByteBuffer> options() throws IOException {
+        Map<Integer, ByteBuffer> options = new HashMap<>();
         while (left > 0) {
             ByteBuffer option = body(Integer.BYTES);
-            ByteBuffer value = body(BitUtil.align(option.getChar(Character.BYTES), Integer.BYTES));
-            if (option.getChar(0) == OPTION_TIME_RESOLUTION && value.hasRemaining()) {
-                byte power = value.get(); // of two if its top bit is set, else of ten
-                ticks = (power < 0 ? BigInteger.TWO : BigInteger.TEN).pow(power & Byte.MAX_VALUE);
+            int code = option.getChar();
+            int length = option.getChar();
+            if (code == OPTION_END) {
+                break;
+            }
+            ByteBuffer value = body(BitUtil.align(length, Integer.BYTES)).limit(length);
+            if (length <= Long.BYTES) {
+                options.put(code, value);
             }
         }
-        interfaces.add(new Interface(header.getChar(0), Integer.toUnsignedLong(header.getInt(Integer.BYTES)), ticks));
+        return options;
+    }
+
+    private static long number(@Nullable ByteBuffer option, long fallback) {
+        if (option == null) {
+            return fallback;
+        }
+        return switch (option.limit()) {
+            case Byte.BYTES -> option.get();
+            case Integer.BYTES -> option.getInt();
+            case Long.BYTES -> option.getLong();
+            default -> fallback;
+        };
     }
 
     private Interface find(int number) {
@@ -114,24 +157,33 @@ final class PcapngFormat implements CaptureFormat {
         return interfaces.get(number);
     }
 
-    private CapturedFrame enhancedPacket() throws IOException {
+    private @Nullable CapturedFrame enhancedPacket() throws IOException {
         ByteBuffer header = body(ENHANCED_HEADER);
         Interface from = find(header.getInt());
         long ticks = (long) header.getInt() << Integer.SIZE | Integer.toUnsignedLong(header.getInt());
         long time = BigInteger.valueOf(ticks)
-                .multiply(NANOS_PER_SECOND)
-                .divide(from.ticksPerSecond())
-                .longValue();
+                        .multiply(NANOS_PER_SECOND)
+                        .divide(from.ticksPerSecond())
+                        .longValue()
+                + TimeUnit.SECONDS.toNanos(from.offsetSeconds());
         long kept = Integer.toUnsignedLong(header.getInt());
         claim(kept);
-        return in.frame(from.linkType(), time, kept, Integer.toUnsignedLong(header.getInt()));
+        ByteBuffer data = in.packet(kept);
+        body((int) (-kept & (Integer.BYTES - 1)));
+        int fcs = (int) number(options().get(OPTION_PACKET_FLAGS), 0) >>> FLAGS_FCS_SHIFT & FLAGS_FCS_MASK;
+        return in.frame(
+                from.linkType(),
+                time,
+                data,
+                Integer.toUnsignedLong(header.getInt()),
+                fcs == 0 ? from.fcsLength() : fcs);
     }
 
-    private CapturedFrame simplePacket() throws IOException {
+    private @Nullable CapturedFrame simplePacket() throws IOException {
         long original = Integer.toUnsignedLong(body(Integer.BYTES).getInt());
         Interface from = find(0);
         long kept = from.snapshotLength() == 0 ? original : Math.min(original, from.snapshotLength());
         claim(kept);
-        return in.frame(from.linkType(), 0, kept, original);
+        return in.frame(from.linkType(), 0, in.packet(kept), original, from.fcsLength());
     }
 }

@@ -16,6 +16,7 @@ final class TapTransport implements FrameTransport {
     private static final int O_NONBLOCK = 04000;
     private static final int O_CLOEXEC = 02000000;
     private static final long TUNSETIFF = 0x400454ca;
+    private static final long TUNSETOFFLOAD = 0x400454d0;
     private static final short IFF_TAP = 0x2;
     private static final short IFF_NO_PI = 0x1000;
     private static final int IFNAMSIZ = 16;
@@ -76,6 +77,12 @@ final class TapTransport implements FrameTransport {
             libc.close(fd);
             throw new IOException(
                     cause + "; root can make one for you with 'ip tuntap add " + name + " mode tap user $USER'");
+        }
+        // A persistent device keeps the offloads of its last user, and would leave checksums for us to fill in.
+        if (libc.ioctl(fd, new NativeLong(TUNSETOFFLOAD), new NativeLong(0)) < 0) {
+            String cause = libc.strerror(Native.getLastError());
+            libc.close(fd);
+            throw new IOException("its offloads can't be turned off: " + cause);
         }
         return new TapTransport(libc, fd);
     }

@@ -1,13 +1,16 @@
 package org.hcaemu.cli.report;
 
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import picocli.CommandLine.Help;
 
-/** Rows in aligned columns. The last column is prose, and wraps. */
+/** Rows for Picocli's table, whose columns are as wide as their cells. The last column is prose, and wraps. */
 public final class TextTable {
     private static final int WIDTH = 120;
     private static final int NARROWEST_PROSE = 40;
-    private static final String GAP = "  ";
+    private static final int GAP = 2;
+    private static final Help.ColorScheme PLAIN = new Help.ColorScheme.Builder(Help.Ansi.OFF).build();
 
     private final List<String[]> rows = new ArrayList<>();
 
@@ -18,35 +21,47 @@ public final class TextTable {
 
     /** The lines, each after the margin and ending in a newline. */
     public String text(String margin) {
-        int[] widths = new int[rows.isEmpty() ? 0 : rows.get(0).length - 1];
-        for (String[] row : rows) {
-            for (int i = 0; i < widths.length; i++) {
-                widths[i] = Math.max(widths[i], row[i].length());
-            }
-        }
-        StringBuilder text = new StringBuilder();
-        for (String[] row : rows) {
-            StringBuilder start = new StringBuilder(margin);
-            for (int i = 0; i < widths.length; i++) {
-                start.append(row[i])
-                        .append(" ".repeat(widths[i] - row[i].length()))
-                        .append(GAP);
-            }
-            text.append(wrap(start.toString(), row[widths.length]));
-        }
-        return text.toString();
+        return rows.isEmpty() ? "" : render(GAP, margin.length()).indent(margin.length());
     }
 
     /** A paragraph that follows {@code start}, with its later lines indented as far. It ends in a newline. */
     public static String wrap(String start, String prose) {
-        int room = Math.max(NARROWEST_PROSE, WIDTH - start.length());
-        StringBuilder text = new StringBuilder(start);
-        String rest = prose;
-        while (rest.length() > room && rest.indexOf(' ') > 0) {
-            int end = Math.max(rest.lastIndexOf(' ', room), rest.indexOf(' '));
-            text.append(rest, 0, end).append('\n').append(" ".repeat(start.length()));
-            rest = rest.substring(end + 1);
+        return new TextTable().row(start, prose).render(0, 0);
+    }
+
+    private String render(int gap, int margin) {
+        Help.Column[] columns = new Help.Column[rows.get(0).length];
+        int room = WIDTH - margin;
+        int last = columns.length - 1;
+        for (int i = 0; i < last; i++) {
+            columns[i] = new Help.Column(longest(i) + gap, 0, Help.Column.Overflow.TRUNCATE);
+            room -= columns[i].width;
         }
-        return text.append(rest).toString().stripTrailing() + "\n";
+        columns[last] = new Help.Column(
+                Math.max(Math.max(room, NARROWEST_PROSE), longestWord(last) + 1), 0, Help.Column.Overflow.WRAP);
+        Help.TextTable table = Help.TextTable.forColumns(PLAIN, columns);
+        table.indentWrappedLines = 0;
+        for (String[] row : rows) {
+            table.addRowValues(Arrays.stream(row).map(TextTable::literal).toArray(Help.Ansi.Text[]::new));
+        }
+        return table.toString();
+    }
+
+    private int longest(int column) {
+        return rows.stream().mapToInt(row -> row[column].length()).max().orElse(0);
+    }
+
+    /** Picocli would cut a word, such as a long number, that is wider than its column. */
+    private int longestWord(int column) {
+        return rows.stream()
+                .flatMap(row -> Arrays.stream(row[column].split(" ")))
+                .mapToInt(String::length)
+                .max()
+                .orElse(0);
+    }
+
+    /** Picocli takes "@|" for the start of a style. */
+    private static Help.Ansi.Text literal(String cell) {
+        return PLAIN.text(cell.replace("@|", "@ |"));
     }
 }

@@ -87,7 +87,7 @@ class EncodeCommandTest {
             quoteCharacter = '"',
             value = {
                 "cqc cc=2 | cc has 1 bit: 2 does not fit",
-                "cqc dbr_addr=0x10000000000000000 | dbr_addr has 64 bits",
+                "cqc dbr_addr=0x10000000000000000 | number of at most 64 bits",
                 "cqc cc=-1 | '-1' is no decimal or 0x number",
                 "cqc log_cq_sise=1 | did you mean 'log_cq_size'?",
                 "cqc st=FIERD | did you mean 'FIRED'?",

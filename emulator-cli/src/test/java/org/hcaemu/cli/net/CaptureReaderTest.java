@@ -26,6 +26,8 @@ class CaptureReaderTest {
     /** Ethernet, with times in units of 2 to the power of -1 seconds. */
     private static final String INTERFACE = "01000000 20000000 01000000 00000000 09000100 81000000 00000000 20000000 ";
 
+    private static final String USB = "01000000 14000000 dc000000 00000000 14000000 ";
+
     private static final String PACKET =
             "06000000 30000000 00000000 00000000 03000000 0f000000 14000000 " + FRAME + "00 30000000 ";
 
@@ -68,10 +70,41 @@ class CaptureReaderTest {
         assertThat(read(zipped.toByteArray())).isEqualTo(read(file));
     }
 
+    @Test
+    void passesOverThePacketsOfAnUnknownLinkButCountsThem() {
+        String second = PACKET.replaceFirst("30000000 00000000", "30000000 01000000");
+
+        assertThat(read(bytes(SECTION + USB + INTERFACE + PACKET + second + PACKET)))
+                .containsExactly(frame(2, 1_500_000_000, FRAME, 5));
+    }
+
+    @Test
+    void dropsAnFcsThatThePcapAnnounces() {
+        String header = PCAP + "24000001";
+
+        assertThat(read(bytes(header + "00000000 00000000 00000013 00000013" + FRAME + "deadbeef"
+                        + "00000000 00000000 00000011 00000013" + FRAME + "dead"
+                        + "00000000 00000000 0000000f 00000014" + FRAME)))
+                .containsExactly(frame(1, 0, FRAME, 0), frame(2, 0, FRAME, 0), frame(3, 0, FRAME, 1));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"20, 00000000", "04, 00000000", "10, 80000000"})
+    void heedsTheTimeOffsetAndTheFcsOfAnInterfaceOrAPacket(String fcsLength, String flags) {
+        String described = "01000000 2c000000 01000000 00000000 0d000100" + fcsLength
+                + "000000 0e000800 6400000000000000 00000000 2c000000";
+        String packet = "06000000 3c000000 00000000 00000000 03000000 13000000 13000000" + FRAME
+                + "deadbeef 00 02000400" + flags + "3c000000";
+
+        assertThat(read(bytes(SECTION + described + packet))).containsExactly(frame(1, 100_000_003_000L, FRAME, 0));
+    }
+
     @ParameterizedTest
     @CsvSource({
         "00000071, 0000 0001 0006 020000000001 0000 0800 45, 000000000000 020000000001 0800 45",
         "00000114, 0800 0000 00000002 0001 00 06 020000000001 0000 45, 000000000000 020000000001 0800 45",
+        "000000e4, 45, 000000000000 000000000000 0800 45",
+        "000000e5, 60, 000000000000 000000000000 86dd 60",
         "00000065, 45, 000000000000 000000000000 0800 45"
     })
     void givesOtherLinkTypesAnEthernetHeader(String linkType, String data, String expected) {
@@ -86,6 +119,7 @@ class CaptureReaderTest {
         PCAP + "00000001 00000000 00000000 00000004 00000004 aa, at least 3 bytes are missing",
         PCAP + "00000001 00000000 00000000 ffffffff ffffffff, a frame of 4294967295 bytes is past the limit",
         PCAP + "000000c5 00000000 00000000 00000000 00000000, link type 197",
+        SECTION + USB + PACKET + ", link type 220",
         SECTION + PACKET + ", names interface 0",
         SECTION + INTERFACE + PACKET + "05000000 f0ffffff, after frame 1: the capture is cut off",
         SECTION + "05000000 08000000, a block cannot be 8 bytes long",

@@ -1,6 +1,5 @@
 package org.hcaemu.cli.serve.vfio;
 
-import java.io.File;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
@@ -11,16 +10,17 @@ import org.agrona.MutableDirectBuffer;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.hcaemu.bus.Memory;
 import org.hcaemu.bus.WholeWords;
+import org.jspecify.annotations.Nullable;
 
 /** The guest's RAM, mapped into this process from the descriptors that the client sent. The guest runs during DMA. */
 final class GuestMemory implements Memory {
     /** Below Linux's default limit on the mappings of a process. */
     static final int MAX_REGIONS = 16384;
 
-    private static final long NOT_SHARED = 0;
-    private static final Region NOWHERE = new Region(0, 0, NOT_SHARED, false, false);
+    private static final Region NOWHERE = new Region(0, 0, null, false, false);
 
-    private record Region(long start, long size, long mappedAt, boolean readable, boolean writable) {
+    /** A range of the guest's addresses, which has no mapping if the guest does not share it. */
+    private record Region(long start, long size, @Nullable FileMapping mapping, boolean readable, boolean writable) {
         boolean contains(long address) {
             return Long.compareUnsigned(address - start, size) < 0;
         }
@@ -52,23 +52,9 @@ final class GuestMemory implements Memory {
         if (regions.size() == MAX_REGIONS) {
             throw new Refusal(Libc.ENOSPC, "more than " + MAX_REGIONS + " ranges");
         }
-        long mappedAt = descriptor < 0 ? NOT_SHARED : mmap(descriptor, offset, size, protection);
+        FileMapping mapping = descriptor < 0 ? null : FileMapping.of(descriptor, offset, size, protection);
         boolean readable = (protection & Libc.PROT_READ) != 0;
-        regions.add(before + 1, new Region(start, size, mappedAt, readable, (protection & Libc.PROT_WRITE) != 0));
-    }
-
-    private static long mmap(int descriptor, long offset, long size, int protection) throws Refusal {
-        // Touching a page past the end of its file is a bus error.
-        File file = new File("/proc/self/fd/" + descriptor);
-        Refusal.unless(
-                offset >= 0 && (!file.isFile() || size <= file.length() - offset),
-                "the range passes the end of its file");
-        long mappedAt = Libc.mmap(0, size, protection, Libc.MAP_SHARED, descriptor, offset);
-        if (mappedAt == Libc.MAP_FAILED) {
-            int errno = Libc.errno();
-            throw new Refusal(errno, "cannot map the range: " + Libc.strerror(errno));
-        }
-        return mappedAt;
+        regions.add(before + 1, new Region(start, size, mapping, readable, (protection & Libc.PROT_WRITE) != 0));
     }
 
     /** Removes the ranges within these bounds, which must not cut one. */
@@ -97,8 +83,8 @@ final class GuestMemory implements Memory {
     private void release(List<Region> released) {
         recent = NOWHERE;
         for (Region region : released) {
-            if (region.mappedAt() != NOT_SHARED) {
-                Libc.munmap(region.mappedAt(), region.size());
+            if (region.mapping() != null) {
+                region.mapping().unmap();
             }
         }
         released.clear();
@@ -161,12 +147,13 @@ final class GuestMemory implements Memory {
             }
             recent = regions.get(index);
         }
-        if (recent.mappedAt() == NOT_SHARED) {
+        FileMapping mapping = recent.mapping();
+        if (mapping == null) {
             complaints.accept("DMA to memory that the guest does not share; give QEMU a memory backend with share=on");
             return false;
         }
         long inRegion = address - recent.start();
-        window.wrap(recent.mappedAt() + inRegion, (int) Math.min(length, recent.size() - inRegion));
+        window.wrap(mapping.address() + inRegion, (int) Math.min(length, recent.size() - inRegion));
         return forWriting ? recent.writable() : recent.readable();
     }
 

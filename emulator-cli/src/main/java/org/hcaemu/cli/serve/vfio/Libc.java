@@ -20,6 +20,7 @@ final class Libc {
     static final int PROT_READ = 1;
     static final int PROT_WRITE = 2;
     static final int MAP_SHARED = 1;
+    static final int MAP_NORESERVE = 0x4000;
     static final long MAP_FAILED = -1;
     static final short POLLIN = 1;
     static final short POLLOUT = 4;
@@ -62,6 +63,8 @@ final class Libc {
     static native int fcntl(int descriptor, int command, long argument);
 
     static native int close(int descriptor);
+
+    static native int fstatfs(int descriptor, long result);
 
     static native long mmap(long address, long length, int protection, int flags, int descriptor, long offset);
 

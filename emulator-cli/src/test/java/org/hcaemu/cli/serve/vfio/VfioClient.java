@@ -34,6 +34,8 @@ final class VfioClient implements AutoCloseable {
         int setsockopt(int socket, int level, int name, long[] value, int length);
 
         int open(String path, int flags);
+
+        int ftruncate(int descriptor, long length);
     }
 
     record Reply(int command, int errno, ByteBuffer body) {}

@@ -5,7 +5,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.hcaemu.cli.serve.vfio.VfioClient.CONFIG;
 import static org.hcaemu.cli.serve.vfio.VfioClient.message;
 import static org.hcaemu.cli.serve.vfio.VfioClient.pack;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import com.sun.jna.NativeLibrary;
+import com.sun.jna.Platform;
 import java.io.File;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -182,6 +185,28 @@ class VfioServerTest {
                 .isZero();
         assertThat(dmaRead(0)).isFalse();
         assertThat(log).anyMatch(line -> line.contains("share=on"));
+    }
+
+    /** These are the pieces into which a PC's ROMs cut its first RAM. No huge page need be free, as none is touched. */
+    @Test
+    void ramInHugePagesIsMappedFromAnyOffsetAndReleasedWhole() throws IOException {
+        int hugeTlb = 4;
+        long size = 1L << 30;
+        int descriptor = NativeLibrary.getInstance(Platform.C_LIBRARY_NAME)
+                .getFunction("memfd_create")
+                .invokeInt(new Object[] {"huge-ram", hugeTlb});
+        assumeTrue(descriptor >= 0, "the kernel has huge pages");
+        assertThat(VfioClient.CALLS.ftruncate(descriptor, size)).isZero();
+        for (long[] piece : new long[][] {{0, 0xa0000}, {0xc3000, 0xe8000}, {0x100000, size}}) {
+            assertThat(client.call(VfioClient.DMA_MAP, pack(32, 3, piece[0], piece[0], piece[1] - piece[0]), descriptor)
+                            .errno())
+                    .isZero();
+        }
+        Libc.close(descriptor);
+        assertThat(Files.readString(Path.of("/proc/self/maps"))).contains("huge-ram");
+
+        assertThat(client.unmap(0, size)).isZero();
+        assertThat(Files.readString(Path.of("/proc/self/maps"))).doesNotContain("huge-ram");
     }
 
     @Test
