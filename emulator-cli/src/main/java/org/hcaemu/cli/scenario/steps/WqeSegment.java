@@ -43,9 +43,8 @@ record WqeSegment(int length, ObjIntConsumer<UnsafeBuffer> writer) {
     private static BadInput unknownSegment(YamlNode name) {
         Map<String, String> byStem = new LinkedHashMap<>();
         for (Structure layout : Layouts.all()) {
-            if (layout.topic().equals(ControlSegment.layout().topic())
-                            && layout.name().endsWith("_segment")
-                    || OTHER_SEGMENTS.contains(layout.name())) {
+            boolean ofWqes = layout.topic().equals(ControlSegment.layout().topic());
+            if ((ofWqes && layout.name().endsWith("_segment")) || OTHER_SEGMENTS.contains(layout.name())) {
                 byStem.put(stemOf(layout.name()), layout.name());
                 byStem.putIfAbsent(
                         stemOf(Objects.requireNonNullElse(layout.linuxName(), layout.name())), layout.name());
