@@ -4,7 +4,6 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import org.hcaemu.cli.io.BadInput;
 import org.snakeyaml.engine.v2.api.LoadSettings;
@@ -78,25 +77,18 @@ public final class YamlFile {
 
     /** Changes no more blanks than it takes to make the text valid. */
     private static YamlNode parseRespacing(String file, String text, int tabWidth) {
-        if (!Blanks.occurIn(text)) {
+        if (!Blanks.occurIn(text)
+                || (tabWidth == 1 && !NO_BREAK_MARGIN.matcher(text).find() && reach(file, text) == Integer.MAX_VALUE)) {
             return new NodeBuilder(file, text).document();
         }
-        List<Supplier<String>> gentler = new ArrayList<>();
-        if (tabWidth == 1 && !NO_BREAK_MARGIN.matcher(text).find()) {
-            gentler.add(() -> text);
+        try {
+            return new NodeBuilder(file, Blanks.respace(text, tabWidth, Blanks.TAB)).document();
+        } catch (MarkedYamlEngineException stillInvalid) {
+            return new NodeBuilder(file, Blanks.respace(text, tabWidth, Blanks.ALL)).document();
         }
-        gentler.add(() -> Blanks.respace(text, tabWidth, Blanks.TAB));
-        for (Supplier<String> attempt : gentler) {
-            try {
-                return new NodeBuilder(file, attempt.get()).document();
-            } catch (MarkedYamlEngineException invalid) {
-                continue;
-            }
-        }
-        return new NodeBuilder(file, Blanks.respace(text, tabWidth, Blanks.ALL)).document();
     }
 
-    /** The line at which a text stops being valid YAML. */
+    /** The line at which a text stops being valid YAML, or the largest number if it never does. */
     private static int reach(String file, String text) {
         try {
             new NodeBuilder(file, text).document();
