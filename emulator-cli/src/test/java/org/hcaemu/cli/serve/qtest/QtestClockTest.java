@@ -29,7 +29,7 @@ class QtestClockTest implements Bus, Mmio {
         QueuePair qp = device.allocatePd().createQp(device.createCq(16));
         try (Testbed elsewhere = new Testbed()) {
             elsewhere.addHost("twin");
-            RdmaDevice peer = elsewhere.addHost("unreachable").device();
+            RdmaDevice peer = RdmaDevice.open(elsewhere.addHost("unreachable").bus());
             qp.connect(peer.allocatePd().createQp(peer.createCq(16)));
         }
         qp.send().inline(new byte[1]).post();
