@@ -3,14 +3,15 @@ package org.hcaemu.cli.layout;
 import com.fasterxml.jackson.core.JsonGenerator;
 import java.io.IOException;
 import java.io.Writer;
-import java.util.List;
-import java.util.Map;
-import org.hcaemu.cli.report.Advice;
+import java.util.LinkedHashSet;
+import java.util.Set;
+import org.hcaemu.cli.io.NearestWord;
 import org.hcaemu.cli.report.Page;
 import org.hcaemu.prm.Layouts;
 import org.hcaemu.prm.Structure;
+import org.hcaemu.prm.command.CommandOpcode;
 
-/** All layouts on one page, with a box that decodes what is pasted into it. */
+/** All layouts on one page, with a box that lays pasted bytes over one of them. */
 final class Atlas {
     private Atlas() {}
 
@@ -18,20 +19,24 @@ final class Atlas {
     static void write(Writer out, Structure first) throws IOException {
         Page.write(out, Atlas.class, "atlas", Layouts.all(), json -> {
             json.writeStringField("first", first.name());
-            json.writeObjectFieldStart("advice");
-            for (Map.Entry<String, Advice> subject : Advice.all().entrySet()) {
-                json.writeObjectFieldStart(subject.getKey());
-                writeList(json, "says", subject.getValue().says());
-                writeList(json, "causes", subject.getValue().causes());
-                writeList(json, "checks", subject.getValue().checks());
-                json.writeEndObject();
-            }
-            json.writeEndObject();
+            writeNames(json);
         });
     }
 
-    private static void writeList(JsonGenerator json, String name, List<String> sentences) throws IOException {
-        json.writeFieldName(name);
-        json.writeArray(sentences.toArray(String[]::new), 0, sentences.size());
+    /** Writes what {@code hcaemu layout} finds for each name of a structure or a command. */
+    private static void writeNames(JsonGenerator json) throws IOException {
+        Set<String> names = new LinkedHashSet<>();
+        new LayoutNames.Candidates().forEach(names::add);
+        CommandOpcode.enumeration().values().forEach(command -> names.add(command.name()));
+        json.writeArrayFieldStart("names");
+        for (String name : names) {
+            String[] found =
+                    LayoutNames.named(name).stream().map(Structure::name).toArray(String[]::new);
+            json.writeStartArray();
+            json.writeString(NearestWord.plain(name));
+            json.writeArray(found, 0, found.length);
+            json.writeEndArray();
+        }
+        json.writeEndArray();
     }
 }

@@ -64,7 +64,7 @@ public final class LayoutCommand implements Callable<Integer> {
             arity = "0..1",
             fallbackValue = "-",
             paramLabel = "FILE",
-            description = "Write the atlas: all layouts on one page, with " + "a box that decodes dumps.")
+            description = "Write the atlas: all layouts on one page that works offline.")
     @Nullable
     Path html;
 

@@ -21,6 +21,8 @@ import org.hcaemu.trace.FrameReceived;
 import org.hcaemu.trace.FrameSent;
 import org.hcaemu.trace.Topic;
 import org.hcaemu.trace.TraceListener;
+import org.hcaemu.trace.misuse.Finding;
+import org.jspecify.annotations.Nullable;
 
 /** Keeps a trace's latest events, and writes them as a page on which one steps through the run. */
 public final class HtmlReport implements TraceListener {
@@ -36,6 +38,8 @@ public final class HtmlReport implements TraceListener {
      *
      * @param number its place among all events, from 0
      * @param sent of a frame that arrived, the number of the event in which it was sent, or -1
+     * @param again whether it is a retransmitted frame
+     * @param forms if its parts are two forms of one WQE, what each is; else empty
      */
     private record Row(
             long number,
@@ -46,7 +50,9 @@ public final class HtmlReport implements TraceListener {
             String summary,
             List<Event.Part> parts,
             List<RingHistory.Change> changes,
-            long sent) {
+            long sent,
+            boolean again,
+            List<String> forms) {
         int weight() {
             int weight = summary.length() + 32 * (1 + changes.size());
             for (Event.Part part : parts) {
@@ -56,12 +62,16 @@ public final class HtmlReport implements TraceListener {
         }
     }
 
+    private record Departure(long number, boolean again) {}
+
     private final String title;
     private final int mostEvents;
     private final Deque<Row> rows = new ArrayDeque<>();
     private final List<Row> findings = new ArrayList<>();
     private final RingHistory rings = new RingHistory();
-    private final Map<Bytes, Long> inFlight = new LinkedHashMap<>();
+    private final Map<Bytes, Departure> inFlight = new LinkedHashMap<>();
+    private final Resends resends = new Resends();
+    private @Nullable RunFailed failure;
     private long count;
     private long weight;
 
@@ -83,20 +93,28 @@ public final class HtmlReport implements TraceListener {
     @Override
     public synchronized void onEvent(long time, String source, Event event) {
         rings.follow(source, event);
+        if (event instanceof RunFailed failed) {
+            failure = failed;
+        }
         if (event.topic() == Topic.PAYLOAD) {
             return; // these move the rings, and say nothing that the WQEs and packets don't
         }
         Topic topic = event instanceof EqUpdated ? Topic.DOORBELL : event.topic(); // the topic gives the arrow its way
+        Departure departure = departureOf(source, event);
         Row row = new Row(
                 count,
                 time,
                 source,
                 topic,
                 event.severity(),
-                event.summary(),
+                departure.again()
+                        ? event.summary().replaceFirst("^sent", "resent") + " (retransmission)"
+                        : event.summary(),
                 event.parts(),
                 rings.take(),
-                pair(event));
+                event instanceof FrameSent ? -1 : departure.number(),
+                departure.again(),
+                formsOf(event));
         count++;
         if (row.topic() == Topic.MISUSE && findings.size() < MOST_FINDINGS) {
             findings.add(row);
@@ -108,14 +126,33 @@ public final class HtmlReport implements TraceListener {
         }
     }
 
-    private long pair(Event event) {
+    /** When the frame that an event sends or receives was sent. */
+    private Departure departureOf(String source, Event event) {
+        Departure departure = new Departure(event instanceof FrameSent ? count : -1, resends.follow(source, event));
         if (event instanceof FrameSent sent) {
-            inFlight.put(sent.frame(), count);
+            inFlight.put(sent.frame(), departure);
             if (inFlight.size() > FRAMES_IN_FLIGHT) {
                 inFlight.remove(inFlight.keySet().iterator().next());
             }
         }
-        return event instanceof FrameReceived received ? inFlight.getOrDefault(received.frame(), -1L) : -1;
+        return event instanceof FrameReceived received ? inFlight.getOrDefault(received.frame(), departure) : departure;
+    }
+
+    private static List<String> formsOf(Event event) {
+        if (!(event instanceof Finding finding) || secondForm(finding.parts()) == 0) {
+            return List.of();
+        }
+        return switch (finding.rule()) {
+            case BLUEFLAME_MISMATCH -> List.of("in the ring", "as copied by BlueFlame");
+            case WQE_CHANGED_IN_FLIGHT -> List.of("at its doorbell", "as changed before its completion");
+            default -> List.of();
+        };
+    }
+
+    /** Where the first structure comes again, or 0. */
+    private static int secondForm(List<Event.Part> parts) {
+        List<Structure> structures = parts.stream().map(Event.Part::structure).toList();
+        return structures.isEmpty() ? 0 : structures.lastIndexOf(structures.get(0));
     }
 
     public synchronized void write(Path file) {
@@ -129,6 +166,12 @@ public final class HtmlReport implements TraceListener {
 
     private void writeData(JsonGenerator json) throws IOException {
         json.writeStringField("title", title);
+        if (failure != null) {
+            json.writeObjectFieldStart("failure");
+            json.writeStringField("place", failure.place());
+            json.writeStringField("cause", failure.cause());
+            json.writeEndObject();
+        }
         json.writeNumberField("dropped", count - rows.size());
         json.writeArrayFieldStart("findings");
         for (Row finding : findings) {
@@ -167,9 +210,17 @@ public final class HtmlReport implements TraceListener {
         json.writeString(row.severity() == Event.Severity.NORMAL ? "" : JsonForm.lowerCase(row.severity()));
         json.writeString(row.summary());
         json.writeNumber(row.sent());
+        json.writeNumber(row.again() ? 1 : 0);
         json.writeStartArray();
-        for (Event.Part part : row.parts()) {
-            json.writeArray(new String[] {part.structure().name(), part.bytes().toString()}, 0, 2);
+        for (int i = 0; i < row.parts().size(); i++) {
+            Event.Part part = row.parts().get(i);
+            json.writeStartArray();
+            json.writeString(part.structure().name());
+            json.writeString(part.bytes().toString());
+            if (!row.forms().isEmpty()) {
+                json.writeString(row.forms().get(i < secondForm(row.parts()) ? 0 : 1));
+            }
+            json.writeEndArray();
         }
         json.writeEndArray();
         json.writeStartArray();

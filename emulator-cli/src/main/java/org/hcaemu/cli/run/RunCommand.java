@@ -13,7 +13,9 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import org.hcaemu.cli.io.BadInput;
+import org.hcaemu.cli.io.ExitStatus;
 import org.hcaemu.cli.io.OutputFile;
+import org.hcaemu.cli.report.RunFailed;
 import org.hcaemu.cli.report.Timeline;
 import org.hcaemu.cli.scenario.RunObserver;
 import org.hcaemu.cli.scenario.Scenario;
@@ -115,6 +117,12 @@ public final class RunCommand implements Callable<Integer> {
             failure = e;
         }
         int status = observation.verdict();
+        if (failure != null) {
+            testbed.trace().emit(new RunFailed(String.valueOf(failure.place()), String.valueOf(failure.getMessage())));
+        } else if (status != ExitStatus.SUCCESS) {
+            String first = observation.findings().get(0).finding().summary();
+            testbed.trace().emit(new RunFailed("", "--strict allows no finding. The first is " + first));
+        }
         report.end(new RunReport.Outcome(
                 failure, observation.findings(), status, scenario.stepsStarted(), testbed.nanoTime()));
         if (quiet && !json) {

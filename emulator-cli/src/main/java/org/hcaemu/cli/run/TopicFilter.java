@@ -2,6 +2,7 @@ package org.hcaemu.cli.run;
 
 import java.util.EnumSet;
 import java.util.Set;
+import org.hcaemu.cli.report.RunFailed;
 import org.hcaemu.cli.scenario.Scenario;
 import org.hcaemu.cli.scenario.ScenarioEvent;
 import org.hcaemu.trace.Event;
@@ -26,6 +27,9 @@ record TopicFilter(Set<Topic> topics, Scenario scenario, TraceListener next) imp
         boolean routineSetup = scenario.stepsStarted() == 0
                 && event.severity() == Event.Severity.NORMAL
                 && !topics.contains(Topic.COMMAND);
+        if (event instanceof RunFailed) {
+            return; // the timeline and the JSON have endings of their own
+        }
         if (event instanceof ScenarioEvent
                 || event instanceof Finding
                 || (topics.contains(event.topic()) && !routineSetup)) {

@@ -1,136 +1,140 @@
-// The atlas. Its box reads the dumps of one process; hcaemu decode also takes interleaved logs, frames and captures.
+// The atlas. Its address is #layout or #layout.field. Its box recognises nothing: that is the work of hcaemu decode.
 
-const MOST_STRUCTURES = 64;
-const MOST_CHARACTERS = 1 << 20;
+const MOST_CHARACTERS = 1 << 16;
 const layouts = Object.values(data.layouts);
-const chosen = () => layouts.find(layout => layout.name === location.hash.slice(1)) ?? data.layouts[data.first];
-const linkTo = name => Object.assign(element('a', '', name), {href: '#' + name});
 const plain = text => text.toLowerCase().replace(/[-_ ]/g, '');
+const linkTo = (target, ...children) => Object.assign(element('a', '', ...children), {href: '#' + target});
+const addressed = () => location.hash.slice(1).split('.');
+const chosen = () => layouts.find(layout => layout.name === addressed()[0]) ?? data.layouts[data.first];
 
-function drawIndex() {
-  const word = plain(byId('search').value);
-  const nodes = [];
-  let topic;
-  for (const layout of layouts) {
-    const byName = plain(`${layout.name}/${layout.linux ?? ''}`).includes(word);
-    const field = layout.fields.find(each => plain(each.name).includes(word));
-    if (!byName && !field) continue;
-    if (layout.topic !== topic) nodes.push(element('h2', '', topic = layout.topic));
-    const link = linkTo(layout.name);
-    link.append(element('small', '', byName ? '' : '.' + field.name));
-    link.ariaCurrent = layout === chosen();
-    nodes.push(link);
-  }
-  byId('index').replaceChildren(...nodes);
+// The index, which finds what hcaemu layout finds.
+
+function mentions(field, word) {
+  const names = field.values ? [field.values, ...Object.values(data.enumerations[field.values]).map(value => value[0])] : [];
+  return plain(field.name).includes(word) || names.some(name => plain(name) === word);
 }
 
+/** The layouts of exactly this name, and then the others that have the word, each with the field that has it. */
+function search(query) {
+  const bare = plain(query.trim().replace(/^(struct +)?(mlx5_(ifc_)?)?(.*?)(_bits)?$/i, '$4'));
+  const exact = new Map(data.names).get(bare) ?? [];
+  const word = plain(query);
+  const others = layouts.filter(layout => !exact.includes(layout.name)).flatMap(layout => {
+    if (layout.topic === word || plain(`${layout.name}/${layout.linux ?? ''}`).includes(word)) return [{layout, heading: layout.topic}];
+    const fields = layout.fields.filter(field => mentions(field, word));
+    const field = fields.find(each => plain(each.name) === word) ?? fields[0];
+    return field ? [{layout, field, heading: layout.topic}] : [];
+  });
+  return [...exact.map(name => ({layout: data.layouts[name], heading: 'by this name'})), ...others];
+}
+
+function drawIndex() {
+  const query = byId('search').value;
+  const nodes = search(query).flatMap(({layout, field, heading}, i, all) => [
+    ...heading === all[i - 1]?.heading ? [] : [element('h2', '', heading)],
+    linkTo(layout.name + (field ? '.' + field.name : ''), layout.name, element('small', '', field ? '.' + field.name : ''))]);
+  byId('index').replaceChildren(...nodes.length ? nodes : [element('p', 'faint', `No layout, field or value is called "${query}".`)]);
+  markIndex();
+}
+
+function markIndex() {
+  for (const link of byId('index').querySelectorAll('a')) link.ariaCurrent = link.firstChild.textContent === chosen().name;
+}
+
+// The layout on show.
+
 function drawEnumeration(name) {
-  return [element('h4', '', name), tableOf(['value', 'name', 'meaning'], Object.entries(data.enumerations[name]).map(
+  return [element('h4', '', name), tableOf('names', ['value', 'name', 'meaning'], Object.entries(data.enumerations[name]).map(
       ([number, words]) => element('tr', '', ...[hex(BigInt(number)), ...words].map(text => element('td', '', text)))))];
+}
+
+function drawField(field) {
+  const more = field.nested ? linkTo(field.nested, field.nested) : field.values && `Values: ${field.values}.`;
+  const row = fieldRow(field, element('td', '', field.text + ' ', more));
+  row.ariaCurrent = field.name === addressed()[1];
+  return row;
 }
 
 function drawLayout() {
   const layout = chosen();
   const linux = layout.linux && layout.linux !== layout.name ? `, ${layout.linux} in Linux` : '';
-  const meaning = field => element('td', '', field.text + ' ', field.nested ? linkTo(field.nested) : field.values && `Values: ${field.values}.`);
   document.title = `${layout.name} \u00b7 hcaemu atlas`;
   byId('layout').replaceChildren(
       element('h3', '', layout.name + ' ', element('small', '', `${layout.size} bytes${linux}`)),
       element('p', '', layout.text),
       drawBits(layout.fields),
-      tableOf(['offset', 'bits', 'field', 'meaning'], layout.fields.map(field => fieldRow(field, meaning(field)))),
+      tableOf('fields', ['offset', 'bits', 'field', 'meaning'], layout.fields.map(drawField)),
       ...[...new Set(layout.fields.map(field => field.values).filter(Boolean))].flatMap(drawEnumeration));
 }
 
-/** A line's hex: its runs of words of one width, less times, offsets and the numbers in sentences. */
-function digitsOfLine(line) {
-  const text = line.replace(/\[\s*\d+\.\d+\]|\d\d?:\d\d:\d\d\S*|\w+:/g, '|').replace(/0x|[,;]/g, ' ');
-  const bare = !/[g-z]/.test(text);
-  const words = '(?:\\w\\w +){2,}\\w\\w|(?:\\w{4} +){1,}\\w{4}(?: \\w\\w)?|(?:\\w{8} +)*\\w{8}|(?:\\w{16} +)*(?:\\w\\w){8,}';
-  const runs = text.replace(/^\W*[0-9a-f]{4,8} {2,}(?=\w+ \w)/, '').match(
-      new RegExp(`(?<![\\w.])(?:${words.replaceAll('\\w', '[0-9a-f]')})(?![\\w.])`, 'g')) ?? [];
-  return runs.map(run => run.replace(/ /g, '')).filter(run => bare || run.length >= 32).join('');
-}
-
-const swapDwords = digits => digits.replace(/(..)(..)(..)(..)/g, '$4$3$2$1');
-
-function valuesOf(name, digits) {
-  const fields = readFields(data.layouts[name], digits.slice(0, 2 * data.layouts[name].size));
-  return Object.fromEntries(fields.map(field => [field.name, {number: field.value, name: namedValue(field, field.value)}]));
-}
-
-/** The layout that the start of these digits has the shape of, if any. */
-function recognise(digits) {
-  const cqe = valuesOf('error_cqe', digits);
-  if (['REQ_ERR', 'RESP_ERR'].includes(cqe.opcode?.name?.[0]) && cqe.syndrome.name) return 'error_cqe';
-  const entry = valuesOf('command_entry', digits);
-  if (digits.startsWith('07000000') && entry.input_length?.number >= 8 && entry.input_length.number < 1 << 24) return 'command_entry';
-  const wqe = valuesOf('control_segment', digits);
-  return wqe.imm && wqe.opcode.name && wqe.opcode.number && !wqe.opmod.number && wqe.ds.number && wqe.qpn.number ? 'control_segment' : undefined;
-}
-
-function explainError(digits) {
-  const cqe = valuesOf('error_cqe', digits);
-  const general = `syndrome ${hex(cqe.syndrome.number)}`;
-  const vendor = `${general} vendor ${hex(cqe.vendor_err_synd.number)}`;
-  const side = cqe.opcode.name?.[0] === 'REQ_ERR' ? `opcode ${hex(cqe.s_wqe_opcode.number)}` : 'receive';
-  const advice = [`${vendor} hardware ${hex(cqe.hw_error_syndrome.number)}`, vendor, general, `${general} ${side}`]
-      .flatMap(subject => data.advice[subject] ?? []);
-  const list = (heading, items) => items.length ? [element('h4', '', heading), element('ul', '', ...items.map(item => element('li', '', item)))] : [];
-  return [element('p', '', element('b', '', (cqe.syndrome.name ?? []).join(': ')), ' ', advice.flatMap(each => each.says).join(' ')),
-    ...list('Likely causes', advice.flatMap(each => each.causes)), ...list('What to check', advice.flatMap(each => each.checks))];
-}
-
-/** Decodes the structure that starts the digits, and returns how many of them belong to it. */
-function decodeNext(rest, nodes) {
-  const automatic = byId('recognise').checked;
-  const swapped = automatic && !recognise(rest) && recognise(swapDwords(rest)) !== undefined;
-  const digits = swapped ? swapDwords(rest) : rest;
-  const found = automatic ? recognise(digits) : undefined;
-  const layout = data.layouts[found] ?? chosen();
-  const length = leavesOf(layout, 8 * layout.size + 4096).some(leaf => endOf(leaf) > 8 * layout.size) ? digits.length : 2 * layout.size;
-  if (digits.length < 2 * layout.size) {
-    nodes.push(element('p', 'bad', `As ${layout.name}, the dump is cut off: ${layout.size - digits.length / 2} bytes are missing.`));
-    return digits.length;
-  }
-  const own = digits.slice(0, length);
-  const fields = readFields(layout, own);
-  nodes.push(element('h3', '', linkTo(layout.name), ' ', element('small', '', swapped ? 'Its dwords were byte-swapped.' : '')),
-      ...layout.name === 'error_cqe' ? explainError(own) : [], drawBits(fields, own), drawValues(fields));
-  const wqebbs = found === 'control_segment' ? Math.ceil(Number(valuesOf(found, own).ds.number) / 4) : 0;
-  return wqebbs ? 128 * wqebbs : length;
-}
-
-function decode() {
-  const text = byId('paste').value.toLowerCase();
-  if (text.length > MOST_CHARACTERS) {
-    byId('decoded').replaceChildren(element('p', 'bad', 'This box takes 1 MiB; hcaemu decode takes logs of any size.'));
-    return;
-  }
-  let rest = text.split('\n').map(digitsOfLine).join('');
-  const nodes = text.trim() && !rest ? [element('p', 'bad', 'This box finds no rows of hex here; hcaemu decode reads more forms.')] : [];
-  for (let count = 0; rest && count < MOST_STRUCTURES; count++) rest = rest.slice(decodeNext(rest, nodes));
-  if (rest) nodes.push(element('p', 'faint', `These are the first ${MOST_STRUCTURES}; hcaemu decode shows all.`));
-  byId('decoded').replaceChildren(...nodes);
-}
-
-function draw() {
-  drawIndex();
+/** Shows what the address names. The focus stays where it is, unless that was in the layout that has gone. */
+function show() {
+  const focused = byId('layout').contains(document.activeElement);
   drawLayout();
-  decode();
+  markIndex();
+  if (focused) byId('layout').focus({preventScroll: true});
+  if (location.hash) (byId('layout').querySelector('tr[aria-current=true]') ?? byId('layout')).scrollIntoView();
 }
 
+function go(hash) {
+  if (hash !== location.hash) history.pushState(null, '', hash);
+  show();
+}
+
+// The box.
+
+function refusal(reason) {
+  return [element('p', 'bad', reason + ' Save the text to a file and run ', element('code', '', 'hcaemu decode FILE'),
+      ', which recognises and explains logs and dumps of any kind.')];
+}
+
+function overlay(text, layout) {
+  if (text.length > MOST_CHARACTERS) return refusal("This box can't take more than 64 KiB.");
+  const words = text.toLowerCase().split(/[\s,]+/).filter(Boolean).map(word => word.replace(/^0x/, ''));
+  if (words.length === 0) return [];
+  if (!words.every(word => /^[0-9a-f]+$/.test(word) && word.length % 2 === 0 && word.length === words[0].length)) {
+    return refusal("This box can't read that: it takes only hex words of one width, without offsets or other text.");
+  }
+  const digits = words.join('');
+  const bytes = digits.length / 2;
+  if (!layout) return refusal(`This box can't tell what these ${bytes} bytes are. If you know, choose their layout.`);
+  const openEnded = leavesOf(layout, 8 * layout.size + 4096).some(leaf => endOf(leaf) > 8 * layout.size);
+  if (bytes < layout.size || (bytes > layout.size && !openEnded)) {
+    return refusal(`This box can't read ${bytes} bytes as ${layout.name}, which has ${layout.size}.`);
+  }
+  const fields = readFields(layout, digits);
+  return [
+    element('p', 'faint', 'These are the bytes in the order written, read as ', linkTo(layout.name, layout.name),
+        '. Whether they are one, and what they mean, ', element('code', '', 'hcaemu decode'), ' can tell.'),
+    drawBits(fields, digits), drawValues(fields)];
+}
+
+function drawPasted() {
+  byId('decoded').replaceChildren(...overlay(byId('paste').value, data.layouts[byId('as').value]));
+}
+
+byId('as').append(...layouts.map(layout => layout.name).sort().map(name => element('option', '', name)));
+byId('paste').oninput = byId('as').onchange = drawPasted;
 byId('search').oninput = drawIndex;
 byId('search').onkeydown = key => {
-  if (key.key === 'Enter') byId('index').querySelector('a')?.click();
+  const first = byId('index').querySelector('a');
+  if (key.key === 'Enter' && first) go(first.hash);
 };
-byId('paste').oninput = byId('recognise').onchange = decode;
 byId('theme').onclick = toggleTheme;
+document.onclick = click => {
+  const box = click.target.closest('#layout .box.field');
+  const hash = box ? `#${chosen().name}.${box.dataset.field}` : click.target.closest('a')?.hash;
+  if (!hash || click.ctrlKey || click.metaKey || click.shiftKey) return;
+  click.preventDefault();
+  go(hash);
+};
 document.onkeydown = key => {
   if (key.key === '/' && !key.target.matches('textarea, [type=search]')) {
     key.preventDefault();
     byId('search').focus();
+    byId('search').select();
   }
 };
-window.onhashchange = draw;
-draw();
+window.onhashchange = show;
+drawIndex();
+show();

@@ -2,8 +2,10 @@
 // What the report and the atlas share: reading fields from bytes, and drawing them. Text enters the page only as text.
 
 const data = JSON.parse(document.getElementById('data').textContent);
+const LETTERS_PER_BIT = innerWidth < 1300 ? 1.6 : 2.3;
 const byId = id => document.getElementById(id);
 const hex = value => '0x' + value.toString(16);
+const numberText = value => value < 10 ? value.toString() : hex(value);
 const offsetText = offset => '0x' + offset.toString(16).padStart(2, '0');
 
 function element(tag, className, ...children) {
@@ -48,8 +50,8 @@ function readBits(digits, offset, width) {
 const namedValue = (field, value) => field.values ? data.enumerations[field.values][value] : undefined;
 
 function valueText(field, value) {
-  if (field.isBytes) return value.toString(16).padStart(field.width / 4, '0');
-  return namedValue(field, value)?.[0] ?? (value < 10 ? value.toString() : hex(value));
+  if (field.isBytes) return '0x' + value.toString(16).padStart(field.width / 4, '0');
+  return namedValue(field, value)?.[0] ?? numberText(value);
 }
 
 /** The fields of a structure with their values, each marked if it differs from that in the digits before. */
@@ -81,10 +83,11 @@ function drawBox(field, start, digits) {
   const box = element('div', 'box field', element('span', upright && !quiet ? 'upright' : '', quiet ? '' : label));
   box.style.gridColumn = `${first - start + 2} / span ${width}`;
   box.title = `${field.name}: ${field.text}`;
+  box.dataset.field = field.name;
   if (digits !== undefined) {
     const piece = readBits(digits, first, width);
-    const text = width === field.width ? valueText(field, piece) : piece.toString(16).padStart(width / 4, '0');
-    box.append(element('b', '', text.length > 2.4 * width ? piece.toString(16) : text));
+    const text = width === field.width ? valueText(field, piece) : '0x' + piece.toString(16).padStart(width / 4, '0');
+    box.append(element('b', '', text.length > LETTERS_PER_BIT * width ? numberText(piece) : text));
     box.title = `${field.name} = ${valueText(field, field.value).slice(0, 64)}\n${field.text}`;
   }
   box.classList.toggle('set', digits === undefined || field.value !== 0n);
@@ -120,8 +123,8 @@ function drawBits(fields, digits) {
   return next === 0 ? element('p', 'faint', digits === undefined ? 'It has no fields.' : 'All fields are 0.') : picture;
 }
 
-function tableOf(headings, rows) {
-  return element('table', '', element('tr', '', ...headings.map(heading => element('th', '', heading))), ...rows);
+function tableOf(className, headings, rows) {
+  return element('table', className, element('tr', '', ...headings.map(heading => element('th', '', heading))), ...rows);
 }
 
 function fieldRow(field, ...cells) {
@@ -129,9 +132,10 @@ function fieldRow(field, ...cells) {
   return element('tr', field.changed ? 'changed' : '', ...place.map(text => element('td', '', text)), ...cells);
 }
 
-function drawValues(fields) {
-  return tableOf(['offset', 'bits', 'field', 'value', 'meaning'], fields.map(field => {
-    const was = field.changed ? ` (was ${valueText(field, field.old)})` : '';
+/** @param other what stands before the value that a field is compared with */
+function drawValues(fields, other = 'was') {
+  return tableOf('fields values', ['offset', 'bits', 'field', 'value', 'meaning'], fields.map(field => {
+    const was = field.changed ? ` (${other} ${valueText(field, field.old)})` : '';
     const meaning = [field.text, namedValue(field, field.value)?.[1] ?? ''].join(' ');
     return fieldRow(field, element('td', 'value', valueText(field, field.value) + was), element('td', '', meaning));
   }));

@@ -5,18 +5,19 @@ const TIME_COLUMN = 92;
 const SLOTS_SHOWN = 16;
 const RINGS_SHOWN = 12;
 const LOOK_BACK = 5000;
+const ADDRESS_PAUSE = 100; // browsers ignore a page that rewrites its address much more often, in milliseconds
 const RING_TITLES = {send: ' send', receive: ' receive'};
 const RING_TOPICS = {cq: 'cqe', eq: 'interrupt'};
 
 const rings = data.rings.map(ring => ({...ring, changes: []}));
-const events = data.events.map(([time, source, topic, severity, summary, sent, parts, changes], index) => {
+const events = data.events.map(([time, source, topic, severity, summary, sent, again, parts, changes], index) => {
   let queue;
   for (const [ring, fate, producer, consumer, slot, span, mark] of changes) {
     rings[ring].changes.push({index, fate, producer, consumer, slot, span, mark});
     if (fate === 'failed') rings[ring].failedAt ??= index;
     if (slot >= 0) queue = ring;
   }
-  return {index, time, source, topic, severity, summary, sent: sent - data.dropped, parts, queue};
+  return {index, time, source, topic, severity, summary, sent: sent - data.dropped, again, parts, queue};
 });
 const hosts = [...new Set(events.filter(event => event.topic !== 'service').map(event => event.source))];
 const hiddenTopics = new Set();
@@ -40,24 +41,31 @@ const linkTo = index => '#e' + (index + data.dropped);
 
 // The sequence diagram: each host has a lifeline for its driver and one for its adapter.
 
-const laneWidth = () => Math.min(54, 0.36 * scroller.clientWidth / (2 * Math.max(1, hosts.length)));
+let laneWidth = 0;
 
 function laneOf(source, adapter) {
   const host = hosts.indexOf(source);
   const mirrored = hosts.length === 2 && host === 1; // two adapters face each other
-  return TIME_COLUMN + laneWidth() * (2 * host + (adapter === mirrored ? 0.5 : 1.5));
+  return TIME_COLUMN + laneWidth * (2 * host + (adapter === mirrored ? 0.5 : 1.5));
 }
 
+/** Lanes widen for their hosts' names. Where that would leave too little for the events, the names stand upright. */
 function drawLanes() {
-  const placed = (node, x, lanes) => {
-    Object.assign(node.style, {left: x + 'px', width: lanes * laneWidth() - 4 + 'px'});
-    return node;
-  };
-  byId('lanes').replaceChildren(...hosts.flatMap(host => [
-    placed(element('b', '', host), (laneOf(host, false) + laneOf(host, true)) / 2, 2),
-    placed(element('span', '', 'driver'), laneOf(host, false), 1),
-    placed(element('span', '', 'adapter'), laneOf(host, true), 1)]));
-  scroller.style.setProperty('--gutter', 2 * hosts.length * laneWidth() + 6 + 'px');
+  const lanes = byId('lanes');
+  lanes.replaceChildren(...hosts.map(host => {
+    const roles = [element('span', '', 'driver'), element('span', '', 'adapter')];
+    return element('div', '', element('b', '', host), ...hosts.length === 2 && host === hosts[1] ? roles.reverse() : roles);
+  }));
+  const ruler = document.createElement('canvas').getContext('2d');
+  ruler.font = `bold 13px ${getComputedStyle(lanes).fontFamily}`;
+  const needed = Math.max(0, ...hosts.map(host => ruler.measureText(host).width)) / 2 + 5;
+  const share = scroller.clientWidth / (2 * Math.max(1, hosts.length));
+  const crowded = needed > 0.45 * share;
+  laneWidth = Math.max(Math.min(54, 0.36 * share), crowded ? 11 : needed);
+  lanes.classList.toggle('crowded', crowded);
+  lanes.classList.toggle('narrow', laneWidth < 44);
+  lanes.style.setProperty('--lane', laneWidth + 'px');
+  scroller.style.setProperty('--gutter', 2 * hosts.length * laneWidth + 6 + 'px');
 }
 
 function stroke(className, outline) {
@@ -78,8 +86,8 @@ function outlineOf(event, place, first) {
   const y = middle(place);
   const [driver, adapter] = [laneOf(event.source, false), laneOf(event.source, true)];
   const dot = x => `M${x - 2.5} ${y}a2.5 2.5 0 1 0 5 0a2.5 2.5 0 1 0 -5 0`;
-  if (event.sent >= 0) {
-    return arrow(laneOf(events[event.sent].source, true), middle(placeOf(shown, event.sent)), adapter, y);
+  if (event.sent >= 0) { // an arrow from far above starts at the top, or it would lie on the lifeline
+    return arrow(laneOf(events[event.sent].source, true), Math.max(-ROW, middle(placeOf(shown, event.sent))), adapter, y);
   }
   switch (event.topic) {
     case 'command': case 'doorbell': case 'wqe': return arrow(driver, y, adapter, y);
@@ -89,9 +97,11 @@ function outlineOf(event, place, first) {
   }
 }
 
+const classesOf = event => `${event.topic} ${event.severity} ${event.again ? 'again' : ''}`;
+
 function drawRow(event) {
   const [word, rest] = event.summary.match(/^(\S*)([^\n]*)/).slice(1);
-  const row = element('div', `row ${event.topic} ${event.severity} ${event.source ? '' : 'step'}`, element('time', '', timeText(event.time)),
+  const row = element('div', `row ${classesOf(event)} ${event.source ? '' : 'step'}`, element('time', '', timeText(event.time)),
       element('span', '', element('i', '', word), rest));
   row.id = 'row' + event.index;
   row.role = 'option';
@@ -108,7 +118,7 @@ function drawSequence() {
   const lifelines = hosts.flatMap(host => [false, true].map(adapter => `M${laneOf(host, adapter)} 0v${height}`));
   byId('rows').replaceChildren(...inView.map(drawRow));
   byId('arrows').replaceChildren(stroke('lifeline', lifelines.join('')), ...inView.flatMap((event, i) =>
-    hosts.includes(event.source) ? [stroke(`${event.topic} ${event.severity}`, outlineOf(event, first + i, first))] : []));
+    hosts.includes(event.source) ? [stroke(classesOf(event), outlineOf(event, first + i, first))] : []));
   byId('rows').style.top = byId('arrows').style.top = first * ROW + 'px';
   byId('arrows').style.height = height + 'px';
 }
@@ -131,7 +141,7 @@ function writersOf(ring, place) {
 function drawSlot(ring, state, slot, writer) {
   const hasOwner = ring.kind in RING_TOPICS;
   const waiting = (state.producer - state.consumer) & (hasOwner ? 0xffffff : 0xffff);
-  const entry = element(writer ? 'a' : 'span', 'entry', writer ? (writer.part ? '\u00b7' : `${writer.mark % 1000}`) : '');
+  const entry = element(writer ? 'a' : 'span', 'entry', writer ? (writer.part ? '\u00b7' : `${writer.mark}`) : '');
   entry.classList.toggle('pending', ((slot - state.consumer) & (ring.entries - 1)) < waiting);
   entry.classList.toggle('now', writer?.index === current);
   entry.title = `entry ${slot}` + (writer ? ': ' + events[writer.index].summary : '');
@@ -149,8 +159,10 @@ function drawRing({ring, place, state}) {
   const title = element('p', '', element('b', '', `${ring.source} ${ring.name}${RING_TITLES[ring.kind] ?? ''} `),
       element('span', 'faint', `P ${state.producer}, C ${state.consumer}${part}`), element('b', 'bad', ring.failedAt <= current ? ' failed' : ''));
   const slots = Array.from({length: count}, (unused, i) => drawSlot(ring, state, first + i, writers.get(first + i)));
+  const digits = Math.max(...slots.map(slot => slot.firstChild.textContent.length));
   const picture = element('div', `ring ${RING_TOPICS[ring.kind] ?? 'wqe'} ${state.index === current ? 'touched' : ''}`,
       title, element('div', 'slots', ...slots));
+  picture.style.setProperty('--digits', digits);
   if (hosts.length === 2) picture.style.gridColumn = hosts.indexOf(ring.source) + 1;
   return picture;
 }
@@ -171,15 +183,19 @@ function drawRings() {
   byId('rings').querySelector('.touched')?.scrollIntoView({block: 'nearest'});
 }
 
-// The current event's structures, beside the last ones of their kind from the same queue.
+// The current event's structures, each compared with its other form or with the last of its kind from the same queue.
 
-function earlierDigits(event, position) {
-  const [name] = event.parts[position];
-  const occurrence = event.parts.slice(0, position).filter(part => part[0] === name).length;
+function counterpartOf(event, position) {
+  const [name, , form] = event.parts[position];
+  const occurrence = event.parts.slice(0, position).filter(part => part[0] === name && part[2] === form).length;
+  if (form) {
+    const part = event.parts.filter(each => each[0] === name && each[2] !== form)[occurrence];
+    return part && {digits: part[1], form: part[2]};
+  }
   for (let i = event.index - 1; i >= Math.max(0, event.index - LOOK_BACK); i--) {
     const other = events[i];
     const alike = other.source === event.source && other.topic === event.topic && other.queue === event.queue
-        && (other.sent >= 0) === (event.sent >= 0);
+        && (other.sent >= 0) === (event.sent >= 0) && !isFinding(event);
     const part = alike ? other.parts.filter(each => each[0] === name)[occurrence] : undefined;
     if (part) return {index: i, digits: part[1]};
   }
@@ -187,27 +203,55 @@ function earlierDigits(event, position) {
 }
 
 function drawPart(event, position) {
-  const [name, digits] = event.parts[position];
-  const earlier = earlierDigits(event, position);
-  const fields = readFields(data.layouts[name], digits, earlier?.digits);
+  const [name, digits, form] = event.parts[position];
+  const other = counterpartOf(event, position);
+  const fields = readFields(data.layouts[name], digits, other?.digits);
   const heading = element('h3', '', name + ' ', element('small', '', data.layouts[name].text + ' '));
   if (fields.some(field => field.changed)) {
-    const link = Object.assign(element('a', '', 'the one before'), {href: linkTo(earlier.index)});
-    heading.lastChild.append('Marked fields differ from ', link, '.');
+    const target = form ? `the WQE ${other.form}` : Object.assign(element('a', '', 'the one before'), {href: linkTo(other.index)});
+    heading.lastChild.append('Marked fields differ from ', target, '.');
+  } else if (form && !other) {
+    heading.lastChild.append(element('span', 'bad', 'The other form has no such segment.'));
   }
   const table = element('details', '', element('summary', '', 'Fields'));
   table.ontoggle = () => {
-    if (table.open && table.children.length === 1) table.append(drawValues(fields));
+    if (table.open && table.children.length === 1) table.append(drawValues(fields, form && `${other?.form}:`));
   };
   table.open = fieldsOpen;
-  return element('div', '', heading, drawBits(fields, digits), table);
+  const label = form && form !== event.parts[position - 1]?.[2] ? [element('h4', 'form', `The WQE ${form}`)] : [];
+  return element('div', '', ...label, heading, drawBits(fields, digits), table);
 }
 
 function drawDetail(event) {
   byId('detail').replaceChildren(
-      element('h2', '', `${event.topic} \u00b7 ${event.source}`),
+      element('h2', '', [event.topic, event.source].filter(Boolean).join(' \u00b7 ')),
       element('p', `summary ${event.topic} ${event.severity}`, event.summary),
       ...event.parts.map((part, position) => drawPart(event, position)));
+}
+
+// The address names the current event. A step changes it, and a jump leaves the old one for Back.
+
+let addressTimer;
+let addressTime = -Infinity;
+
+function writeAddress() {
+  clearTimeout(addressTimer);
+  if (location.hash === linkTo(current)) return;
+  addressTime = performance.now();
+  history.replaceState(null, '', linkTo(current));
+}
+
+function updateAddress() {
+  clearTimeout(addressTimer);
+  const wait = addressTime + ADDRESS_PAUSE - performance.now();
+  if (wait > 0) addressTimer = setTimeout(writeAddress, wait); else writeAddress();
+}
+
+function jump(index) {
+  if (!events[index]) return;
+  writeAddress();
+  if (index !== current) history.pushState(null, '', linkTo(index));
+  reveal(index);
 }
 
 // Moving through the run.
@@ -223,6 +267,7 @@ function select(index, centre = false) {
   scroller.setAttribute('aria-activedescendant', 'row' + index);
   byId('scrubber').value = place;
   byId('position').textContent = `event ${index + data.dropped + 1} of ${events.length + data.dropped}`;
+  updateAddress();
   drawSequence();
   drawRings();
   drawDetail(events[index]);
@@ -236,7 +281,7 @@ function step(by) {
 function seek(backwards, wanted) {
   const found = events.filter(wanted);
   const place = backwards ? placeOf(found, current - 1) : (placeOf(found, current) + 1) % found.length;
-  reveal(found.at(place)?.index);
+  jump(found.at(place)?.index);
 }
 
 /** Selects an event, and lifts the filters if they hide it. */
@@ -249,11 +294,31 @@ function reveal(index) {
   select(index, true);
 }
 
+/** A number matches only as a whole, and where the word before it labels a number, only that one: "psn 26". */
+function matcherOf(query) {
+  const words = query.toLowerCase().split(/\s+/).filter(Boolean);
+  const isNumber = word => /^(0x[0-9a-f]+|\d+)$/.test(word);
+  const sourceOf = word => (/^\d/.test(word) ? '(?<![0-9a-z])' : '') + word.replace(/\W/g, '\\$&')
+      + (/(\d|0x[0-9a-f]+)$/.test(word) ? '(?![0-9a-fx])' : '');
+  const tests = words.map((word, i) => {
+    const anywhere = new RegExp(sourceOf(word));
+    if (i === 0 || !isNumber(word) || isNumber(words[i - 1])) return text => anywhere.test(text);
+    const [labels, labelled] = ['\\d', sourceOf(word)].map(number => new RegExp(`${sourceOf(words[i - 1])}[ =:]+${number}`));
+    return text => (labels.test(text) ? labelled : anywhere).test(text);
+  });
+  return event => {
+    const text = tests.length ? `${event.source}, ${event.topic}, ${event.severity}, ${event.summary}`.toLowerCase() : '';
+    return tests.every(test => test(text));
+  };
+}
+
 function filter() {
-  const words = byId('search').value.toLowerCase().split(/\s+/).filter(Boolean);
-  const matches = event => words.every(word => `${event.source} ${event.summary}`.toLowerCase().includes(word));
+  const query = byId('search').value.trim();
+  const matches = matcherOf(query);
   shown = events.filter(event => !hiddenTopics.has(event.topic) && matches(event));
   for (const button of byId('topics').children) button.ariaPressed = !hiddenTopics.has(button.className);
+  byId('nothing').hidden = shown.length > 0 || events.length === 0;
+  byId('nothing').textContent = `No event matches${query && ` "${query}"`}${hiddenTopics.size ? ' among the topics on show' : ''}.`;
   byId('extent').style.height = shown.length * ROW + 'px';
   byId('scrubber').max = shown.length - 1;
   select(shown[Math.max(0, placeOf(shown, current))]?.index ?? current, true);
@@ -298,8 +363,19 @@ function drawFinding([number, source, summary]) {
       : Object.assign(element('a', '', text), {href: '#e' + number});
 }
 
+function drawFailure({place, cause}) {
+  const step = events.findLast(event => event.source === '' && event.summary.startsWith('line '));
+  const error = events.find(event => isError(event) && event !== events.at(-1));
+  const link = (event, text) => event ? [Object.assign(element('a', '', text), {href: linkTo(event.index)})] : [];
+  byId('failure').append(element('b', '', `The run failed${place && ' at ' + place}: `), cause,
+      element('nav', '', ...link(place && step, 'Go to the step'), ...link(error, 'Go to the first error')));
+  byId('failure').hidden = false;
+}
+
 function start() {
-  document.title = byId('title').textContent = data.title;
+  byId('title').textContent = data.title;
+  document.title = (data.failure ? 'Failed: ' : '') + data.title;
+  if (data.failure) drawFailure(data.failure);
   byId('dropped').hidden = data.dropped === 0;
   byId('dropped').textContent = `The run had ${data.dropped + events.length} events. This page keeps the latest ${events.length}.`;
   byId('findings-panel').hidden = data.findings.length === 0;
@@ -316,13 +392,20 @@ function start() {
   byId('forward').onclick = () => step(1);
   byId('scrubber').oninput = () => select(shown[byId('scrubber').value]?.index, true);
   scroller.onscroll = drawSequence;
-  document.onclick = click => reveal(linked(click.target.href ?? ''));
+  document.onclick = click => {
+    const index = linked(click.target.href ?? '');
+    if (index === undefined || click.ctrlKey || click.metaKey || click.shiftKey) return;
+    click.preventDefault();
+    jump(index);
+  };
+  window.onbeforeunload = () => void (events.length && writeAddress());
   window.onhashchange = () => reveal(linked(location.hash));
   window.onresize = () => {
     drawLanes();
     drawSequence();
   };
-  const opening = events.find(isFinding) ?? events.find(isError) ?? events.find(event => event.topic === 'cqe');
+  const opening = data.failure?.place ? events.at(-1)
+      : events.find(isFinding) ?? events.find(isError) ?? events.find(event => event.topic === 'cqe');
   current = events[linked(location.hash)]?.index ?? opening?.index ?? 0;
   byId('detail').textContent = 'The run had no events.';
   drawLanes();

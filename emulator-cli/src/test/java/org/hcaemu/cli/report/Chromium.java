@@ -20,11 +20,14 @@ import org.hcaemu.cli.JsonValues;
 
 /** Headless Chromium, driven through the chromedriver on PATH. Keys and clicks are real input events. */
 final class Chromium implements AutoCloseable {
+    static final String TAB = "\ue004";
     static final String ENTER = "\ue007";
     static final String END = "\ue010";
     static final String HOME = "\ue011";
     static final String UP = "\ue013";
     static final String DOWN = "\ue015";
+
+    static final int WIDE = 1360;
 
     private static final Duration PATIENCE = Duration.ofSeconds(120);
 
@@ -65,9 +68,7 @@ final class Chromium implements AutoCloseable {
                             + "'goog:chromeOptions':{'args':[%s]}}}}",
                     options);
             address += "/" + session.get("sessionId");
-            devTools(
-                    "Emulation.setDeviceMetricsOverride",
-                    "{'width':1360,'height':820,'deviceScaleFactor':1,'mobile':false}");
+            resize(WIDE);
         } catch (RuntimeException | AssertionError e) {
             driver.destroy();
             throw e;
@@ -76,6 +77,31 @@ final class Chromium implements AutoCloseable {
 
     void open(Path page) {
         post("/url", "{'url':%s}", quoted(page.toUri().toString()));
+    }
+
+    void resize(int width) {
+        devTools(
+                "Emulation.setDeviceMetricsOverride",
+                "{'width':" + width + ",'height':820,'deviceScaleFactor':1,'mobile':false}");
+    }
+
+    void back() {
+        post("/back", "{}");
+    }
+
+    void reload() {
+        post("/refresh", "{}");
+    }
+
+    /** The texts of those elements whose content does not fit across them. */
+    List<String> clipped(String selector) {
+        return textsWhere(selector, "node.scrollWidth > node.clientWidth + 1");
+    }
+
+    /** The texts of those elements whose start is in the window. */
+    List<String> inView(String selector) {
+        return textsWhere(
+                selector, "node.getBoundingClientRect().top >= 0 && node.getBoundingClientRect().top < innerHeight");
     }
 
     void preferColours(String scheme) {
@@ -105,8 +131,12 @@ final class Chromium implements AutoCloseable {
     }
 
     List<String> texts(String selector) {
-        List<?> found = (List<?>)
-                evaluate("[...document.querySelectorAll(" + quoted(selector) + ")].map(node => node.textContent)");
+        return textsWhere(selector, "true");
+    }
+
+    private List<String> textsWhere(String selector, String condition) {
+        List<?> found = (List<?>) evaluate("[...document.querySelectorAll(" + quoted(selector) + ")].filter(node => "
+                + condition + ").map(node => node.textContent)");
         return found.stream().map(Object::toString).toList();
     }
 
@@ -134,7 +164,7 @@ final class Chromium implements AutoCloseable {
         return "/element/" + ((Map<?, ?>) element).values().iterator().next();
     }
 
-    private static String quoted(String text) {
+    static String quoted(String text) {
         return '"' + new String(JsonStringEncoder.getInstance().quoteAsString(text)) + '"';
     }
 

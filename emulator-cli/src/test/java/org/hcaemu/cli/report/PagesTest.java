@@ -3,15 +3,25 @@ package org.hcaemu.cli.report;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
 import org.hcaemu.cli.Hcaemu;
-import org.hcaemu.prm.Layouts;
 import org.hcaemu.prm.cq.Cqe;
+import org.hcaemu.prm.cq.CqeOpcode;
+import org.hcaemu.prm.cq.ErrorCqe;
+import org.hcaemu.prm.wqe.ControlSegment;
 import org.hcaemu.trace.Bytes;
 import org.hcaemu.trace.CqeWritten;
 import org.hcaemu.trace.Event;
+import org.hcaemu.trace.QpStateChanged;
 import org.hcaemu.trace.Topic;
+import org.hcaemu.trace.misuse.Finding;
+import org.hcaemu.trace.misuse.Rule;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -19,18 +29,11 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** The run report and the atlas, as a person uses them. */
+/** The run report, as a person uses it. */
 @Tag("lane")
 @Tag("browser")
 class PagesTest {
     private static final String HOSTILE = "</script><img src=x onerror=alert(1)><!-- & \u2028 \"";
-    private static final String ERROR_CQE = """
-            > [  408.380181] infiniband mlx5_0: dump_cqe:272:(pid 0): dump error cqe
-            > [  408.380187] 00000000: 00 00 00 00 00 00 00 00 00 00 00 00 00 00 00 00
-            > [  408.380189] 00000010: 00 00 00 00 00 00 00 00 00 00 00 00 00 00 00 00
-            > [  408.380191] 00000020: 00 00 00 00 00 00 00 00 00 00 00 00 00 00 00 00
-            > [  408.380192] 00000030: 00 00 00 00 00 00 88 13 10 00 01 A2 00 07 5A D3
-            """;
 
     @TempDir
     static Path folder;
@@ -51,6 +54,7 @@ class PagesTest {
 
     @AfterEach
     void theConsoleStaysEmpty() {
+        browser.resize(Chromium.WIDE);
         assertThat(browser.console()).isEmpty();
     }
 
@@ -60,13 +64,22 @@ class PagesTest {
     }
 
     private static void openRun(String example) {
-        Path page = folder.resolve(example + ".html");
-        String scenario = Path.of(System.getProperty("hcaemu.root"), "examples", example + ".yaml")
-                .toString();
-        assertThat(Hcaemu.run("run", scenario, "--quiet", "--html", page.toString())
-                        .status())
+        assertThat(run(Path.of(System.getProperty("hcaemu.root"), "examples", example + ".yaml")))
                 .isZero();
+    }
+
+    /** Opens the page of a run, and returns the run's exit status. */
+    private static int run(Path scenario, String... options) {
+        Path page = folder.resolve(scenario.getFileName() + ".html");
+        List<String> arguments = new ArrayList<>(List.of("run", scenario.toString(), "-q", "--html", page.toString()));
+        arguments.addAll(List.of(options));
+        int status = Hcaemu.run(arguments.toArray(String[]::new)).status();
         browser.open(page);
+        return status;
+    }
+
+    private static Path scenario(String name, String text) throws IOException {
+        return Files.writeString(folder.resolve(name + ".yaml"), text);
     }
 
     @Test
@@ -160,27 +173,143 @@ class PagesTest {
     }
 
     @Test
-    void theAtlasFindsDrawsAndDecodes() throws IOException {
-        Path page = folder.resolve("atlas.html");
-        assertThat(Hcaemu.run("layout", "--html", page.toString()).status()).isZero();
-        browser.open(page);
-        assertThat(browser.texts("#index a")).hasSameSizeAs(Layouts.all());
-        browser.evaluate("layouts.forEach(layout => { data.first = layout.name; drawLayout(); })");
-        browser.type("/cqc" + Chromium.ENTER);
-        assertThat(browser.text("#layout")).contains("cq_context", "28:24log_cq_size", "CQ_OVERFLOW");
-        browser.screenshot("atlas");
+    void aFailedRunSaysFirstWhereAndWhy() throws IOException {
+        Path scenario = scenario("refused", """
+                hosts:
+                  alice: {memory: {source: 4KiB}}
+                  bob: {memory: {target: 4KiB}}
+                steps:
+                  - connect: [alice, bob]
+                  - post_send: {qp: alice, from: source}
+                  - expect: {at: target, text: hello}
+                """);
+        assertThat(run(scenario)).isOne();
+        assertThat(browser.inView("#failure").get(0)).startsWith("The run failed at " + scenario + ":7");
+        assertThat(browser.text("#failure"))
+                .contains(browser.text("#detail .summary").replace("failed: ", ""));
+        assertThat(browser.evaluate("document.title")).asString().startsWith("Failed");
+        browser.screenshot("report-failed");
+        browser.click("#failure a");
+        assertThat(browser.text("#detail .summary")).startsWith("line 7: expect");
+        openRun("pingpong");
+        assertThat(browser.text("#failure")).isEmpty();
+    }
 
-        browser.paste("#paste", ERROR_CQE);
-        assertThat(browser.text("#decoded")).contains("REMOTE_ACCESS_ERR", "rkey is stale", "qpn0x1a2");
-        browser.screenshot("atlas-decode");
-        browser.paste("#paste", "00000000 ".repeat(13) + "13880000 a2010010 d35a0700");
-        assertThat(browser.text("#decoded")).contains("byte-swapped", "qpn0x1a2");
-        browser.paste("#paste", ERROR_CQE.substring(0, ERROR_CQE.lastIndexOf('>')));
-        assertThat(browser.text("#decoded")).contains("16 bytes are missing");
-        browser.paste(
-                "#paste",
-                Hcaemu.run("encode", "cqc", "log_cq_size=7", "dbr_addr=0xffff800012345678")
-                        .out());
-        assertThat(browser.text("#decoded table")).contains("log_cq_size7", "dbr_addr0xffff800012345678");
+    @Test
+    void aRunThatFailsByItsFindingsSaysSo() throws IOException {
+        Path scenario = scenario("strict", """
+                hosts:
+                  alice: {memory: {source: 4KiB}}
+                  bob: {memory: {target: 4KiB}}
+                steps:
+                  - connect: [alice, bob]
+                  - fault: {host: alice, do: drop}
+                """);
+        assertThat(run(scenario, "--strict")).isOne();
+        assertThat(browser.text("#failure")).contains("The run failed", "--strict", "fault-never-strikes");
+    }
+
+    @Test
+    void aNumberInHexHasItsPrefix() {
+        HtmlReport report = new HtmlReport("hex");
+        ErrorCqe cqe = new ErrorCqe().allocate().opcode(CqeOpcode.REQ_ERR).syndrome(0x12);
+        report.onEvent(0, "alice", new CqeWritten(1, 0, 0, Bytes.copyOf(cqe.buffer(), 0, Cqe.SIZE)));
+        open(report, "hex.html");
+        assertThat(browser.texts("#detail .box b")).contains("0x12", "0xd").doesNotContain("12", "d");
+    }
+
+    @Test
+    void nothingIsCutInANarrowWindowWithFourHosts() throws IOException {
+        browser.resize(1000);
+        assertThat(run(scenario("four", """
+                hosts:
+                  alice: {memory: {source: 8}}
+                  bob: {memory: {target: 8}}
+                  charlotte: {memory: {third: 8}}
+                  dominique: {memory: {fourth: 8}}
+                steps:
+                  - connect: [alice, bob]
+                  - connect: [charlotte, dominique]
+                  - repeat:
+                      times: 1012
+                      steps:
+                        - post_write: {qp: alice, from: source, to: target}
+                        - poll: alice
+                """))).isZero();
+        browser.type("/cqe wqe_counter 1007" + Chromium.ENTER + Chromium.ENTER);
+        assertThat(browser.texts("#lanes b")).containsExactly("alice", "bob", "charlotte", "dominique");
+        assertThat(browser.texts(".ring.wqe .entry")).contains("999", "1007");
+        assertThat(browser.texts("#detail td")).isNotEmpty();
+        browser.screenshot("report-narrow");
+        assertThat(browser.clipped("#lanes *, .ring p, .entry, #detail, #detail td, #detail .box b"))
+                .isEmpty();
+    }
+
+    @Test
+    void theFilterTakesNumbersWholeAndKnowsTopicsAndSeverities() {
+        HtmlReport report = new HtmlReport("filter");
+        for (String summary : List.of("psn 26, 8 bytes", "psn 126", "psn 260", "psn 3, msn 26", "to QP 0x1a0")) {
+            report.onEvent(0, "alice", new Note(Topic.PACKET, summary));
+        }
+        report.onEvent(0, "alice", new QpStateChanged(0x1a, 3, 6, "a cause", Bytes.copyOf(new byte[0])));
+        open(report, "filter.html");
+        browser.paste("#search", "psn 26");
+        assertThat(browser.texts(".row span")).containsExactly("psn 26, 8 bytes");
+        for (String words : List.of("0x1a", "state", "error")) {
+            browser.paste("#search", words);
+            assertThat(browser.texts(".row span")).singleElement().asString().endsWith("a cause");
+        }
+        browser.paste("#search", "psn (27");
+        assertThat(browser.inView("#nothing:not([hidden])")).containsExactly("No event matches \"psn (27\".");
+    }
+
+    @Test
+    void aRetransmissionDoesNotLookLikeAFirstSend() throws IOException {
+        openRun("lossy-link");
+        List<?> sends = (List<?>) browser.evaluate("events.filter(event => event.source === 'alice')"
+                + ".map(event => event.summary).filter(summary => /^(re)?sent /.test(summary))");
+        Set<String> seen = new HashSet<>();
+        for (Object send : sends) {
+            boolean first = seen.add(send.toString().replaceFirst(".* psn (\\d+).*", "$1"));
+            assertThat(send.toString()).startsWith(first ? "sent" : "resent");
+        }
+        assertThat(sends.size()).isGreaterThan(seen.size());
+        browser.type("/received retransmission" + Chromium.ENTER + Chromium.HOME);
+        browser.paste("#search", " ");
+        assertThat(browser.evaluate("getComputedStyle(document.querySelector('#arrows .again')).strokeDasharray"))
+                .isNotEqualTo("none");
+        browser.screenshot("report-resent");
+    }
+
+    @Test
+    void backAndReloadKeepThePlace() {
+        openRun("cq-overrun");
+        browser.type(Chromium.HOME + Chromium.DOWN.repeat(250) + Chromium.HOME + Chromium.DOWN.repeat(5));
+        browser.reload();
+        assertThat(browser.text("#position")).startsWith("event 6 of");
+        browser.type(Chromium.DOWN.repeat(2));
+        browser.click("#findings a");
+        assertThat(browser.text("#detail .summary")).contains("cq-overrun");
+        browser.back();
+        assertThat(browser.text("#position")).startsWith("event 8 of");
+    }
+
+    @Test
+    void twoFormsOfAWqeAreLabelledAndTheirDifferencesMarked() throws IOException {
+        List<Event.Part> forms = Stream.of(5, 6)
+                .map(immediate -> new ControlSegment().allocate().imm(immediate).buffer())
+                .map(wqe -> new Event.Part(ControlSegment.layout(), Bytes.copyOf(wqe, 0, ControlSegment.SIZE)))
+                .toList();
+        HtmlReport report = new HtmlReport("forms");
+        report.onEvent(0, "alice", new Finding(Rule.WQE_CHANGED_IN_FLIGHT, "alice", "QP 0x1", "it changed", forms));
+        open(report, "forms.html");
+        assertThat(browser.texts("#detail .form"))
+                .containsExactly("The WQE at its doorbell", "The WQE as changed before its completion");
+        assertThat(browser.texts("#detail .box.changed")).containsExactly("imm5", "imm6");
+        openRun("mistakes/blueflame-mismatch");
+        assertThat(browser.texts("#detail .form"))
+                .containsExactly("The WQE in the ring", "The WQE as copied by BlueFlame");
+        assertThat(browser.texts("#detail .box.changed")).hasSizeGreaterThan(1).doesNotHaveDuplicates();
+        browser.screenshot("report-compared");
     }
 }
