@@ -23,7 +23,7 @@ final class CommandFailure {
 
     /** Finds the opcode behind the words of a DEVX call, such as obj_create and QP, or "SQ modify". */
     static boolean complete(Facts facts) {
-        String object = facts.words("object").replace('_', ' ').replaceFirst("( \\w+)? \\w+=.*", "");
+        String object = facts.words("object").replaceFirst(" \\w+=.*", "").replace('_', ' ');
         String verb = facts.words("call").substring(facts.words("call").lastIndexOf('_') + 1);
         if (object.matches("(0x)?\\d\\p{XDigit}{2}")) {
             facts.put("opcode", Long.parseLong(object.replace("0x", ""), 16));

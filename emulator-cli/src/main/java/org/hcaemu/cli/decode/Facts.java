@@ -67,6 +67,10 @@ final class Facts {
         return agree(numbers, other.numbers) && agree(words, other.words);
     }
 
+    boolean shareNumberWith(Facts other) {
+        return !Collections.disjoint(numbers.keySet(), other.numbers.keySet());
+    }
+
     private static <T> boolean agree(Map<String, T> one, Map<String, T> other) {
         for (Map.Entry<String, T> fact : one.entrySet()) {
             if (!fact.getValue().equals(other.getOrDefault(fact.getKey(), fact.getValue()))) {

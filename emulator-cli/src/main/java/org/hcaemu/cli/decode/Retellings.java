@@ -16,10 +16,13 @@ import org.jspecify.annotations.Nullable;
 final class Retellings implements Findings {
     private static final String DUMP = "dump";
 
-    /** How many lines may lie between two tellings; more if both name the QP or the host. */
-    private static final int NEAR = 16;
-
+    /** How many lines may lie between two tellings that name the same QP or host. */
     private static final int FAR = 200;
+
+    /** Others must follow each other, with no failure and few lines between them: more if one is a dump. */
+    private static final int NEAR = 5;
+
+    private static final int NEAR_DUMP = 16;
 
     /** One line may hold any number of failures. */
     private static final int MOST_HELD = 1000;
@@ -31,10 +34,12 @@ final class Retellings implements Findings {
         final Facts facts;
         final @Nullable FailureKind kind;
         final @Nullable Decoded dump;
+        long lastLine;
         boolean superseded;
 
         Telling(long line, @Nullable FailureKind kind, Facts facts, @Nullable Decoded dump) {
             this.line = line;
+            lastLine = line;
             this.kind = kind;
             this.facts = facts;
             this.dump = dump;
@@ -44,13 +49,17 @@ final class Retellings implements Findings {
             return dump == null && !superseded && kind != null && kind.awaitsMore(facts);
         }
 
-        boolean mayBe(Telling later) {
-            boolean named = (facts.has("qpn") && later.facts.has("qpn"))
+        /** @param next whether no other failure lies between the two */
+        boolean mayBe(Telling later, boolean next) {
+            // The watchdog's stack trace lies between the lines of a time-out, and some of them give no number.
+            boolean named = kind == FailureKind.TX_TIMEOUT
+                    || (facts.has("qpn") && later.facts.has("qpn"))
                     || !(facts.words("host").isEmpty()
                             || later.facts.words("host").isEmpty());
+            int near = dump == null && later.dump == null ? NEAR : NEAR_DUMP;
             return kind == later.kind
                     && !superseded
-                    && later.line - line <= (named ? FAR : NEAR)
+                    && (named ? later.line - line <= FAR : next && later.line - lastLine <= near)
                     && facts.agreeWith(later.facts);
         }
     }
@@ -75,13 +84,14 @@ final class Retellings implements Findings {
             Telling earlier = all.next();
             boolean namedTwice = form.voice.equals("mention") && earlier.line == line;
             if ((namedTwice || !earlier.voices.contains(voice))
-                    && (!form.isSequel() || earlier.sources.contains(form.source))
-                    && earlier.mayBe(telling)) {
+                    && (form.isSequel() ? earlier.sources.contains(form.source) : isComparable(earlier, telling))
+                    && earlier.mayBe(telling, earlier.equals(newestFirst.peek()))) {
                 same = earlier;
             }
         }
         Telling failure = same == null ? telling : same;
         failure.facts.addAll(facts);
+        failure.lastLine = line;
         failure.voices.add(voice);
         failure.sources.add(form.source);
         if (same == null && !form.isSequel()) {
@@ -98,13 +108,20 @@ final class Retellings implements Findings {
         telling.voices.add(DUMP);
         for (Iterator<Telling> all = newestFirst.iterator(); failure != null && all.hasNext(); ) {
             Telling earlier = all.next();
-            if (earlier.awaitsMore() && earlier.mayBe(telling)) {
+            if (earlier.awaitsMore()
+                    && isComparable(earlier, telling)
+                    && earlier.mayBe(telling, earlier.equals(newestFirst.peek()))) {
                 earlier.superseded = true;
                 telling.voices.addAll(earlier.voices);
                 break;
             }
         }
         hold(telling);
+    }
+
+    /** Two that have no number in common agree in everything, and so in nothing. */
+    private static boolean isComparable(Telling one, Telling other) {
+        return one.kind == FailureKind.TX_TIMEOUT || one.facts.shareNumberWith(other.facts);
     }
 
     private void hold(Telling telling) throws IOException {

@@ -86,6 +86,23 @@ class FailureLinesTest {
     }
 
     @Test
+    void allMessagesInOneLogStayApart() throws IOException {
+        Hcaemu run = decode(samples().stream().map(Sample::text).collect(Collectors.joining()));
+        assertThat(run.each("type"))
+                .isEqualTo(samples().stream().map(Sample::type).toList());
+        for (int i = 0; i < samples().size(); i++) {
+            assertThat(run.fields(i)).containsAllEntriesOf(samples().get(i).fields());
+        }
+    }
+
+    @Test
+    void equalStatusesWithAnotherFailureBetweenThemAreTwo() throws IOException {
+        assertThat(decode("WC error: 10, Message: remote access error\nwc status 4\nwc status 10")
+                        .structures())
+                .hasSize(3);
+    }
+
+    @Test
     void everyFormHasASample() {
         String all = samples().stream()
                 .map(sample -> sample.text().toLowerCase(Locale.ROOT).replaceAll(" +", " "))
