@@ -18,6 +18,8 @@ final class GuestMemory implements Memory {
     static final int MAX_REGIONS = 16384;
 
     private static final Region NOWHERE = new Region(0, 0, null, false, false);
+    /** Less is cheap to copy, and then its words stay whole wherever the device takes them, as into a CQE. */
+    private static final int SHORTEST_VIEW = 256;
 
     /** A range of the guest's addresses, which has no mapping if the guest does not share it. */
     private record Region(long start, long size, @Nullable FileMapping mapping, boolean readable, boolean writable) {
@@ -131,7 +133,7 @@ final class GuestMemory implements Memory {
 
     @Override
     public boolean view(long address, int length, DirectBuffer view) {
-        if (!open(address, length, false) || window.capacity() < length) {
+        if (length < SHORTEST_VIEW || !open(address, length, false) || window.capacity() < length) {
             return false;
         }
         view.wrap(window.addressOffset(), length);
