@@ -104,7 +104,12 @@ final class DecodedOutput implements Closeable {
         }
         for (Map.Entry<String, Long> alias : decoded.aliases.entrySet()) {
             if (written.add(alias.getKey())) {
-                json.writeNumberField(alias.getKey(), alias.getValue());
+                json.writeFieldName(alias.getKey());
+                if (alias.getValue() >>> FieldValue.JSON_BITS == 0) {
+                    json.writeNumber(alias.getValue());
+                } else {
+                    json.writeString(Decoded.hex(alias.getValue()));
+                }
             }
         }
         json.writeEndObject();

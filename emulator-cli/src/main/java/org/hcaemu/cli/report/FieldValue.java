@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 /** A number or a run of bytes, as read from a structure. Nested structures and other arrays are taken apart. */
 public record FieldValue(Field field, long number, @Nullable Bytes bytes) {
     /** The widest number that every JSON reader keeps exact. */
-    static final int JSON_BITS = 53;
+    public static final int JSON_BITS = 53;
 
     /** The values of all the fields that lie within the part's bytes, in the order of their offsets. */
     public static List<FieldValue> of(Event.Part part) {

@@ -11,6 +11,8 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Random;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.hcaemu.cli.Hcaemu;
 import org.hcaemu.cli.JsonValues;
@@ -100,6 +102,25 @@ class FailureLinesTest {
         assertThat(decode("WC error: 10, Message: remote access error\nwc status 4\nwc status 10")
                         .structures())
                 .hasSize(3);
+    }
+
+    @Test
+    void numbersOfAnySizeEndInAnAnswerAndNeverInAFault() throws IOException {
+        String all = samples().stream().map(Sample::text).collect(Collectors.joining());
+        List<String> numbers =
+                List.of("0", "1", "255", "0x0", "0xff", "0x100000004", "0xffffffffffffffff", "9".repeat(18));
+        Random random = new Random(3);
+        for (int i = 0; i < 20; i++) {
+            String damaged = Pattern.compile("\\b(0x\\w+|\\d+)\\b")
+                    .matcher(all)
+                    .replaceAll(number -> random.nextInt(3) > 0 ? "$0" : numbers.get(random.nextInt(numbers.size())));
+            Hcaemu run = decode(damaged);
+            assertThat(run.status()).as(run.err()).isIn(0, 2);
+            assertThat(run.structures()).isNotEmpty();
+        }
+        assertThat(decode("Failed to compare Guard: LBA=1, Expected=f123456789abcdef, Actual=1")
+                        .fields(0))
+                .containsEntry("expected", "0xf123456789abcdef");
     }
 
     @Test

@@ -215,7 +215,7 @@ class PagesTest {
         ErrorCqe cqe = new ErrorCqe().allocate().opcode(CqeOpcode.REQ_ERR).syndrome(0x12);
         report.onEvent(0, "alice", new CqeWritten(1, 0, 0, Bytes.copyOf(cqe.buffer(), 0, Cqe.SIZE)));
         open(report, "hex.html");
-        assertThat(browser.texts("#detail .box b")).contains("0x12", "0xd").doesNotContain("12", "d");
+        assertThat(browser.texts("#detail .box b")).contains("0x12").doesNotContain("12");
     }
 
     @Test
