@@ -1,5 +1,8 @@
 package org.hcaemu.system;
 
+import java.util.Set;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noMethods;
 import static com.tngtech.archunit.base.DescribedPredicate.describe;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
@@ -48,8 +51,21 @@ class ArchitectureTest {
                 .check(MAIN);
     }
 
-    @Test
-    void theDevicesInternalsStayInTheDevice() {
+    /** The device may label and fill events, but none of its decisions is made in the trace's terms. */
+@Test
+void theDevicesControlFlowUsesNoTypeOfTheTrace() {
+noMethods().that().areDeclaredInClassesThat().resideInAPackage("org.hcaemu.device..").and().doNotHaveName("kind")
+ .should().haveRawReturnType(describe("an enum of the trace", type -> type.isEnum() && type.getPackageName().startsWith("org.hcaemu.trace")))
+ .check(MAIN);
+noClasses().that().resideInAPackage("org.hcaemu.device..")
+ .should().callMethodWhere(describe("a method of an event, or of an enum of the trace, that is not for telling",
+   call -> call.getTargetOwner().getPackageName().startsWith("org.hcaemu.trace")
+     && !Set.of("wants", "emit", "copyOf", "label").contains(call.getName())))
+ .check(MAIN);
+}
+
+@Test
+void theDevicesInternalsStayInTheDevice() {
         noClasses()
                 .that()
                 .resideOutsideOfPackage("org.hcaemu.device..")

@@ -75,14 +75,20 @@ class FaultyWireProperties {
 
         /** Returns whether all messages succeeded. One end posts its receives late, so there are RNR NAKs too. */
         boolean run() {
-            List<RcStream> streams =
-                    List.of(new RcStream(one, other, DEPTH, random), new RcStream(other, one, DEPTH, random));
+            List<RcStream> streams = List.of(new RcStream(one, other, DEPTH, random), new RcStream(other, one, DEPTH, random));
+List<RetryAudit> audits = List.of(new RetryAudit(testbed, "one", one.qp(), other.qp()), new RetryAudit(testbed, "other", other.qp(), one.qp()));
             streams.get(0).postReceives();
             streams.forEach(RcStream::postSends);
             testbed.runFor(upTo(2000));
             streams.get(1).postReceives();
             testbed.runFor(Duration.ofSeconds(60));
-            boolean succeeded = streams.get(0).verify() & streams.get(1).verify();
+            boolean succeeded = true;
+for (int i = 0; i < streams.size(); i++) {
+if (!streams.get(i).verify()) {
+audits.get(i).verify(7);
+succeeded = false;
+}
+}
             checker.reportPending();
             testbed.close();
             assertThat(checker.findings()).extracting(Finding::details).isEmpty();
@@ -91,7 +97,7 @@ class FaultyWireProperties {
     }
 
     @Property(tries = 100, seed = "1")
-    void underAnyFaultsEachMessageArrivesOnceWholeAndInOrderOrRetriesRunOut(
+    void underAnyFaultsEachMessageArrivesOnceWholeAndInOrderUnlessFaultsSpoilEveryRetry(
             @ForAll long seed, @ForAll Set<AwkwardMode> awkward) {
         Duet duet = new Duet(seed, awkward);
         SplittableRandom random = duet.random;
@@ -116,7 +122,7 @@ class FaultyWireProperties {
         }
         Statistics.collect(duet.run() ? "all arrived" : "retries ran out");
         Statistics.coverage(outcomes -> {
-            outcomes.check("all arrived").percentage(percent -> percent > 50);
+            outcomes.check("all arrived").percentage(percent -> percent > 75);
             outcomes.check("retries ran out").count(count -> count > 0);
         });
     }
