@@ -695,3 +695,34 @@ steps:
   - wait: 3s
   - command: {host: a, name: 2ERR_QP, input: {qpn: $a.qp.number}}
   - post_nop: a
+---
+title: peer-mismatch | it is RoCE v1, and the GID that it is for is of v2
+hosts: {a: {qps: {qp: {roce: v1}}}, b: {qps: {qp: {roce: v2_ipv6}}}}
+steps:
+  - connect: [a, b]
+  - post_write: {qp: a, to: b, length: 8}
+  - poll: {cq: a, status: transport_retry_exc_err}
+---
+title: peer-mismatch | it is in VLAN 5, and the GID that it is for in VLAN 6
+hosts: {a: {qps: {qp: {vlan: 5}}}, b: {qps: {qp: {vlan: 6}}}}
+steps:
+  - connect: [a, b]
+  - post_write: {qp: a, to: b, length: 8}
+  - poll: {cq: a, status: transport_retry_exc_err}
+---
+title: mtu-above-port | an arriving RC WRITE_ONLY
+hosts: [a, b]
+steps:
+  - connect: {ends: [a, b], mtu: 4096}
+  - port: {host: b, mtu: 1522}
+  - post_write: {qp: a, to: b, length: 4096}
+  - poll: {cq: a, status: transport_retry_exc_err}
+---
+title: mkey-violation | a SEND asks to invalidate it
+hosts: [a, b]
+steps:
+  - connect: [a, b]
+  - post_recv: b
+  - post_send: {qp: a, text: x, invalidate: 0x7700}
+  - poll: {cq: b, status: mw_bind_err}
+  - poll: {cq: a, status: transport_retry_exc_err}

@@ -12,7 +12,8 @@ public enum KeyFault {
     BOUNDS("the range is outside the key's"),
     NO_TRANSLATION("the key has no translation for this address"),
     TOO_DEEP("indirect keys nest too deeply"),
-    UNMAPPED("the memory is not mapped for DMA");
+    UNMAPPED("the memory is not mapped for DMA"),
+    READ_ONLY_UMEM("the key's UMEM was registered without the right to write");
 
     private final String description;
 

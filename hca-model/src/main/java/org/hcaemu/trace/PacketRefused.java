@@ -18,6 +18,8 @@ public record PacketRefused(int qpn, int opcode, int psn, Reason reason, long se
         WRONG_TRANSPORT("the QP has another transport"),
         WRONG_ADDRESS("its destination is not in the RoCE address table"),
         WRONG_PEER("it does not come from the QP's peer"),
+        WRONG_ROCE_VERSION("it is RoCE v%d, and the GID that it is for is of v%d"),
+        WRONG_VLAN("it is in VLAN %d, and the GID that it is for in VLAN %d"),
         WRONG_PKEY("P_Key 0x%x is not 0x%x"),
         WRONG_QKEY("Q_Key 0x%x is not 0x%x"),
         OUT_OF_SEQUENCE("PSN %d is ahead of the expected %d"),

@@ -80,7 +80,8 @@ final class ReceiveCompletions {
     /** On an RQ the syndromes are written over a CQE that has the frame's fields. */
     void addError(Cqe cqe, WqeError cause) {
         flush();
-        boolean keyRefused = cause.vendor() == VendorSyndrome.SCATTER_PROTECTION;
+        boolean keyRefused = cause.vendor() == VendorSyndrome.SCATTER_KEY_NOT_VALID
+                || cause.vendor() == VendorSyndrome.SCATTER_PROTECTION;
         error.wrap(cqe.buffer(), cqe.offset())
                 .hwErrorSyndrome(cause.hardware())
                 .hwSyndromeType(cause.hardwareType())

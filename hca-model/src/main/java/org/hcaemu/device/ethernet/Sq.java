@@ -78,6 +78,7 @@ final class Sq extends EthernetQueue {
     @Override
     void start() {
         ring().open();
+        ring().takeDoorbells();
     }
 
     @Override
@@ -139,7 +140,9 @@ final class Sq extends EthernetQueue {
         ring().retire(wqebbs);
         int userIndex = UserIndex.inCqe(context.userIndex(), 0);
         if (error != null) {
-            cq.completeInError(error, wqe.control.opcode(), number(), counter, userIndex);
+            if (ring().reportsError(wqe.control.ce())) {
+                cq.completeInError(error, wqe.control.opcode(), number(), counter, userIndex);
+            }
             if (state() == EthernetQueueState.RDY) {
                 fail(error);
             }

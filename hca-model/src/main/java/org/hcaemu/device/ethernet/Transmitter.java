@@ -125,7 +125,7 @@ final class Transmitter {
         if (!sq.context.regUmr()) {
             return reject(sq, Flaw.OPERATION, "a UMR needs reg_umr in the SQ's context");
         }
-        Umr.Result result = umr.execute(wqe.buffer, wqe.size(), sq.keyUser());
+        Umr.Result result = umr.execute(wqe.buffer, wqe.size(), sq.keyUser(), true);
         if (result != Umr.Result.DONE) {
             sq.ring().reject(wqe, Flaw.OPERATION, result.cause());
         }

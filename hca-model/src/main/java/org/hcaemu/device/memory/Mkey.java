@@ -36,6 +36,8 @@ final class Mkey extends DeviceObject {
     @Nullable
     PageList umemPages;
 
+    boolean inReadOnlyUmem;
+
     // What each access needs of the context, decoded whenever that changes.
     int variant;
     int pd;

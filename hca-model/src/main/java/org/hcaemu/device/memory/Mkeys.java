@@ -1,5 +1,6 @@
 package org.hcaemu.device.memory;
 
+import java.util.Objects;
 import org.hcaemu.device.command.Command;
 import org.hcaemu.device.command.CommandFailure;
 import org.hcaemu.device.command.CommandTable;
@@ -68,7 +69,8 @@ public final class Mkeys {
             CommandFailure.refuseIf(key.mode != MkeyAccessMode.MTT || key.unbounded, "this access mode on a UMEM");
             Placement placement = placements.region(command, in.mkeyUmemId(), in.mkeyUmemOffset(), key.length);
             key.umemPages = placement.pages();
-            umem = placement.umem();
+            umem = Objects.requireNonNull(placement.umem());
+            key.inReadOnlyUmem = !umem.isWritable();
         } else if (key.mode != MkeyAccessMode.PA) {
             listBytes = checkTranslations(command, in, key);
         }

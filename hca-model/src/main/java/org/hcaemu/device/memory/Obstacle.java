@@ -12,6 +12,7 @@ public enum Obstacle {
     MISSING_RIGHT(KeyFault.MISSING_RIGHT),
     BOUNDS(KeyFault.BOUNDS),
     TOO_DEEP(KeyFault.TOO_DEEP),
+    READ_ONLY_UMEM(KeyFault.READ_ONLY_UMEM),
     /** The platform refuses the DMA. */
     UNMAPPED(KeyFault.UNMAPPED),
     /** The key allows the access, but has no page for it yet. */

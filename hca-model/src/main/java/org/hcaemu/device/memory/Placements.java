@@ -112,10 +112,12 @@ public final class Placements {
         command.requireInput(CreateUmemIn.SIZE + in.numOfMtt() * Mtt.SIZE);
         inventory.requireRoom(in.numOfMtt() * Mtt.SIZE);
         long[] pages = new long[(int) in.numOfMtt()];
+        boolean writable = true;
         for (int i = 0; i < pages.length; i++) {
             pages[i] = Mkey.addressOf(in.mtt(i).page());
+            writable &= in.mtt(i).wrEn();
         }
-        Umem umem = new Umem(new PageList(pages, shift, in.pageOffset()));
+        Umem umem = new Umem(new PageList(pages, shift, in.pageOffset()), writable);
         out.umemId(umems.add(command, umem, in.numOfMtt() * Mtt.SIZE).number());
     }
 }

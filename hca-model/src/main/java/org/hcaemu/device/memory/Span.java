@@ -15,6 +15,8 @@ final class Span {
     int key;
     long address;
     long length;
+    /** The translation has passed from the message's own key to one within it. */
+    boolean isInner;
 
     /** Moves to an inner key, of which at most so many bytes follow on. */
     void under(int innerKey, long innerAddress, long contiguous) {

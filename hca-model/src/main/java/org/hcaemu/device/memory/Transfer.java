@@ -93,6 +93,11 @@ public final class Transfer {
         return obstacle;
     }
 
+    /** Whether the last move stopped at a key that is gone, within one that is good: a window without its region. */
+    public boolean lostInnerKey() {
+        return span.isInner && obstacle.isInvalidKey();
+    }
+
     /** Gathers the next bytes, which the message must have. */
     public End read(MutableDirectBuffer to, int at, int bytes) {
         for (int done = 0; done < bytes; done += (int) pass()) {
@@ -163,6 +168,7 @@ public final class Transfer {
             piece = pieces.get(++index);
         }
         span.place = piece.inline ? Span.IN_WQE : Span.UNDER_KEY;
+        span.isInner = false;
         span.key = piece.key;
         span.address = piece.address + intoPiece;
         span.length = Math.min(wanted, piece.length - intoPiece);
@@ -214,10 +220,13 @@ public final class Transfer {
         return false;
     }
 
+    /** The trace hears of the bytes that have no memory. If a key refuses them, it hears of all that was asked of it. */
     private End stop(long wanted) {
         ScatterList.Piece piece = pieces.get(index);
-        long length = Math.min(wanted, piece.length - intoPiece);
-        reporter.report(user, right, piece.key, piece.address + intoPiece, length, obstacle);
+        boolean whole =
+                obstacle != Obstacle.NO_TRANSLATION && obstacle != Obstacle.UNMAPPED && right != Right.LOCAL_WRITE;
+        long length = whole ? piece.length : Math.min(wanted, piece.length - intoPiece);
+        reporter.report(user, right, piece.key, piece.address + (whole ? 0 : intoPiece), length, obstacle);
         return obstacle == Obstacle.NO_TRANSLATION ? End.ABSENT : End.REFUSED;
     }
 }

@@ -21,6 +21,7 @@ final class Translator {
     Obstacle translate(KeyUser user, Right right, Span span) {
         Obstacle obstacle = step(user, right, span, 0);
         for (int depth = 1; obstacle == null && span.place == Span.UNDER_KEY; depth++) {
+            span.isInner = true;
             obstacle = step(user, right.local(), span, depth);
         }
         return obstacle;
@@ -65,6 +66,9 @@ final class Translator {
         }
         if (!mkey.allows(right)) {
             return Obstacle.MISSING_RIGHT;
+        }
+        if (mkey.inReadOnlyUmem && right.local() == Right.LOCAL_WRITE) {
+            return Obstacle.READ_ONLY_UMEM;
         }
         return mkey.covers(span.address, span.length) ? null : Obstacle.BOUNDS;
     }

@@ -8,8 +8,16 @@ import org.hcaemu.device.command.DeviceObject;
 public final class Umem extends DeviceObject {
     private final PageList pages;
 
-    Umem(PageList pages) {
+    private final boolean writable;
+
+    Umem(PageList pages, boolean writable) {
         this.pages = pages;
+        this.writable = writable;
+    }
+
+    /** Whether every one of its MTTs has the write bit. */
+    public boolean isWritable() {
+        return writable;
     }
 
     /** The memory from an offset on, which must have this many bytes. */

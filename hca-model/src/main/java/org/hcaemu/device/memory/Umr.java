@@ -5,6 +5,7 @@ import org.hcaemu.device.command.DeviceObject;
 import org.hcaemu.device.command.Domains;
 import org.hcaemu.device.command.Inventory;
 import org.hcaemu.prm.mkey.MemoryKey;
+import org.hcaemu.prm.mkey.MkeyAccessMode;
 import org.hcaemu.prm.mkey.MkeyContext;
 import org.hcaemu.prm.wqe.ControlSegment;
 import org.hcaemu.prm.wqe.DataSegment;
@@ -32,6 +33,7 @@ public final class Umr {
         MISALIGNED("xlt_octowords or xlt_offset is not a multiple of 4"),
         UNSUPPORTED("it asks for a signature format"),
         NOT_CHANGEABLE("the key does not exist, lacks umr_en, or belongs to another PD or QP"),
+        UNPRIVILEGED("it loads physical addresses, and the QP's context lacks fre"),
         WRONG_STATE("the key is free and must be in use, or the reverse"),
         BAD_VALUES("the new PD or page size is not valid"),
         TOO_MANY_TRANSLATIONS("the translations do not fit in the key"),
@@ -64,8 +66,8 @@ public final class Umr {
         this.inventory = inventory;
     }
 
-    /** Runs the UMR WQE of this many bytes at the buffer's start. */
-    public Result execute(DirectBuffer wqe, int size, KeyUser user) {
+    /** Runs the UMR WQE of this many bytes at the buffer's start. Only a privileged queue may name physical memory. */
+    public Result execute(DirectBuffer wqe, int size, KeyUser user, boolean privileged) {
         if (size < LIST_OFFSET) {
             return Result.TOO_SHORT;
         }
@@ -78,6 +80,9 @@ public final class Umr {
         Mkey key = keys.find(control.wrap(wqe, 0).umrMkey());
         if (key == null || !mayChange(key, user)) {
             return Result.NOT_CHANGEABLE;
+        }
+        if (!privileged && loadsPhysicalAddresses(key)) {
+            return Result.UNPRIVILEGED;
         }
         if (umr.checkFree() == (key.free ? UmrCheck.MUST_BE_IN_USE : UmrCheck.MUST_BE_FREE)) {
             return Result.WRONG_STATE;
@@ -129,6 +134,12 @@ public final class Umr {
                 && user.reaches(key.pd)
                 && (!umr.checkQpn() || key.qpn == Mkey.ANY_QP || key.qpn == user.number())
                 && (key.umemPages == null || !reshapes);
+    }
+
+    private boolean loadsPhysicalAddresses(Mkey key) {
+        return key.mode == MkeyAccessMode.PA
+                ? changes(SHAPE)
+                : key.mode == MkeyAccessMode.MTT && umr.xltOctowords() > 0;
     }
 
     private boolean leavesValidPageSize(Mkey key) {

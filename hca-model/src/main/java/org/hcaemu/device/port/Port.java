@@ -14,9 +14,11 @@ import org.hcaemu.prm.wire.VlanTag;
 import org.hcaemu.trace.Bytes;
 import org.hcaemu.trace.FrameDropped;
 import org.hcaemu.trace.FrameReceived;
+import org.hcaemu.trace.PacketTooLong;
 import org.hcaemu.trace.Topic;
 import org.hcaemu.trace.Trace;
 import org.hcaemu.wire.Packet;
+import org.hcaemu.wire.PortMtu;
 import org.hcaemu.wire.RoceCodec;
 import org.hcaemu.wire.Route;
 import org.hcaemu.wire.WirePort;
@@ -106,6 +108,28 @@ public final class Port implements WirePort {
         return false;
     }
 
+    /** Whether a RoCE packet, whose frame has this length, fits the MTU. If not, it is counted as lost. */
+    boolean carries(Packet packet, int length, boolean inbound) {
+        if (length + FCS_BYTES <= link.mtu()) {
+            return true;
+        }
+        if (inbound) {
+            counters.giants++;
+            counters.badOctets += length + FCS_BYTES;
+        } else {
+            counters.sendErrors++;
+        }
+        if (trace.wants(Topic.FAULT)) {
+            trace.emit(new PacketTooLong(
+                    inbound, packet.destinationQp, packet.opcode, length + FCS_BYTES, link.mtu(), activeMtu()));
+        }
+        return false;
+    }
+
+    int activeMtu() {
+        return PortMtu.activeMtu(link.mtu());
+    }
+
     long bytesInFlightTo(long destination) {
         return cable == null ? 0 : cable.roundTripBytes(destination);
     }
@@ -192,6 +216,9 @@ public final class Port implements WirePort {
     }
 
     private void accept(Packet packet, int length) {
+        if (!carries(packet, length, true)) {
+            return;
+        }
         int kind = Tally.kindOf(packet.route.destinationMac);
         counters.countReceived(priorityOf(packet), kind, length);
         vport().receive(packet, kind, length, false);

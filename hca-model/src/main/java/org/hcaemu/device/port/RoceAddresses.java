@@ -21,6 +21,8 @@ public final class RoceAddresses {
 
     private final @Nullable Entry[] table = new Entry[Limits.ROCE_ADDRESSES];
     private Route[] inUse = {};
+    /** Those of the entries, each once. */
+    private long[] macs = {};
 
     RoceAddresses(CommandTable commands) {
         commands.add(SetRoceAddressIn.OPCODE, this::set);
@@ -33,19 +35,23 @@ public final class RoceAddresses {
         return entry == null ? null : entry.route();
     }
 
-    /** Whether a packet's destination GID is one of the table's. */
-    public boolean isLocal(Route packet) {
+    /** The entry that a packet is for. Failing that, any with its GID but another version or VLAN, or null. */
+    public @Nullable Route entryFor(Route packet) {
+        Route near = null;
         for (Route route : inUse) {
             if (route.sourceGidLow == packet.destinationGidLow && route.sourceGidHigh == packet.destinationGidHigh) {
-                return true;
+                if (route.sharesNetworkWith(packet)) {
+                    return route;
+                }
+                near = route;
             }
         }
-        return false;
+        return near;
     }
 
     boolean hasMac(long mac) {
-        for (Route route : inUse) {
-            if (route.sourceMac == mac) {
+        for (long own : macs) {
+            if (own == mac) {
                 return true;
             }
         }
@@ -71,6 +77,11 @@ public final class RoceAddresses {
             }
         }
         inUse = routes.toArray(new Route[0]);
+        macs = routes.stream()
+                .mapToLong(route -> route.sourceMac)
+                .filter(mac -> mac != 0)
+                .distinct()
+                .toArray();
     }
 
     private static Route routeOf(RoceAddress address) {

@@ -87,6 +87,11 @@ public final class Vport {
         settings.countQkeyViolation();
     }
 
+    /** The largest path MTU that the port carries. */
+    public int activeMtu() {
+        return port.activeMtu();
+    }
+
     /** Whether the link takes a packet or frame now. */
     public boolean hasRoom() {
         return egress.hasRoom();
@@ -104,7 +109,8 @@ public final class Vport {
 
     /** Whether packets of this route come back to the function, and never reach the link. */
     public boolean loopsBack(Route route) {
-        return route.destinationMac == route.sourceMac || route.destinationMac == settings.mac();
+        long destination = route.destinationMac;
+        return destination == route.sourceMac || destination == settings.mac() || addresses.hasMac(destination);
     }
 
     /**
@@ -117,6 +123,10 @@ public final class Vport {
         }
         int kind = Tally.kindOf(packet.route.destinationMac);
         int length = RoceCodec.frameLength(packet);
+        if (!forceLoopback && !port.carries(packet, length, false)) {
+            counters.sendErrors.add(Tally.UNICAST, length);
+            return 0;
+        }
         boolean toSelf = forceLoopback || loopsBack(packet.route);
         counters.roceSent.add(kind, length);
         long left = toSelf ? 0 : port.transmit(packet, kind, length);

@@ -160,7 +160,7 @@ public final class CompletionRing extends DeviceObject {
                 .qpn(qpn)
                 .wqeCounter(wqeCounter)
                 .opcode(receive ? CqeOpcode.RESP_ERR : CqeOpcode.REQ_ERR)
-                .solicited(!receive || error.vendor() != VendorSyndrome.SCATTER_PROTECTION);
+                .solicited(!receive || error.vendor() != VendorSyndrome.SCATTER_KEY_NOT_VALID);
         complete(false);
     }
 
@@ -172,7 +172,8 @@ public final class CompletionRing extends DeviceObject {
 
     /** Writes 64 bytes, such as mini CQEs, this many entries past the next one, for which there must be room. */
     public void writeAhead(int distance, DirectBuffer from, int offset) {
-        if (!engine.memory().write(ring.address(producer + distance, cqeOffset), from, offset, Cqe.SIZE)) {
+        if (isReadOnly()
+                || !engine.memory().write(ring.address(producer + distance, cqeOffset), from, offset, Cqe.SIZE)) {
             fail(CqStatus.CQ_WRITE_FAIL);
         }
     }
@@ -215,13 +216,18 @@ public final class CompletionRing extends DeviceObject {
             engine.trace().emit(new CqeWritten(number(), producer, ring.index(slot), bytes));
         }
         // The halves of a large entry are written apart, as they may lie in two pages.
-        if ((from == 0 && !engine.memory().write(ring.address(slot, 0), shared.entry, 0, CQE_AT))
+        if (isReadOnly()
+                || (from == 0 && !engine.memory().write(ring.address(slot, 0), shared.entry, 0, CQE_AT))
                 || !engine.memory().publish(ring.address(slot, cqeOffset), shared.entry, CQE_AT, Cqe.SIZE)) {
             fail(CqStatus.CQ_WRITE_FAIL);
             return false;
         }
         producer = Wrapping.to24(producer + entries);
         return true;
+    }
+
+    private boolean isReadOnly() {
+        return ringUmem != null && !ringUmem.isWritable();
     }
 
     /** The doorbell record is read only when the ring seems full. */

@@ -103,6 +103,8 @@ public final class Doorbells {
             ignoreSend(qpn, page, "no send queue of this number is out of reset", doorbell);
         } else if (ring.uar != page) {
             ignoreSend(qpn, page, "its uar_page is " + ring.uar, doorbell);
+        } else if (!ring.takesDoorbells()) {
+            ignoreSend(qpn, page, "its QP has not reached RTS", doorbell);
         } else {
             ring.onDoorbell(doorbell);
         }

@@ -7,6 +7,7 @@ import org.hcaemu.bus.Wrapping;
 import org.hcaemu.device.engine.Awkwardness;
 import org.hcaemu.device.engine.Engine;
 import org.hcaemu.device.engine.Task;
+import org.hcaemu.prm.wqe.CompletionMode;
 import org.hcaemu.prm.wqe.ControlSegment;
 import org.hcaemu.prm.wqe.QpDoorbellRecord;
 import org.hcaemu.trace.BlueFlameWritten;
@@ -48,6 +49,8 @@ public final class SendRing {
     private final Worker worker;
     private @Nullable LateDoorbell lateDoorbell;
     private byte @Nullable [] blueFlame;
+    private boolean takesDoorbells;
+    private boolean hasReportedError;
     private int posted;
     private int announced;
     private int next;
@@ -74,12 +77,29 @@ public final class SendRing {
         this.worker = worker;
     }
 
-    /** Starts from counter 0, and takes doorbells. Call it when the queue leaves its reset state. */
+    /** Starts from counter 0. Call it when the queue leaves its reset state. */
     public void open() {
         rings.open.put(number, this);
         if (engine.trace().wants(Topic.STATE)) {
             engine.trace().emit(new QueueCreated(kind, number, ring, doorbellRecord, false));
         }
+    }
+
+    /** The queue has become ready to send, for the first time or again. Earlier doorbells were lost. */
+    public void takeDoorbells() {
+        takesDoorbells = true;
+        hasReportedError = false;
+    }
+
+    boolean takesDoorbells() {
+        return takesDoorbells;
+    }
+
+    /** Whether a WQE of a {@link CompletionMode}, which has failed or is flushed, gets a CQE. Ask once for each. */
+    public boolean reportsError(int completionMode) {
+        boolean reports = !hasReportedError || completionMode != CompletionMode.ON_FIRST_ERROR;
+        hasReportedError = true;
+        return reports;
     }
 
     /** Stops the worker and forgets all WQEs, if the ring is open. Call it when the queue is reset or destroyed. */
@@ -142,6 +162,7 @@ public final class SendRing {
 
     /** Takes what is posted without waiting for a doorbell, as a queue does when it fails. */
     public void readDoorbellRecord() {
+        takesDoorbells = true;
         posted = readRecord();
         announced = posted;
     }

@@ -23,10 +23,11 @@ public record WqeError(int syndrome, int vendor, int hardware, int hardwareType)
     public static final WqeError TOO_SHORT = of(CqeSyndrome.LOCAL_LENGTH_ERR, VendorSyndrome.RECEIVE_LENGTH, 0x60);
     public static final WqeError UNREADABLE = protection(VendorSyndrome.GATHER_DMA, 0x02);
     public static final WqeError UNWRITABLE = protection(VendorSyndrome.SCATTER_DMA, 0xa9);
-    public static final WqeError INVALID_KEY = protection(VendorSyndrome.KEY_NOT_VALID, 0x93);
     public static final WqeError GATHER_REFUSED = protection(VendorSyndrome.KEY_PROTECTION, 0x9d);
-    public static final WqeError SCATTER_INVALID_KEY = protection(VendorSyndrome.SCATTER_PROTECTION, 0x93);
-    public static final WqeError SCATTER_REFUSED = protection(VendorSyndrome.SCATTER_PROTECTION, 0x92);
+    /** The key of a WRITE with immediate refuses, and the receive WQE tells. */
+    public static final WqeError WRITE_REFUSED =
+            of(CqeSyndrome.LOCAL_ACCESS_ERR, VendorSyndrome.SCATTER_PROTECTION, 0x9d);
+
     public static final WqeError BAD_RESPONSE = of(CqeSyndrome.BAD_RESP_ERR, VendorSyndrome.MALFORMED_WQE, 0x01);
 
     // What the peer or the network causes has no hardware syndrome.
@@ -43,6 +44,12 @@ public record WqeError(int syndrome, int vendor, int hardware, int hardwareType)
     /** The flush of a queue that a command or its CQ has failed. */
     public static final WqeError FLUSHED = of(CqeSyndrome.WR_FLUSH_ERR, VendorSyndrome.FLUSHED, 0);
 
+    /** The flush of a send WQE that is posted after a command has failed its QP. */
+    public static final WqeError POSTED_IN_ERROR = of(CqeSyndrome.WR_FLUSH_ERR, VendorSyndrome.POSTED_IN_ERROR, 0);
+
+    private static final int NO_SUCH_KEY = 0x92;
+    private static final int FREE_KEY = 0x93;
+
     private static WqeError of(int syndrome, int vendor, int hardware) {
         return new WqeError(syndrome, vendor, hardware, 0);
     }
@@ -53,19 +60,27 @@ public record WqeError(int syndrome, int vendor, int hardware, int hardwareType)
 
     /** Of the data that a send WQE gathers. */
     public static WqeError ofGather(Obstacle obstacle) {
-        return obstacle == Obstacle.UNMAPPED ? UNREADABLE : obstacle.isInvalidKey() ? INVALID_KEY : GATHER_REFUSED;
+        if (obstacle.isInvalidKey()) {
+            return protection(VendorSyndrome.KEY_NOT_VALID, ofInvalidKey(obstacle));
+        }
+        return obstacle == Obstacle.UNMAPPED ? UNREADABLE : GATHER_REFUSED;
     }
 
     /** Of a READ's response, an atomic's, or an Ethernet packet. */
     public static WqeError ofScatter(Obstacle obstacle) {
-        return obstacle == Obstacle.UNMAPPED
-                ? UNWRITABLE
-                : obstacle.isInvalidKey() ? SCATTER_INVALID_KEY : SCATTER_REFUSED;
+        if (obstacle.isInvalidKey()) {
+            return protection(VendorSyndrome.SCATTER_KEY_NOT_VALID, ofInvalidKey(obstacle));
+        }
+        return obstacle == Obstacle.UNMAPPED ? UNWRITABLE : protection(VendorSyndrome.SCATTER_PROTECTION, 0x9d);
     }
 
     /** Of a message to a QP's receive WQE. */
     public static WqeError ofReceive(Obstacle obstacle) {
-        return obstacle.isInvalidKey() ? INVALID_KEY : ofScatter(obstacle);
+        return obstacle == Obstacle.FREE_KEY ? ofGather(obstacle) : ofScatter(obstacle);
+    }
+
+    private static int ofInvalidKey(Obstacle obstacle) {
+        return obstacle == Obstacle.FREE_KEY ? FREE_KEY : NO_SUCH_KEY;
     }
 
     /** Null if the UMR is done. */
@@ -74,7 +89,7 @@ public record WqeError(int syndrome, int vendor, int hardware, int hardwareType)
             case DONE -> null;
             case TOO_SHORT, UNSUPPORTED -> MALFORMED;
             case MISALIGNED -> UMR_MISALIGNED;
-            case NOT_CHANGEABLE, WRONG_STATE, BAD_VALUES -> UMR_KEY;
+            case NOT_CHANGEABLE, UNPRIVILEGED, WRONG_STATE, BAD_VALUES -> UMR_KEY;
             case TOO_MANY_TRANSLATIONS -> UMR_LIST;
             case UNREADABLE -> GATHER_REFUSED;
         };

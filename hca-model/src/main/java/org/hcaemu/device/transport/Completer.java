@@ -34,6 +34,7 @@ import org.hcaemu.wire.Packet;
  */
 final class Completer extends Task {
     private static final long TIMEOUT_UNIT_NANOS = 4096;
+    private static final int LEAST_TIMEOUT_OF_A_CARD = 16;
     private static final int RNR_FOR_EVER = 7;
     /** The waits that the codes of an RNR NAK stand for, in units of 10 microseconds. */
     private static final int[] RNR_WAITS = {
@@ -229,8 +230,15 @@ final class Completer extends Task {
         } else {
             long untilItLeaves =
                     askedAt == 0 ? 0 : Math.max(0, askedAt - qp.engine.clock().nanoTime());
-            scheduler.setAlarm(this, untilItLeaves + (TIMEOUT_UNIT_NANOS << qp.ackTimeout));
+            scheduler.setAlarm(this, untilItLeaves + timeoutNanos());
         }
+    }
+
+    /** Virtual time has the specification's formula. A card has a floor, and waits twice as long as the formula says. */
+    private long timeoutNanos() {
+        return qp.engine.byWallClock()
+                ? 2 * TIMEOUT_UNIT_NANOS << Math.max(qp.ackTimeout, LEAST_TIMEOUT_OF_A_CARD)
+                : TIMEOUT_UNIT_NANOS << qp.ackTimeout;
     }
 
     /** Takes a packet of a READ's response, or an atomic's, that is the next one due. */
@@ -250,7 +258,7 @@ final class Completer extends Task {
             return;
         }
         DirectBuffer data = scatter.dataOf(packet, bytes);
-        boolean inCqe = entry.signalled && fitsInCqe(entry.length);
+        boolean inCqe = entry.isSignalled() && fitsInCqe(entry.length);
         WqeError error = inCqe ? null : scatter.store(qp, ring, entry, offset, data, bytes);
         if (error != null) {
             fail(error);
@@ -261,7 +269,7 @@ final class Completer extends Task {
             removeOldest();
             beginCqe(entry);
             cq.inline(data, 0, bytes);
-            cq.complete(entry.forcesEvent);
+            cq.complete(entry.forcesEvent());
         }
         retireFinished();
         progressed();
@@ -284,9 +292,9 @@ final class Completer extends Task {
                 fail(oldest.error);
             } else if (window.unacknowledgedPsn() == oldest.endPsn()) {
                 removeOldest();
-                if (oldest.signalled) {
+                if (oldest.isSignalled()) {
                     beginCqe(oldest);
-                    cq.complete(oldest.forcesEvent);
+                    cq.complete(oldest.forcesEvent());
                 }
             } else {
                 return;
@@ -307,12 +315,14 @@ final class Completer extends Task {
         qp.failSendQueue(error.flush(), cause);
     }
 
-    /** Gives the oldest WQE an error CQE, signalled or not. */
+    /** Gives the oldest WQE an error CQE, signalled or not, unless it asks for one only if it is the first. */
     void retireInError(WqeError error) {
         SendWindow.Entry oldest = window.oldest();
         removeOldest();
-        qp.counters.countRequesterError(error);
-        cq.completeInError(error, oldest.opcode, qp.number(), oldest.counter, UserIndex.inCqe(qp.userIndex, 0));
+        if (ring.reportsError(oldest.completion)) {
+            qp.counters.countRequesterError(error);
+            cq.completeInError(error, oldest.opcode, qp.number(), oldest.counter, UserIndex.inCqe(qp.userIndex, 0));
+        }
     }
 
     /** This comes before the CQE, after which the WQE is software's. */

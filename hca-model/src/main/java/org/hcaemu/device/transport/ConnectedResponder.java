@@ -32,7 +32,7 @@ abstract class ConnectedResponder extends Responder {
     /** Serves a packet that comes in turn. */
     abstract Outcome serve(Packet packet);
 
-    abstract void onRefused(Outcome outcome);
+    abstract void onRefused(Packet packet, Outcome outcome);
 
     @Override
     final void receive(Packet packet) {
@@ -47,7 +47,7 @@ abstract class ConnectedResponder extends Responder {
         if (outcome == Outcome.DONE) {
             awaitsGap = false;
         } else {
-            onRefused(outcome);
+            onRefused(packet, outcome);
         }
     }
 

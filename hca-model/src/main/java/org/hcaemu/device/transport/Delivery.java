@@ -66,20 +66,20 @@ final class Delivery {
         return holdsWqe;
     }
 
-    /** Whether the WQE has room for a message of this length. If not, it has completed in error. */
-    boolean holds(Packet packet, long length) {
-        if (!wqe().isReadable()) {
-            return fail(WqeError.UNREADABLE);
-        }
-        if (length > wqe().room()) {
+    /** Whether the WQE is known to have no room for a message of this length. If so, the trace is told. */
+    boolean isTooShort(Packet packet, long length) {
+        boolean tooShort = wqe().isReadable() && length > wqe().room();
+        if (tooShort) {
             qp.refuse(packet, Reason.RECEIVE_TOO_SHORT, length, wqe().room());
-            return fail(WqeError.TOO_SHORT);
         }
-        return true;
+        return tooShort;
     }
 
     /** Scatters the next part of the message. If that fails, the WQE has completed in error. */
     boolean scatter(DirectBuffer part) {
+        if (!wqe().isReadable()) {
+            return fail(WqeError.UNREADABLE);
+        }
         Transfer transfer = wqe().transfer;
         return transfer.write(part, 0, part.capacity()) == Transfer.End.DONE
                 || fail(WqeError.ofReceive(transfer.obstacle()));
@@ -88,6 +88,7 @@ final class Delivery {
     /** Whether a message of this length goes into its CQE, for the driver to scatter. */
     boolean fitsInCqe(int length) {
         return length > 0
+                && wqe().isReadable()
                 && switch (qp.context.csRes()) {
                     case ResponderScatter.UP_TO_32B -> length <= InlineCqe.INLINE_DATA_COUNT;
                     case ResponderScatter.UP_TO_64B -> length <= current().cq().inlineRoom();

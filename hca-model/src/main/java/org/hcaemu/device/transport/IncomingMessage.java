@@ -3,6 +3,7 @@ package org.hcaemu.device.transport;
 import org.hcaemu.device.memory.KeyUser;
 import org.hcaemu.device.memory.Right;
 import org.hcaemu.device.memory.Transfer;
+import org.hcaemu.device.queue.WqeError;
 import org.hcaemu.prm.qp.QueryQCounterOut;
 import org.hcaemu.prm.wire.BthOperation;
 import org.hcaemu.trace.PacketRefused.Reason;
@@ -77,8 +78,12 @@ final class IncomingMessage {
             return Outcome.NOT_READY;
         }
         int length = packet.payload.capacity();
+        if (delivery.isTooShort(packet, received + length)) {
+            delivery.fail(WqeError.TOO_SHORT);
+            return Outcome.WQE_FAILED;
+        }
         boolean inCqe = starts && ends && delivery.fitsInCqe(length);
-        if (!delivery.holds(packet, received + length) || !(inCqe || delivery.scatter(packet.payload))) {
+        if (!inCqe && !delivery.scatter(packet.payload)) {
             return Outcome.WQE_FAILED;
         }
         return ends ? completeSend(packet, user, inCqe) : Outcome.DONE;
@@ -87,7 +92,8 @@ final class IncomingMessage {
     private Outcome completeSend(Packet packet, KeyUser user, boolean inCqe) {
         if (Opcodes.hasInvalidate(packet.opcode) && !access.invalidate(user, packet.immediate)) {
             qp.refuse(packet, Reason.NOT_INVALIDATED, Integer.toUnsignedLong(packet.immediate), 0);
-            return Outcome.ACCESS_ERROR;
+            delivery.fail(WqeError.UMR_KEY);
+            return Outcome.NOT_INVALIDATED;
         }
         delivery.beginCqe(packet, true, received + packet.payload.capacity());
         if (inCqe) {
@@ -113,16 +119,16 @@ final class IncomingMessage {
         if (ends ? length != transfer.remaining() : length >= transfer.remaining()) {
             return invalid(packet, Reason.MESSAGE_LENGTH, received + length, transfer.pieces.length());
         }
-        if ((starts && !ends && transfer.check() != Transfer.End.DONE)
-                || transfer.write(packet.payload, 0, length) != Transfer.End.DONE) {
-            return Outcome.ACCESS_ERROR;
+        boolean stored = transfer.write(packet.payload, 0, length) == Transfer.End.DONE;
+        if (ends || !stored) {
+            qp.counters.count(QueryQCounterOut.RX_WRITE_REQUESTS_OFFSET);
+        }
+        if (!stored) {
+            return Outcome.ofRemoteKey(transfer);
         }
         if (immediate) {
             delivery.beginCqe(packet, false, transfer.offset());
             delivery.complete();
-        }
-        if (ends) {
-            qp.counters.count(QueryQCounterOut.RX_WRITE_REQUESTS_OFFSET);
         }
         return Outcome.DONE;
     }

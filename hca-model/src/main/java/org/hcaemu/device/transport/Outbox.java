@@ -104,13 +104,14 @@ final class Outbox {
         qp.engine.scheduler().wake(responder);
     }
 
-    /** False, and nothing is owed, if the key refuses the READ. */
-    boolean answerRead(Packet request, KeyUser reader) {
-        if (startRead(spare(), request, reader).check() != Transfer.End.DONE) {
-            return false;
+    /** Nothing is owed if the key refuses the READ. */
+    Outcome answerRead(Packet request, KeyUser reader) {
+        Transfer transfer = startRead(spare(), request, reader);
+        if (transfer.check() != Transfer.End.DONE) {
+            return Outcome.ofRemoteKey(transfer);
         }
         first(request.psn, qp.path.packets(request.dmaLength)).reads = true;
-        return true;
+        return Outcome.DONE;
     }
 
     void answerAtomic(int psn, long original) {
@@ -270,10 +271,14 @@ final class Outbox {
     }
 
     private void refuseRead(Response response) {
-        answer(BthOperation.ACKNOWLEDGE, response.psn, AethSyndrome.NAK_REMOTE_ACCESS, response.msn);
+        answer(
+                BthOperation.ACKNOWLEDGE,
+                response.psn,
+                Outcome.ofRemoteKey(response.transfer).keySyndrome(),
+                response.msn);
         clear();
         outbound.send(qp.path);
-        responder.onAccessError();
+        responder.onAccessError(true);
     }
 
     private Packet answer(int operation, int psn, int aethSyndrome, int aethMsn) {

@@ -1,12 +1,30 @@
 package org.hcaemu.device.transport;
 
+import org.hcaemu.device.memory.Transfer;
+import org.hcaemu.prm.wire.AethSyndrome;
+
 /** How a responder's work on a packet ends. */
 enum Outcome {
     DONE,
     NOT_READY,
     INVALID_REQUEST,
+    /** The request's key refuses it. */
     ACCESS_ERROR,
+    /** The request's key allows it, but a key within that one is gone. */
+    OPERATION_ERROR,
+    /** The key that a SEND names can't be invalidated, and the receive WQE has its error CQE. */
+    NOT_INVALIDATED,
     CQ_FAILED,
     /** The receive WQE has failed, and has its error CQE. */
-    WQE_FAILED
+    WQE_FAILED;
+
+    /** Of a request whose transfer has stopped. */
+    static Outcome ofRemoteKey(Transfer stopped) {
+        return stopped.lostInnerKey() ? OPERATION_ERROR : ACCESS_ERROR;
+    }
+
+    /** The NAK that tells of an outcome from {@link #ofRemoteKey}. */
+    int keySyndrome() {
+        return this == ACCESS_ERROR ? AethSyndrome.NAK_REMOTE_ACCESS : AethSyndrome.NAK_REMOTE_OPERATION;
+    }
 }

@@ -225,7 +225,12 @@ final class QpTransitions {
             qp.start(requesters, receiveRings);
         }
         qp.responder().fallSilent();
+        boolean hadFailed = qp.state == QpState.ERR;
         qp.fail(WqeError.FLUSHED, "");
+        Requester requester = qp.requester();
+        if (requester != null && !hadFailed) {
+            requester.flushByCommand();
+        }
     }
 
     private void toReset(Command command) {

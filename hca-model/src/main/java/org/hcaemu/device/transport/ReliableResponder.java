@@ -111,8 +111,9 @@ class ReliableResponder extends ConnectedResponder {
         if (packet.dmaLength > 1L << Limits.LOG_MESSAGE) {
             return invalid(packet, Reason.MESSAGE_LENGTH, packet.dmaLength, 1L << Limits.LOG_MESSAGE);
         }
-        if (!outbox.answerRead(packet, keyUser(packet, false))) {
-            return Outcome.ACCESS_ERROR;
+        Outcome outcome = outbox.answerRead(packet, keyUser(packet, false));
+        if (outcome != Outcome.DONE) {
+            return outcome;
         }
         qp.counters.count(QueryQCounterOut.RX_READ_REQUESTS_OFFSET);
         expectedPsn = Wrapping.to24(expectedPsn + qp.path.packets(packet.dmaLength));
@@ -124,8 +125,9 @@ class ReliableResponder extends ConnectedResponder {
         if (size == 0 || packet.virtualAddress % size != 0) {
             return invalid(packet, Reason.MISALIGNED, packet.virtualAddress, size);
         }
-        if (!access.runAtomic(keyUser(packet, false), packet, size)) {
-            return Outcome.ACCESS_ERROR;
+        Outcome outcome = access.runAtomic(keyUser(packet, false), packet, size);
+        if (outcome != Outcome.DONE) {
+            return outcome;
         }
         qp.counters.count(QueryQCounterOut.RX_ATOMIC_REQUESTS_OFFSET);
         expectedPsn = Wrapping.to24(expectedPsn + 1);
@@ -135,7 +137,7 @@ class ReliableResponder extends ConnectedResponder {
 
     /** Any NAK but "not ready" ends the connection. Where no CQE tells of that, an event does. */
     @Override
-    final void onRefused(Outcome outcome) {
+    final void onRefused(Packet packet, Outcome outcome) {
         switch (outcome) {
             case NOT_READY -> {
                 awaitsGap = true;
@@ -147,9 +149,16 @@ class ReliableResponder extends ConnectedResponder {
                 delivery.failQp();
             }
             case CQ_FAILED -> qp.onCqFailure();
-            case ACCESS_ERROR -> {
-                outbox.nak(AethSyndrome.NAK_REMOTE_ACCESS);
-                onAccessError();
+            // No NAK exists for this, so the peer learns of it by its timeout.
+            case NOT_INVALIDATED -> delivery.failQp();
+            case ACCESS_ERROR, OPERATION_ERROR -> {
+                outbox.nak(outcome.keySyndrome());
+                if (Opcodes.hasImmediate(packet.opcode)) {
+                    delivery.fail(WqeError.WRITE_REFUSED);
+                    delivery.failQp();
+                } else {
+                    onAccessError(!IncomingMessage.isData(packet));
+                }
             }
             default -> {
                 outbox.nak(AethSyndrome.NAK_INVALID_REQUEST);
@@ -160,9 +169,12 @@ class ReliableResponder extends ConnectedResponder {
         }
     }
 
-    final void onAccessError() {
+    /** A card counts no refused WRITE as an error. */
+    final void onAccessError(boolean counts) {
         if (qp.state != QpState.ERR) {
-            qp.counters.count(QueryQCounterOut.RESP_REMOTE_ACCESS_ERRORS_OFFSET);
+            if (counts) {
+                qp.counters.count(QueryQCounterOut.RESP_REMOTE_ACCESS_ERRORS_OFFSET);
+            }
             qp.raise(EventType.WQ_ACCESS_ERROR);
             qp.fail(WqeError.FLUSHED, "a key refused the peer's request");
         }

@@ -48,20 +48,21 @@ final class RemoteAccess {
         return masks == 2 * Integer.BYTES || masks == 2 * Long.BYTES ? masks / 2 : 0;
     }
 
-    /** Runs an atomic request. False if the key refuses. */
-    boolean runAtomic(KeyUser user, Packet packet, int size) {
+    /** Runs an atomic request. */
+    Outcome runAtomic(KeyUser user, Packet packet, int size) {
         operand.putLong(0, 0);
         transfer.begin(user, Right.REMOTE_ATOMIC, packet.rkey, packet.virtualAddress, size);
         if (transfer.read(operand, 0, size) != Transfer.End.DONE) {
-            return false;
+            return Outcome.ofRemoteKey(transfer);
         }
         original = operand.getLong(0, ByteOrder.LITTLE_ENDIAN);
         long result = Opcodes.operation(packet.opcode) == BthOperation.FETCH_ADD
                 ? add(original, packet.swapOrAdd, isMasked(packet) ? packet.compare : 0)
                 : swap(original, packet, size);
         operand.putLong(0, result, ByteOrder.LITTLE_ENDIAN);
-        return result == original
+        boolean stored = result == original
                 || transfer.begin(user, Right.REMOTE_ATOMIC, 0).write(operand, 0, size) == Transfer.End.DONE;
+        return stored ? Outcome.DONE : Outcome.ofRemoteKey(transfer);
     }
 
     /** What memory held before the last {@link #runAtomic}. */

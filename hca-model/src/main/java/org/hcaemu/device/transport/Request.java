@@ -81,7 +81,7 @@ final class Request {
         return switch (reason) {
             case SIZE -> "ds is " + wqe.control.ds() + ", which is not where the segments of this " + opcode + " end";
             case LENGTH ->
-                "its data has " + wqe.data.length() + " bytes, and the QP allows "
+                "its data has " + wqe.data.length() + " bytes, and " + qp.service.lengthLimit() + " allows "
                         + (operation.kind == Operation.Kind.ATOMIC ? length : qp.service.longestMessage(qp));
             default -> "a QP of type " + ServiceType.nameOf(qp.service.type) + " can't run " + opcode + " in this form";
         };

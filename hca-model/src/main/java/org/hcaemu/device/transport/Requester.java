@@ -50,6 +50,8 @@ final class Requester extends SendRing.Worker {
     private int ackMask;
 
     private @Nullable WqeError flush;
+    /** The ring's counter when a command failed the QP, or -1. */
+    private int postedAtCommand = -1;
 
     Requester(Qp qp, SendRings rings, Outbound outbound, Umr umr, Request request, ResponseScatter scatter) {
         this.qp = qp;
@@ -65,6 +67,7 @@ final class Requester extends SendRing.Worker {
     void startAt(int psn) {
         ackMask = (1 << Math.min(qp.context.logAckReqFreq(), LOG_ACK_INTERVAL)) - 1;
         window.startAt(psn);
+        ring.takeDoorbells();
     }
 
     /** The QP is ready to send, for the first time or again. */
@@ -88,6 +91,11 @@ final class Requester extends SendRing.Worker {
         qp.engine.scheduler().wake(this);
     }
 
+    /** It is a command that has started the flushing. */
+    void flushByCommand() {
+        postedAtCommand = ring.posted();
+    }
+
     void describe(QpContext out) {
         out.nextSendPsn(window.nextPsn())
                 .ssn(Wrapping.to24(messages))
@@ -101,7 +109,7 @@ final class Requester extends SendRing.Worker {
         SendWindow.Entry loaded = null;
         for (int budget = qp.budget(); budget > 0; budget--) {
             if (flush != null) {
-                if (!flushOne(flush)) {
+                if (!flushOne()) {
                     return;
                 }
                 continue;
@@ -156,8 +164,8 @@ final class Requester extends SendRing.Worker {
             return null;
         }
         SendWindow.Entry entry = window.add(request.wqe, ring.take(request.wqe));
-        if (error == null) {
-            error = prepare();
+        if (error == null && request.operation == Operation.UMR) {
+            error = changeKey();
         }
         if (error != null) {
             failWqe(entry, error);
@@ -191,21 +199,13 @@ final class Requester extends SendRing.Worker {
                 || (request.operation.fetches && window.fetching() >= 1 << qp.context.logSraMax());
     }
 
-    /** Does what comes before the first packet. A bad key must stop a long message before any of it is sent. */
-    private @Nullable WqeError prepare() {
+    private @Nullable WqeError changeKey() {
         SendWqe wqe = request.wqe;
-        if (request.operation == Operation.UMR) {
-            Umr.Result result = umr.execute(wqe.buffer, wqe.size(), qp.keyUser());
-            if (result != Umr.Result.DONE) {
-                ring.reject(wqe, result == Umr.Result.TOO_SHORT ? Flaw.SIZE : Flaw.OPERATION, result.cause());
-            }
-            return WqeError.ofUmr(result);
+        Umr.Result result = umr.execute(wqe.buffer, wqe.size(), qp.keyUser(), qp.context.fre());
+        if (result != Umr.Result.DONE) {
+            ring.reject(wqe, result == Umr.Result.TOO_SHORT ? Flaw.SIZE : Flaw.OPERATION, result.cause());
         }
-        if (request.operation.fetches || qp.path.packets(request.length) == 1) {
-            return null;
-        }
-        Transfer transfer = wqe.transfer.begin(qp.keyUser(), Right.LOCAL_READ, 0);
-        return transfer.check() == Transfer.End.DONE ? null : WqeError.ofGather(transfer.obstacle());
+        return WqeError.ofUmr(result);
     }
 
     /** Sends the current WQE's next packet, or moves past one that has none. False if the link has no room. */
@@ -260,7 +260,7 @@ final class Requester extends SendRing.Worker {
     }
 
     /** Gives the oldest WQE its flush CQE. False if none is left. */
-    private boolean flushOne(WqeError error) {
+    private boolean flushOne() {
         if (window.isEmpty()) {
             if (!ring.hasNext()) {
                 return false;
@@ -268,7 +268,10 @@ final class Requester extends SendRing.Worker {
             ring.peek(request.wqe);
             window.add(request.wqe, ring.take(request.wqe));
         }
-        completer.retireInError(error);
+        if (window.oldest().counter == postedAtCommand) {
+            flush = WqeError.POSTED_IN_ERROR;
+        }
+        completer.retireInError(Objects.requireNonNull(flush));
         return true;
     }
 }

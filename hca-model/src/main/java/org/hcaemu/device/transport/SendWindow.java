@@ -4,6 +4,7 @@ import java.util.Arrays;
 import org.hcaemu.bus.Wrapping;
 import org.hcaemu.device.queue.SendWqe;
 import org.hcaemu.device.queue.WqeError;
+import org.hcaemu.prm.wqe.CompletionMode;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,8 +17,9 @@ final class SendWindow {
         int counter;
         int wqebbs;
         int opcode;
-        boolean signalled;
-        boolean forcesEvent;
+        /** Its {@link CompletionMode}. */
+        int completion;
+
         boolean fetches;
         long length;
         int firstPsn;
@@ -26,6 +28,14 @@ final class SendWindow {
         /** Why it fails, once all before it have completed. */
         @Nullable
         WqeError error;
+
+        boolean isSignalled() {
+            return completion >= CompletionMode.ALWAYS;
+        }
+
+        boolean forcesEvent() {
+            return completion == CompletionMode.ALWAYS_WITH_EVENT;
+        }
 
         int endPsn() {
             return Wrapping.to24(firstPsn + packets);
@@ -127,8 +137,7 @@ final class SendWindow {
         entry.counter = wqe.counter();
         entry.wqebbs = wqebbs;
         entry.opcode = wqe.control.opcode();
-        entry.signalled = wqe.isSignalled();
-        entry.forcesEvent = wqe.forcesEvent();
+        entry.completion = wqe.control.ce();
         entry.fetches = false;
         entry.length = 0;
         entry.firstPsn = nextPsn;

@@ -13,6 +13,7 @@ import org.hcaemu.prm.qp.ServiceType;
 import org.hcaemu.prm.wire.BthTransport;
 import org.hcaemu.trace.PacketRefused.Reason;
 import org.hcaemu.wire.Packet;
+import org.hcaemu.wire.Route;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -84,6 +85,11 @@ abstract class Service {
         return 1L << qp.context.logMsgMax();
     }
 
+    /** What sets the {@link #longestMessage}, for the trace. */
+    String lengthLimit() {
+        return "the QP";
+    }
+
     /** Puts in a request's packet what its own segment says. Returns why that can't be done, or null. */
     @Nullable
     String address(Packet packet, Qp qp, SendWqe wqe) {
@@ -93,12 +99,31 @@ abstract class Service {
     /** Whether a QP takes a packet that is sent to its number from these addresses. If not, the trace is told. */
     boolean hears(Qp qp, Packet packet) {
         if (qp.path.isReverseOf(packet.route)) {
-            return true;
+            return sharesNetwork(qp, packet, qp.path.route());
         }
         if (qp.state < QpState.RTR) {
             qp.refuse(packet, Reason.QP_NOT_READY, qp.state, QpState.RTR);
         } else {
-            qp.refuse(packet, addresses.isLocal(packet.route) ? Reason.WRONG_PEER : Reason.WRONG_ADDRESS, 0, 0);
+            qp.refuse(
+                    packet, addresses.entryFor(packet.route) != null ? Reason.WRONG_PEER : Reason.WRONG_ADDRESS, 0, 0);
+        }
+        return false;
+    }
+
+    /** Whether a packet has the version of RoCE, and the VLAN, of the GID that it is for. If not, the trace is told. */
+    static boolean sharesNetwork(Qp qp, Packet packet, Route own) {
+        Route route = packet.route;
+        if (own.sharesNetworkWith(route)) {
+            return true;
+        }
+        if (own.network == route.network) {
+            qp.refuse(packet, Reason.WRONG_VLAN, route.vlan(), own.vlan());
+        } else {
+            qp.refuse(
+                    packet,
+                    Reason.WRONG_ROCE_VERSION,
+                    route.network == Route.Network.GRH ? 1 : 2,
+                    own.network == Route.Network.GRH ? 1 : 2);
         }
         return false;
     }

@@ -46,7 +46,7 @@ final class UcService extends Service {
         }
 
         @Override
-        void onRefused(Outcome outcome) {
+        void onRefused(Packet packet, Outcome outcome) {
             if (outcome == Outcome.WQE_FAILED) {
                 delivery.failQp();
             } else {

@@ -5,7 +5,6 @@ import org.hcaemu.device.memory.KeyedMemory;
 import org.hcaemu.device.port.Vport;
 import org.hcaemu.device.queue.Inlet;
 import org.hcaemu.device.queue.SendWqe;
-import org.hcaemu.device.queue.WqeError;
 import org.hcaemu.prm.cq.Cqe;
 import org.hcaemu.prm.cq.CqeL3Type;
 import org.hcaemu.prm.qp.QpContext;
@@ -90,7 +89,12 @@ class UdService extends Service {
 
     @Override
     final long longestMessage(Qp qp) {
-        return Math.min(super.longestMessage(qp), qp.path.mtu());
+        return Math.min(super.longestMessage(qp), Math.min(qp.path.mtu(), vport.activeMtu()));
+    }
+
+    @Override
+    final String lengthLimit() {
+        return "the smaller of the QP's MTU and the port's active MTU";
     }
 
     @Override
@@ -108,11 +112,11 @@ class UdService extends Service {
     /** It hears anyone who addresses the port. */
     @Override
     final boolean hears(Qp qp, Packet packet) {
-        boolean local = addresses.isLocal(packet.route);
-        if (!local) {
+        Route entry = addresses.entryFor(packet.route);
+        if (entry == null) {
             qp.refuse(packet, Reason.WRONG_ADDRESS, 0, 0);
         }
-        return local;
+        return entry != null && sharesNetwork(qp, packet, entry);
     }
 
     @Override
@@ -136,12 +140,9 @@ class UdService extends Service {
             }
         }
 
+        /** A datagram that is too long is dropped, and the next one gets its WQE. */
         private void deliver(Packet packet, int length) {
-            if (!delivery.holds(packet, length)) {
-                // Anyone can send a long datagram, so that fails the WQE and not the QP.
-                if (!delivery.error().equals(WqeError.TOO_SHORT)) {
-                    delivery.failQp();
-                }
+            if (delivery.isTooShort(packet, length)) {
                 return;
             }
             codec.writeGrh(packet, networkHeader, 0);

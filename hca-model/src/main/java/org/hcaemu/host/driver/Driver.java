@@ -15,6 +15,7 @@ import org.hcaemu.prm.command.QueryNicVportContextOut;
 import org.hcaemu.prm.mkey.QuerySpecialContextsIn;
 import org.hcaemu.prm.mkey.QuerySpecialContextsOut;
 import org.hcaemu.trace.Trace;
+import org.hcaemu.wire.PortMtu;
 
 /** A running function: its command channel, EQs, one UAR, and the memory that its queues are made of. */
 public final class Driver implements AutoCloseable {
@@ -29,6 +30,7 @@ public final class Driver implements AutoCloseable {
     private final InterruptLines interrupts;
     private final CommandChannel commands;
     private final Firmware firmware;
+    private final PortRegisters registers;
     private final GeneralCapabilities capabilities;
     private final UarRegisters uar;
     private final DeviceEvents events;
@@ -45,6 +47,7 @@ public final class Driver implements AutoCloseable {
         interrupts = new InterruptLines(bus);
         commands = new CommandChannel(bus, space, interrupts);
         firmware = new Firmware(commands, space);
+        registers = new PortRegisters(commands);
         firmware.enable();
         firmware.negotiate(options.commandSignatures());
         firmware.initialise();
@@ -114,6 +117,18 @@ public final class Driver implements AutoCloseable {
     /** The key under which addresses are the device's own, on queues that allow it. */
     public int reservedLkey() {
         return reservedLkey;
+    }
+
+    /** Raises the port's MTU, as an administrator would, if a path MTU needs more than Ethernet's usual 1,500 bytes. */
+    public void carryPathMtu(int pathMtu) {
+        int needed = PortMtu.carrying(pathMtu);
+        if (needed > PortRegisters.USUAL_MTU && registers.mtu() < needed) {
+            registers.mtu(needed);
+        }
+    }
+
+    public PortRegisters registers() {
+        return registers;
     }
 
     private UarRegisters allocateUar() {

@@ -52,7 +52,7 @@ public final class Nic implements AutoCloseable {
     /** The port's link, MTU and counters. */
     public NicPort port() {
         requireOpen();
-        return new NicPort(device.driver().commands());
+        return new NicPort(device.driver());
     }
 
     /** Another transport domain than the one that SQs and TIRs are in unless they are told. */

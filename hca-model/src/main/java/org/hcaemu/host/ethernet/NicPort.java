@@ -3,6 +3,7 @@ package org.hcaemu.host.ethernet;
 import java.util.function.Consumer;
 import org.hcaemu.host.driver.CommandChannel;
 import org.hcaemu.host.driver.Driver;
+import org.hcaemu.host.driver.PortRegisters;
 import org.hcaemu.host.verbs.AsyncEvent;
 import org.hcaemu.prm.Flyweight;
 import org.hcaemu.prm.command.ModifyNicVportContextIn;
@@ -11,12 +12,9 @@ import org.hcaemu.prm.command.NicVportContext;
 import org.hcaemu.prm.command.QueryVportStateIn;
 import org.hcaemu.prm.command.QueryVportStateOut;
 import org.hcaemu.prm.command.VportListType;
-import org.hcaemu.prm.register.AccessRegisterIn;
-import org.hcaemu.prm.register.AccessRegisterOut;
 import org.hcaemu.prm.register.CounterGroup;
 import org.hcaemu.prm.register.LinkProtocol;
 import org.hcaemu.prm.register.Paos;
-import org.hcaemu.prm.register.Pmtu;
 import org.hcaemu.prm.register.PortStatus;
 import org.hcaemu.prm.register.Ppcnt;
 import org.hcaemu.prm.register.Ptys;
@@ -34,8 +32,11 @@ public final class NicPort {
 
     private final CommandChannel commands;
 
-    NicPort(CommandChannel commands) {
-        this.commands = commands;
+    private final PortRegisters registers;
+
+    NicPort(Driver driver) {
+        commands = driver.commands();
+        registers = driver.registers();
     }
 
     /** Whether the port is enabled and has a carrier. */
@@ -64,13 +65,12 @@ public final class NicPort {
 
     /** The longest frame, with its header, tag and FCS: 22 bytes more than the MTU of IP. */
     public int mtu() {
-        return read(RegisterId.PMTU, new Pmtu().allocate().localPort(Driver.PORT))
-                .operMtu();
+        return registers.mtu();
     }
 
     public NicPort mtu(int bytes) {
-        write(RegisterId.PMTU, new Pmtu().allocate().localPort(Driver.PORT).adminMtu(bytes));
-        return modify(select -> select.mtu(true), context -> context.mtu(bytes));
+        registers.mtu(bytes);
+        return this;
     }
 
     /** Whether sent frames for the adapter's own addresses, and sent multicasts, come back to it. Both do at first. */
@@ -112,12 +112,12 @@ public final class NicPort {
 
     /** Reads any {@link RegisterId}. The structure says which instance, and is returned with the values. */
     public <T extends Flyweight<T>> T read(int id, T register) {
-        return access(RegisterAccess.READ, id, register);
+        return registers.access(RegisterAccess.READ, id, register);
     }
 
     /** Writes any {@link RegisterId}, and returns the structure with the values that it then has. */
     public <T extends Flyweight<T>> T write(int id, T register) {
-        return access(RegisterAccess.WRITE, id, register);
+        return registers.access(RegisterAccess.WRITE, id, register);
     }
 
     NicPort promiscuous(boolean all, boolean multicast) {
@@ -131,13 +131,5 @@ public final class NicPort {
         values.accept(in.nicVportContext());
         commands.execute(in);
         return this;
-    }
-
-    private <T extends Flyweight<T>> T access(int opMod, int id, T register) {
-        AccessRegisterIn in = CommandChannel.withTail(new AccessRegisterIn(), register.size());
-        in.opcode(AccessRegisterIn.OPCODE).opMod(opMod).registerId(id);
-        in.mutableBuffer().putBytes(AccessRegisterIn.SIZE, register.buffer(), register.offset(), register.size());
-        AccessRegisterOut out = commands.execute(in, CommandChannel.withTail(new AccessRegisterOut(), register.size()));
-        return register.wrap(out.buffer(), AccessRegisterOut.SIZE);
     }
 }

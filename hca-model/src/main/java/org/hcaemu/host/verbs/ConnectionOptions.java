@@ -14,6 +14,8 @@ public final class ConnectionOptions {
     /** The Q_Key of a UD QP unless another is set. */
     public static final int DEFAULT_QKEY = 0x11111111;
 
+    static final int DEFAULT_MTU = 1024;
+
     private static final int DEFAULT_GID = -1;
     private static final int FIRST_UDP_PORT = 0xc000;
     private static final int LAST_UDP_PORT = 0xffff;
@@ -134,6 +136,10 @@ public final class ConnectionOptions {
     public ConnectionOptions edit(Consumer<QpContext> change) {
         edit = change;
         return this;
+    }
+
+    int mtuBytes() {
+        return SMALLEST_MTU << (mtu - PathMtu.BYTES_256);
     }
 
     int sourceIndex(GidTable gids) {

@@ -1,10 +1,12 @@
 package org.hcaemu.host.verbs;
 
+import java.util.List;
 import java.util.Objects;
 import org.hcaemu.prm.qp.QpState;
 import org.hcaemu.trace.Event;
 import org.hcaemu.trace.KeyRefused;
 import org.hcaemu.trace.PacketRefused;
+import org.hcaemu.trace.PacketTooLong;
 import org.hcaemu.trace.WqeRejected;
 
 /** Says which check lies behind an error completion, from what the adapters at both ends have refused. */
@@ -39,7 +41,16 @@ final class FailureCauses {
 
     private static boolean isUnanswered(PacketRefused packet) {
         return switch (packet.reason()) {
-            case NO_SUCH_QP, QP_NOT_READY, WRONG_TRANSPORT, WRONG_ADDRESS, WRONG_PEER, WRONG_PKEY, WRONG_QKEY -> true;
+            case NO_SUCH_QP,
+                    QP_NOT_READY,
+                    WRONG_TRANSPORT,
+                    WRONG_ADDRESS,
+                    WRONG_PEER,
+                    WRONG_ROCE_VERSION,
+                    WRONG_VLAN,
+                    NOT_INVALIDATED,
+                    WRONG_PKEY,
+                    WRONG_QKEY -> true;
             default -> false;
         };
     }
@@ -69,6 +80,12 @@ final class FailureCauses {
         }
         if (theirs.refusal instanceof PacketRefused packet && isUnanswered(packet)) {
             return name + refused(packet);
+        }
+        for (Neighbour end : List.of(host, far)) {
+            PacketTooLong lost = end.incidents().tooLong();
+            if (lost != null && (lost.qpn() == peer.qpn() || lost.qpn() == qp.number())) {
+                return lost.summary();
+            }
         }
         long lost = host.incidents().lostFrames()
                 + (far == host ? 0 : far.incidents().lostFrames());

@@ -10,6 +10,7 @@ import org.hcaemu.trace.FrameDropped;
 import org.hcaemu.trace.FrameFaulted;
 import org.hcaemu.trace.KeyRefused;
 import org.hcaemu.trace.PacketRefused;
+import org.hcaemu.trace.PacketTooLong;
 import org.hcaemu.trace.QpStateChanged;
 import org.hcaemu.trace.QueueDestroyed;
 import org.hcaemu.trace.QueueKind;
@@ -49,6 +50,7 @@ final class Incidents {
     private final Map<Integer, RingFailed> cqs = new LinkedHashMap<>();
     private final IntToLongFunction progress;
     private @Nullable FrameDropped lastDrop;
+    private @Nullable PacketTooLong tooLong;
     private long lostFrames;
 
     /** {@code progress} gives for a QP's number a value that changes when one of its completions is polled. */
@@ -98,6 +100,8 @@ final class Incidents {
             cqs.remove(destroyed.number());
         } else if (event instanceof FrameDropped dropped) {
             lastDrop = dropped;
+        } else if (event instanceof PacketTooLong lost) {
+            tooLong = lost;
         } else if (event instanceof FrameFaulted faulted
                 && faulted.fate() != FrameFaulted.Fate.DELAYED
                 && faulted.fate() != FrameFaulted.Fate.DUPLICATED) {
@@ -151,6 +155,12 @@ final class Incidents {
     @Nullable
     FrameDropped lastDrop() {
         return lastDrop;
+    }
+
+    /** The last packet that did not fit the port's MTU. */
+    @Nullable
+    PacketTooLong tooLong() {
+        return tooLong;
     }
 
     /** The frames that the host's link has lost or damaged. */

@@ -17,6 +17,9 @@ public final class Neighbour {
     private final Deque<VerbsScope> scopes = new ArrayDeque<>();
     private final Incidents incidents = new Incidents(this::progressOf);
 
+    /** The largest path MTU that any host has asked for. */
+    private int carriedMtu = ConnectionOptions.DEFAULT_MTU;
+
     Neighbour(String name, Map<Long, Neighbour> byMac, SpinGuard spin) {
         this.name = name;
         this.byMac = byMac;
@@ -43,6 +46,23 @@ public final class Neighbour {
 
     boolean isAlone() {
         return byMac.isEmpty();
+    }
+
+    /** Has the ports of all hosts that are up carry a path MTU, as the administrator of their network would. */
+    void carryPathMtu(int pathMtu) {
+        if (pathMtu > carriedMtu) {
+            for (Neighbour host : byMac.values()) {
+                host.carriedMtu = pathMtu;
+                host.raiseMtu(pathMtu);
+            }
+        }
+        raiseMtu(Math.max(pathMtu, carriedMtu));
+    }
+
+    private void raiseMtu(int pathMtu) {
+        if (!scopes.isEmpty()) {
+            scopes.getLast().driver.carryPathMtu(pathMtu);
+        }
     }
 
     /** The host that a connected QP sends to, if it is in this process. */

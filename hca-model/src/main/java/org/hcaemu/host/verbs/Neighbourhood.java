@@ -1,6 +1,7 @@
 package org.hcaemu.host.verbs;
 
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.LongSupplier;
@@ -13,7 +14,7 @@ import org.hcaemu.trace.Trace;
 @Internal
 public final class Neighbourhood {
     private final Map<String, Neighbour> byName = new HashMap<>();
-    private final Map<Long, Neighbour> byMac = new HashMap<>();
+    private final Map<Long, Neighbour> byMac = new LinkedHashMap<>();
     private final LongSupplier turns;
 
     /** {@code turns} changes whenever the hosts run, which they do only while one of them waits. */

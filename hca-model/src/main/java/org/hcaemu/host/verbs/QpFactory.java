@@ -61,7 +61,8 @@ final class QpFactory {
                 .pd(pd)
                 .cqnSnd(sendCq)
                 .cqnRcv(receiveCq)
-                .rlky(true);
+                .rlky(true)
+                .fre(true);
     }
 
     private static void check(VerbsScope scope, QpOptions options) {

@@ -120,8 +120,9 @@ public final class QueuePair extends WorkQueues {
         modify(in, options, QpState.INIT);
     }
 
-    /** From INIT to RTR. A UD QP takes nothing from the peer. */
+    /** From INIT to RTR. A UD QP takes nothing from the peer. Ports' MTUs are raised, if the path's needs that. */
     public void toReadyToReceive(QpEndpoint peer, ConnectionOptions options) {
+        scope.neighbour.carryPathMtu(options.mtuBytes());
         Rst2initQpIn in = transition(Init2rtrQpIn.OPCODE, rightsMask(), options);
         if (type() != QpType.UD) {
             in.qpc()

@@ -26,6 +26,7 @@ import org.hcaemu.trace.FrameDropped;
 import org.hcaemu.trace.FunctionStopped;
 import org.hcaemu.trace.KeyRefused;
 import org.hcaemu.trace.PacketRefused;
+import org.hcaemu.trace.PacketTooLong;
 import org.hcaemu.trace.PayloadWritten;
 import org.hcaemu.trace.QpStateChanged;
 import org.hcaemu.trace.QueueCreated;
@@ -205,10 +206,23 @@ final class AdapterWatch {
             }
         } else if (event instanceof PacketRefused refused) {
             connections.onRefused(refused);
+            keyRules.judge(refused);
             if (refused.reason() == PacketRefused.Reason.NO_RECEIVE_WQE
                     && checkSwappedCounter(QueueKind.RECEIVE, refused.qpn())) {
                 connections.explainMissingReceives(refused.qpn());
             }
+        } else {
+            onLoss(event);
+        }
+    }
+
+    private void onLoss(Event event) {
+        if (event instanceof PacketTooLong lost) {
+            witness.report(Rule.MTU_ABOVE_PORT, "the port", lost.summary(), List.of());
+        } else if (event instanceof RingFailed failed && failed.kind() == QueueKind.CQ) {
+            String seen =
+                    "its ring can't be written: its memory is not mapped, or is a UMEM without the right to write";
+            witness.report(Rule.MKEY_VIOLATION, failed.kind().label(failed.number()), seen, List.of());
         } else if (event instanceof FrameDropped dropped && dropped.reason() == FrameDropped.Reason.NO_RECEIVE_WQE) {
             checkSwappedCounter(QueueKind.ETHERNET_RECEIVE, dropped.value());
         } else if (event instanceof DoorbellIgnored ignored) {

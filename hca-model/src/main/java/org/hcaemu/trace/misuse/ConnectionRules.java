@@ -170,7 +170,9 @@ final class ConnectionRules {
         if (end == null) {
             return;
         }
-        if (refused.reason() == PacketRefused.Reason.RECEIVE_TOO_SHORT && end.reliable) {
+        if (isFromOtherNetwork(refused) && !end.reported) {
+            mismatch(end, end, "it dropped its peer's " + refused.explanation(), false);
+        } else if (refused.reason() == PacketRefused.Reason.RECEIVE_TOO_SHORT && end.reliable) {
             String seen = "a message of at least " + refused.seen() + " bytes met a receive WQE with room for "
                     + refused.expected();
             witness.report(Rule.RECEIVE_MISSING_OR_SHORT, name(end), seen, end.context);
@@ -182,6 +184,11 @@ final class ConnectionRules {
             String seen = "it expects PSN " + end.firstReceivePsn + " first, and the peer sent " + refused.psn();
             mismatch(end, end, seen, Swaps.is24(end.firstReceivePsn, refused.psn()));
         }
+    }
+
+    private static boolean isFromOtherNetwork(PacketRefused refused) {
+        return refused.reason() == PacketRefused.Reason.WRONG_ROCE_VERSION
+                || refused.reason() == PacketRefused.Reason.WRONG_VLAN;
     }
 
     private static boolean startsAtWrongPsn(ConnectionEnd end, PacketRefused refused) {

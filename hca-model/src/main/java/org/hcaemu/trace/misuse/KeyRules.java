@@ -6,6 +6,8 @@ import org.hcaemu.prm.mkey.MkeyContext;
 import org.hcaemu.trace.KeyAccess;
 import org.hcaemu.trace.KeyFault;
 import org.hcaemu.trace.KeyRefused;
+import org.hcaemu.trace.PacketRefused;
+import org.hcaemu.trace.QueueKind;
 import org.jspecify.annotations.Nullable;
 
 /** Says which check of a memory key failed, and whether the driver only had its bytes in the wrong order. */
@@ -30,6 +32,15 @@ final class KeyRules {
             witness.report(Rule.MKEY_VIOLATION, object, seen + owner, refused.parts());
         } else {
             witness.report(Rule.BYTE_ORDER, object, seen + "; " + swap, refused.parts());
+        }
+    }
+
+    void judge(PacketRefused refused) {
+        if (refused.reason() == PacketRefused.Reason.NOT_INVALIDATED) {
+            String object = "key " + Witness.hex(refused.seen()) + " on " + QueueKind.RECEIVE.label(refused.qpn());
+            String seen = "a SEND asks to invalidate it, which takes a live key of the QP's PD that allows remote"
+                    + " invalidation and is bound to no other QP";
+            witness.report(Rule.MKEY_VIOLATION, object, seen, List.of());
         }
     }
 

@@ -13,6 +13,7 @@ public enum Rule {
     WQE_CHANGED_IN_FLIGHT("Leave a WQE and its payload alone from its doorbell to its completion."),
     DOORBELL_BEFORE_WQE("Write the WQE, then the doorbell record, then the doorbell, with barriers between them."),
     DOORBELL_MISSING("After the doorbell record, write the WQE's first 8 bytes to the queue's UAR page."),
+    DOORBELL_BEFORE_RTS("Bring a QP to RTS before ringing its doorbell."),
     DBREC_NOT_ZEROED("Zero a doorbell record before its queue is first used, and again after a reset."),
     DBREC_WRONG_WORD("Write the send counter to the record's second dword; the first is the receive counter."),
     BLUEFLAME_MISMATCH("Copy to BlueFlame exactly the WQE that is in the ring."),
@@ -22,7 +23,8 @@ public enum Rule {
     MKEY_VIOLATION("Use a live key of the queue's PD, within its range and its rights."),
     BYTE_ORDER("Write every field big-endian."),
     BAD_COMMAND_OR_TRANSITION("Send well-formed commands in an order that the states allow; destroy users first."),
-    PEER_MISMATCH("Give both ends one path MTU, and each the other's QP number and first PSN."),
+    PEER_MISMATCH("Give both ends one path MTU, RoCE version and VLAN, and each the other's QP number and first PSN."),
+    MTU_ABOVE_PORT("Take the path MTU from the active MTU of both ports, or raise the ports' MTU."),
     RECEIVE_MISSING_OR_SHORT("Post a receive WQE with room for the longest message before the peer sends."),
     FAULT_NEVER_STRIKES("Inject a fault before its traffic, on a link and in a direction that the traffic takes.");
 

@@ -6,6 +6,7 @@ import org.hcaemu.prm.qp.QpContext;
 import org.hcaemu.prm.qp.QpState;
 import org.hcaemu.prm.wqe.CompletionMode;
 import org.hcaemu.prm.wqe.QpDoorbellRecord;
+import org.hcaemu.prm.wqe.SendDoorbell;
 import org.hcaemu.trace.BlueFlameWritten;
 import org.hcaemu.trace.Bytes;
 import org.hcaemu.trace.CqeWritten;
@@ -50,6 +51,9 @@ final class WatchedSendQueue extends WatchedQueue {
     private boolean draining;
 
     private int retiredUpTo;
+    /** The QP's, or that of a ready one for an SQ. */
+    private int state = QpState.RTS;
+
     private boolean failed;
     private boolean missingReported;
 
@@ -67,6 +71,7 @@ final class WatchedSendQueue extends WatchedQueue {
     }
 
     void onState(QpStateChanged changed) {
+        state = changed.to();
         wqes.format(new QpContext().wrap(changed.context().buffer(), 0).st());
         failed = changed.to() == QpState.ERR || changed.to() == QpState.SQER;
         error = failed ? error : null;
@@ -104,6 +109,11 @@ final class WatchedSendQueue extends WatchedQueue {
 
     void onStrayDoorbell(DoorbellIgnored ignored) {
         strayDoorbell = ignored;
+        if (state == QpState.INIT || state == QpState.RTR) {
+            String seen = "its doorbell was rung in state " + QpState.nameOf(state) + ", where it is lost";
+            derail(Rule.DOORBELL_BEFORE_RTS, seen, List.of(new Event.Part(SendDoorbell.layout(), ignored.doorbell())));
+            missingReported = true;
+        }
     }
 
     /**

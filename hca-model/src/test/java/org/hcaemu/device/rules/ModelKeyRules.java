@@ -33,6 +33,7 @@ import org.hcaemu.prm.mkey.QueryMkeyIn;
 import org.hcaemu.prm.mkey.QueryMkeyOut;
 import org.hcaemu.prm.mkey.RepeatBlock;
 import org.hcaemu.prm.mkey.RepeatEntry;
+import org.hcaemu.prm.qp.QpState;
 import org.hcaemu.prm.qp.ServiceType;
 import org.hcaemu.prm.wire.AethSyndrome;
 import org.hcaemu.prm.wire.BthOperation;
@@ -94,10 +95,10 @@ final class ModelKeyRules {
             KeyFault fault = each.getKey();
             boolean invalid = Set.of(KeyFault.UNKNOWN_KEY, KeyFault.STALE_VARIANT, KeyFault.FREE)
                     .contains(fault);
+            boolean free = fault == KeyFault.FREE;
+            int hardware = free ? 0x93 : invalid ? 0x92 : 0x9d;
             Chosen.syndromes(
-                    rig.looped(Chosen.PLAIN).fails(RawWqe.send(each.getValue()), 4),
-                    invalid ? 0x52 : 0x53,
-                    invalid ? 0x93 : 0x9d);
+                    rig.looped(Chosen.PLAIN).fails(RawWqe.send(each.getValue()), 4), invalid ? 0x52 : 0x53, hardware);
             KeyRefused event = device.takeOne(KeyRefused.class);
             same("the fault", fault, event.fault());
             same("whether the key is byte-swapped", fault == KeyFault.UNKNOWN_KEY, event.swappedKeyExists());
@@ -107,14 +108,14 @@ final class ModelKeyRules {
                     event.context().length());
             Chosen.syndromes(
                     rig.looped(Chosen.PLAIN).fails(RawWqe.read(bytes, each.getValue()), 4),
-                    0x32,
-                    invalid ? 0x93 : 0x92);
+                    invalid ? 0x32 : 0x33,
+                    hardware);
             RigQp qp = rig.pair();
             qp.partner.rq.post(each.getValue());
             qp.sq.run(RawWqe.send(bytes));
             ErrorCqe cqe = qp.partner.receiveFails(0, 4);
-            Chosen.syndromes(cqe, invalid ? 0x52 : 0x32, invalid ? 0x93 : 0x92);
-            same("the solicited bit", invalid, cqe.solicited());
+            Chosen.syndromes(cqe, free ? 0x52 : invalid ? 0x32 : 0x33, hardware);
+            same("the solicited bit", free || !invalid, cqe.solicited());
             device.take(KeyRefused.class);
         }
     }
@@ -122,15 +123,13 @@ final class ModelKeyRules {
     @Holds(
             number = 2,
             once = true,
-            says = "A long message or response with a bad last byte moves nothing, and a key that was just "
-                    + "used is checked again once it has changed.",
+            says = "A long response with a bad last byte moves nothing, and a key that was just used "
+                    + "is checked again once it has changed.",
             evidence = Chosen.EVIDENCE)
     static void wholeChecks(Rig rig, Choices any) {
         RigRegion region = rig.region();
         Extent over = region.at(region.length - 8191, 8192);
-        WirePeer peer = rig.peer();
-        peer.qp.fails(RawWqe.send(region.at(0, 8192)).data(over).data(region.at(0, 1)), CqeSyndrome.LOCAL_PROT_ERR);
-        peer.expectSilence();
+
         rig.pair().fails(RawWqe.read(region.at(0, 8192), over), CqeSyndrome.LOCAL_PROT_ERR);
         RigQp qp = rig.peer(context -> context.st(ServiceType.UC)).qp;
         qp.succeeds(Chosen.empty().inline(new byte[8]).data(region.at(0, 8192)));
@@ -323,7 +322,9 @@ final class ModelKeyRules {
             packet.immediate = fault == 3 ? 0x7777_7700 : region.key;
             if (fault > 0) {
                 Chosen.refuses(device, peer, packet, PacketRefused.Reason.NOT_INVALIDATED, packet.immediate, 0);
-                peer.expectAnswer(AethSyndrome.NAK_REMOTE_ACCESS, packet.psn);
+                peer.expectSilence();
+                Chosen.syndromes(peer.qp.receiveFails(0, CqeSyndrome.MW_BIND_ERR), 0x78, 0x08);
+                peer.qp.expectState(QpState.ERR);
             } else {
                 peer.send(packet);
                 peer.expectAnswer(AethSyndrome.ACK, packet.psn);

@@ -23,7 +23,8 @@ class ModelRulesTest {
                 ModelStrictRules.class,
                 ModelTraceRules.class,
                 ModelAwkwardRules.class,
-                ModelWorkRules.class);
+                ModelWorkRules.class,
+                ModelCardRules.class);
     }
 
     @ParameterizedTest

@@ -223,8 +223,7 @@ final class ModelTraceRules {
     @Holds(
             number = 4,
             once = true,
-            says = "A doorbell announces 256 WQEs at most, each with 64 pieces of payload at most, from the "
-                    + "state RTR on.",
+            says = "A doorbell announces 256 WQEs at most, each with 64 pieces of payload at most.",
             evidence = Chosen.EVIDENCE)
     static void announcements(Rig rig, Choices any) {
         Observed device = Observed.listening(rig, Topic.PAYLOAD);
@@ -234,7 +233,7 @@ final class ModelTraceRules {
         RigQp qp = rig.qp(Chosen.PLAIN);
         int length = 70 * HostMemory.PAGE_SIZE;
         qp.aimAt(qp)
-                .toRtr()
+                .toRts()
                 .sq
                 .run(RawWqe.send(
                         new RigRegion(rig, length, 0, 0).register(context -> {}).at(0, length)));

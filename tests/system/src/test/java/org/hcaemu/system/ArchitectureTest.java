@@ -1,17 +1,16 @@
 package org.hcaemu.system;
 
-import java.util.Set;
-
-import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noMethods;
 import static com.tngtech.archunit.base.DescribedPredicate.describe;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noMethods;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.lang.conditions.ArchConditions;
+import java.util.Set;
 import java.util.regex.Pattern;
 import org.hcaemu.prm.Internal;
 import org.junit.jupiter.api.Test;
@@ -52,20 +51,32 @@ class ArchitectureTest {
     }
 
     /** The device may label and fill events, but none of its decisions is made in the trace's terms. */
-@Test
-void theDevicesControlFlowUsesNoTypeOfTheTrace() {
-noMethods().that().areDeclaredInClassesThat().resideInAPackage("org.hcaemu.device..").and().doNotHaveName("kind")
- .should().haveRawReturnType(describe("an enum of the trace", type -> type.isEnum() && type.getPackageName().startsWith("org.hcaemu.trace")))
- .check(MAIN);
-noClasses().that().resideInAPackage("org.hcaemu.device..")
- .should().callMethodWhere(describe("a method of an event, or of an enum of the trace, that is not for telling",
-   call -> call.getTargetOwner().getPackageName().startsWith("org.hcaemu.trace")
-     && !Set.of("wants", "emit", "copyOf", "label").contains(call.getName())))
- .check(MAIN);
-}
+    @Test
+    void theDevicesControlFlowUsesNoTypeOfTheTrace() {
+        noMethods()
+                .that()
+                .areDeclaredInClassesThat()
+                .resideInAPackage("org.hcaemu.device..")
+                .and()
+                .doNotHaveName("kind")
+                .should()
+                .haveRawReturnType(describe(
+                        "an enum of the trace",
+                        type -> type.isEnum() && type.getPackageName().startsWith("org.hcaemu.trace")))
+                .check(MAIN);
+        noClasses()
+                .that()
+                .resideInAPackage("org.hcaemu.device..")
+                .should()
+                .callMethodWhere(describe(
+                        "a method of an event, or of an enum of the trace, that is not for telling",
+                        call -> call.getTargetOwner().getPackageName().startsWith("org.hcaemu.trace")
+                                && !Set.of("wants", "emit", "copyOf", "label").contains(call.getName())))
+                .check(MAIN);
+    }
 
-@Test
-void theDevicesInternalsStayInTheDevice() {
+    @Test
+    void theDevicesInternalsStayInTheDevice() {
         noClasses()
                 .that()
                 .resideOutsideOfPackage("org.hcaemu.device..")

@@ -43,9 +43,13 @@ public final class PagedArea {
 
     /** The pages, each readable and writable. */
     public byte[] mtts() {
+        return mtts(true);
+    }
+
+    byte[] mtts(boolean writable) {
         byte[] list = pageList();
         for (int at = 0; at < list.length; at += Mtt.SIZE) {
-            new Mtt().wrap(new UnsafeBuffer(list), at).rdEn(true).wrEn(true);
+            new Mtt().wrap(new UnsafeBuffer(list), at).rdEn(true).wrEn(writable);
         }
         return list;
     }

@@ -17,12 +17,14 @@ import org.hcaemu.prm.qp.AddressPath;
 import org.hcaemu.prm.register.AccessRegisterIn;
 import org.hcaemu.prm.register.AccessRegisterOut;
 import org.hcaemu.prm.register.Paos;
+import org.hcaemu.prm.register.Pmtu;
 import org.hcaemu.prm.register.PortStatus;
 import org.hcaemu.prm.register.RegisterAccess;
 import org.hcaemu.prm.register.RegisterId;
 import org.hcaemu.prm.wire.Ipv4Header;
 import org.hcaemu.prm.wire.VlanTag;
 import org.hcaemu.prm.wqe.AddressVector;
+import org.hcaemu.wire.PortMtu;
 import org.hcaemu.wire.Route;
 
 /** The function's Ethernet address and RoCE address, and those of a neighbour that the rules play. */
@@ -45,6 +47,8 @@ public final class RigPort {
 
     private final List<Route.Network> networks = new ArrayList<>();
     private boolean takesUdpPort;
+    /** The MTU that has been set, or the least that a device starts with. */
+    private int carried = 1500;
 
     RigPort(Rig rig) {
         this.rig = rig;
@@ -71,6 +75,27 @@ public final class RigPort {
             enableRoce(true);
             setAddress(rig.any.from(0, Math.max(0, Math.min(roce.roceAddressTableSize(), 8) - 1)), Route.UNTAGGED);
         }
+    }
+
+    /** Raises the port's MTU, if it does not carry packets of a path MTU. */
+    public void carry(int pathMtu) {
+        int needed = PortMtu.carrying(pathMtu);
+        if (needed > carried) {
+            mtu(needed);
+        }
+    }
+
+    /** Sets the longest frame, with its FCS, of the port and of the vport. */
+    public void mtu(int bytes) {
+        rig.firmware.run(
+                new AccessRegisterIn().allocate().opMod(RegisterAccess.WRITE).registerId(RegisterId.PMTU),
+                Flyweights.bytes(new Pmtu().allocate().localPort(1).adminMtu(bytes)),
+                AccessRegisterOut.SIZE + Pmtu.SIZE);
+        ModifyNicVportContextIn in = new ModifyNicVportContextIn().allocate();
+        in.fieldSelect().mtu(true);
+        in.nicVportContext().mtu(bytes);
+        rig.firmware.run(in);
+        carried = bytes;
     }
 
     public void enableRoce(boolean on) {

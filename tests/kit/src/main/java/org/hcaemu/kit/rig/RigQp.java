@@ -104,6 +104,7 @@ public final class RigQp {
         GeneralCapabilities general = rig.general;
         context.st(ServiceType.RC)
                 .pmState(MIGRATED)
+                .fre(true)
                 .pd(rig.pd)
                 .uarPage(rig.uar)
                 .cqnSnd(cq.number)
@@ -179,6 +180,7 @@ public final class RigQp {
                     case ServiceType.UC -> QpOptionalParameter.RWE;
                     default -> 0;
                 };
+        rig.port.carry(context.mtu() == 0 ? 1 << (LOG_MTU_BASE + PathMtu.BYTES_4096) : mtu());
         return toInit().modify(new Init2rtrQpIn(), rights);
     }
 

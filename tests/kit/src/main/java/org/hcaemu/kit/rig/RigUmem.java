@@ -16,7 +16,9 @@ import org.hcaemu.prm.qp.QpContext;
 
 /** Memory that is registered for DEVX objects to lie in. */
 public final class RigUmem {
-    private static final int QUEUE_MEMORY = 32 << 10;
+    /** The bytes that the queues of {@link #looped} need. */
+    public static final int QUEUE_MEMORY = 32 << 10;
+
     private static final int QUARTER = QUEUE_MEMORY / 4;
 
     public final int number;
@@ -29,11 +31,15 @@ public final class RigUmem {
     }
 
     public RigUmem(Rig rig, PagedArea area) {
+        this(rig, area, true);
+    }
+
+    public RigUmem(Rig rig, PagedArea area, boolean writable) {
         this.rig = rig;
         this.area = area;
         CreateUmemIn in = new CreateUmemIn().allocate();
         in.umem().logPageSize(area.logPage).pageOffset(area.start).numOfMtt(area.pages.length);
-        number = rig.firmware.run(in, area.mtts(), new CreateUmemOut()).umemId();
+        number = rig.firmware.run(in, area.mtts(writable), new CreateUmemOut()).umemId();
     }
 
     public long length() {
@@ -67,7 +73,15 @@ public final class RigUmem {
                 .dbrUmemId(number)
                 .dbrAddr(records);
         int cqn = rig.firmware.run(cqIn, new CreateCqOut()).cqn();
-        RigCq cq = new RigCq(rig, cqn, cqContext.dbrAddr(area.address(records)), area.from(QUARTER));
+        return looped(new RigCq(rig, cqn, cqContext.dbrAddr(area.address(records)), area.from(QUARTER)), records);
+    }
+
+    /** As {@link #looped}, on a CQ that lies elsewhere. */
+    public RigQp loopedTo(RigCq cq) {
+        return looped(cq, 0);
+    }
+
+    private RigQp looped(RigCq cq, int records) {
 
         CreateQpIn qpIn =
                 new CreateQpIn().allocate().wqUmemValid(true).wqUmemId(number).wqUmemOffset(2L * QUARTER);

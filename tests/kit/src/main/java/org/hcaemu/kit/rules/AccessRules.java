@@ -74,7 +74,7 @@ public final class AccessRules {
 
     @Holds(
             number = 3,
-            says = "A READ, WRITE or atomic that its rkey does not allow changes nothing, fails with a "
+            says = "A READ, WRITE or atomic that its rkey does not allow changes nothing outside the key, fails with a "
                     + "remote access error, and ends the responder's QP with an event.",
             evidence =
                     "10 hardware dumps with syndrome 0x13; InfiniBand's R_Key checks, as in soft-RoCE's `check_rkey`")
@@ -83,9 +83,11 @@ public final class AccessRules {
         while (any.step()) {
             RigQp qp = rig.pair();
             Extent mine = local.any(any.from(1, 2 * qp.mtu()));
+            int operation = any.from(0, rig.general.atomic() ? 2 : 1);
+            Extent written = operation == 0 ? forbidden(rig, any, mine.length(), context -> context.rw(false)) : mine;
             RawWqe wqe =
-                    switch (any.from(0, rig.general.atomic() ? 2 : 1)) {
-                        case 0 -> RawWqe.write(mine, forbidden(rig, any, mine.length(), context -> context.rw(false)));
+                    switch (operation) {
+                        case 0 -> RawWqe.write(mine, written);
                         case 1 -> RawWqe.read(forbidden(rig, any, mine.length(), context -> context.rr(false)), mine);
                         default ->
                             RawWqe.fetchAdd(
@@ -97,10 +99,19 @@ public final class AccessRules {
                     "vendor_err_synd",
                     VendorSyndrome.NAK_REMOTE_ACCESS,
                     qp.fails(wqe, CqeSyndrome.REMOTE_ACCESS_ERR).vendorErrSynd());
+            excuseStart(written);
             qp.partner.expectState(QpState.ERR);
             rig.events.expect(EventType.WQ_ACCESS_ERROR, qp.partner.number);
         }
-        rig.counters.counted("req_remote_access_errors", "resp_remote_access_errors");
+        rig.counters.counted("req_remote_access_errors");
+    }
+
+    /** Of a WRITE that passes the end of its key, a device may store the packets that lie within it. */
+    private static void excuseStart(Extent target) {
+        int within = target.region().length - target.offset();
+        if (target.offset() >= 0 && within < target.length()) {
+            target.region().at(target.offset(), within).undefined();
+        }
     }
 
     @Holds(

@@ -147,9 +147,9 @@ public final class DatagramRules {
 
     @Holds(
             number = 3,
-            says = "A datagram that is too long for its WQE, or whose WQE has a bad key, gives that WQE an "
-                    + "error, and writes nothing outside it.",
-            evidence = "InfiniBand's local length and protection errors")
+            says = "A datagram whose WQE has a bad key gives that WQE an error. One that is too long for its WQE "
+                    + "does so too, or is dropped. Neither writes outside the WQE.",
+            evidence = "InfiniBand's local length and protection errors; rdma-unit-test's `SendWithTooSmallRecv`")
     static void badReceive(Rig rig, Choices any) {
         RigRegion region = rig.region();
         while (any.step()) {
@@ -159,7 +159,9 @@ public final class DatagramRules {
             Extent buffer = region.any(Grh.SIZE + length - (tooLong ? 1 : 0));
             int counter = peer.qp.rq.post(buffer.as(buffer.key() ^ (tooLong ? 0 : 1), buffer.address()));
             peer.send(peer.request(BthOperation.SEND_ONLY, any.bytes(length)));
-            peer.qp.receiveFails(counter, tooLong ? CqeSyndrome.LOCAL_LENGTH_ERR : CqeSyndrome.LOCAL_PROT_ERR);
+            if (!tooLong || peer.qp.cq.peek() != null) {
+                peer.qp.receiveFails(counter, tooLong ? CqeSyndrome.LOCAL_LENGTH_ERR : CqeSyndrome.LOCAL_PROT_ERR);
+            }
             buffer.undefined();
         }
     }

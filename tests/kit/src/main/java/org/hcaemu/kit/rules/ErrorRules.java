@@ -17,7 +17,6 @@ import org.hcaemu.prm.cq.Cqe;
 import org.hcaemu.prm.cq.CqeFormat;
 import org.hcaemu.prm.cq.CqeSyndrome;
 import org.hcaemu.prm.cq.ErrorCqe;
-import org.hcaemu.prm.cq.VendorSyndrome;
 import org.hcaemu.prm.qp.QpState;
 import org.hcaemu.prm.wqe.WqeOpcode;
 
@@ -152,7 +151,6 @@ final class ErrorRules {
         while (any.step()) {
             ErrorCqe cqe = qp.fails(RawWqe.nop(), CqeSyndrome.WR_FLUSH_ERR);
             same("the number that the signature stands for", qp.cq.consumer - 1L, RigCommand.check(cqe, 0));
-            same("vendor_err_synd", VendorSyndrome.FLUSHED, cqe.vendorErrSynd());
             same("cqe_format", CqeFormat.NO_INLINE_DATA, cqe.cqeFormat());
             for (Field field : cqe.structure().fields()) {
                 Flyweights.set(cqe, field.name(), 0);

@@ -56,6 +56,7 @@ final class NakRules {
             says = "So is a packet that is longer than the path MTU, or shorter and not the last.",
             evidence = "hardware dumps 007 and 008, where the path MTUs differed; InfiniBand's length checks")
     static void lengths(Rig rig, Choices any) {
+        rig.port.carry(4096);
         RigRegion region = rig.region();
         while (any.step()) {
             WirePeer peer = rig.peer(context -> context.mtu(any.from(PathMtu.BYTES_256, PathMtu.BYTES_2048)));

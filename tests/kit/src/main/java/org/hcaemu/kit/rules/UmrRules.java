@@ -181,7 +181,9 @@ public final class UmrRules {
                                 .invalRkey());
                 qp.fails(use, CqeSyndrome.LOCAL_PROT_ERR);
             } else {
-                qp.next(CqeOpcode.REQ_ERR, qp.sq.run(send));
+                // A card sends no NAK, and the requester, which has no timeout here, may never learn.
+                qp.sq.run(send);
+                qp.partner.next(CqeOpcode.RESP_ERR, counter);
                 rig.pair().succeeds(use);
             }
         }

@@ -42,7 +42,10 @@ class HardwareEthernetCqeTest {
     void receiveIntoAKeyThatIsGone() {
         RawReceiveQueue rq = rig.nic.createReceiveQueue();
         rig.nic.receive(rig.nic.createTir(TirOptions.rss(List.of(rq))), Nic.Filter.NORMAL);
-        DataSegment stale = new DataSegment().allocate().byteCount(2048).lkey(0x7777);
+        DataSegment stale = new DataSegment()
+                .allocate()
+                .byteCount(2048)
+                .lkey(rig.host.device().allocatePd().createFastRegion(1).lkey());
         rq.receiveRing().ring().write(0, stale.buffer(), 0, DataSegment.SIZE);
         rig.arrive(FrameBuilder.tcp()
                 .tcpFields(tcp -> tcp.ack(false).syn(true))

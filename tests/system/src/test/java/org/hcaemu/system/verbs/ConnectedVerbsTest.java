@@ -252,8 +252,8 @@ class ConnectedVerbsTest {
         assertThat(b.device().awaitAsyncEvent())
                 .isEqualTo(
                         new AsyncEvent(AsyncEvent.Kind.QP_ACCESS_ERROR, pair.b().number()));
-        assertThat(counters.queryAndClear().respRemoteAccessErrors()).isEqualTo(1);
-        assertThat(counters.query().respRemoteAccessErrors()).isZero();
+        assertThat(counters.queryAndClear().rxWriteRequests()).isEqualTo(1);
+        assertThat(counters.query().rxWriteRequests()).isZero();
         assertThat(pair.a().state()).isEqualTo(QpState.ERR);
         bystander.nop().id(8).post();
         pair.a().nop().id(4).post();

@@ -75,20 +75,23 @@ class FaultyWireProperties {
 
         /** Returns whether all messages succeeded. One end posts its receives late, so there are RNR NAKs too. */
         boolean run() {
-            List<RcStream> streams = List.of(new RcStream(one, other, DEPTH, random), new RcStream(other, one, DEPTH, random));
-List<RetryAudit> audits = List.of(new RetryAudit(testbed, "one", one.qp(), other.qp()), new RetryAudit(testbed, "other", other.qp(), one.qp()));
+            List<RcStream> streams =
+                    List.of(new RcStream(one, other, DEPTH, random), new RcStream(other, one, DEPTH, random));
+            List<RetryAudit> audits = List.of(
+                    new RetryAudit(testbed, "one", one.qp(), other.qp()),
+                    new RetryAudit(testbed, "other", other.qp(), one.qp()));
             streams.get(0).postReceives();
             streams.forEach(RcStream::postSends);
             testbed.runFor(upTo(2000));
             streams.get(1).postReceives();
             testbed.runFor(Duration.ofSeconds(60));
             boolean succeeded = true;
-for (int i = 0; i < streams.size(); i++) {
-if (!streams.get(i).verify()) {
-audits.get(i).verify(7);
-succeeded = false;
-}
-}
+            for (int i = 0; i < streams.size(); i++) {
+                if (!streams.get(i).verify()) {
+                    audits.get(i).verify(7);
+                    succeeded = false;
+                }
+            }
             checker.reportPending();
             testbed.close();
             assertThat(checker.findings()).extracting(Finding::details).isEmpty();

@@ -1,35 +1,34 @@
 package org.hcaemu.system.wire;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.List;
+import java.util.Set;
+import java.util.SplittableRandom;
+import net.jqwik.api.Example;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.constraints.IntRange;
+import net.jqwik.api.statistics.Statistics;
+import org.hcaemu.bus.Steppable;
+import org.hcaemu.fabric.Fault;
+import org.hcaemu.fabric.Link;
 import org.hcaemu.host.verbs.CompletionQueue;
 import org.hcaemu.host.verbs.ConnectionOptions;
-import java.time.Duration;
-import org.hcaemu.trace.Event;
-import net.jqwik.api.Example;
-import org.hcaemu.fabric.Fault;
-import net.jqwik.api.ForAll;
-import org.hcaemu.testbed.Host;
-import net.jqwik.api.constraints.IntRange;
-import org.hcaemu.fabric.Link;
-import java.util.List;
 import org.hcaemu.host.verbs.MemoryRegion;
-import net.jqwik.api.Property;
 import org.hcaemu.host.verbs.ProtectionDomain;
 import org.hcaemu.host.verbs.QpOptions;
 import org.hcaemu.host.verbs.QpType;
 import org.hcaemu.host.verbs.QueuePair;
-import java.util.Set;
-import java.util.SplittableRandom;
-import net.jqwik.api.statistics.Statistics;
-import org.hcaemu.bus.Steppable;
+import org.hcaemu.testbed.Host;
 import org.hcaemu.testbed.Testbed;
-import org.hcaemu.trace.Topic;
-
-import static org.assertj.core.api.Assertions.assertThat;
-
+import org.hcaemu.trace.Event;
 import org.hcaemu.trace.FrameFaulted.Fate;
+import org.hcaemu.trace.Topic;
 
 /** Many hosts and QPs that want more of one link than it has. */
 class LosslessFabricProperties {
@@ -80,23 +79,33 @@ class LosslessFabricProperties {
             CompletionQueue hubCq = hub.device().createCq(qps * messages);
             QpType type = operation == Operation.UC_WRITE ? QpType.UC : QpType.RC;
             for (int i = 0; i < qps; i++) {
-                QueuePair qp = pd.createQp(new QpOptions(type, cq).sendDepth(messages).receiveDepth(1));
-                QueuePair hubQp = hubPd.createQp(new QpOptions(type, hubCq).sendDepth(messages).receiveDepth(messages));
+                QueuePair qp =
+                        pd.createQp(new QpOptions(type, cq).sendDepth(messages).receiveDepth(1));
+                QueuePair hubQp = hubPd.createQp(
+                        new QpOptions(type, hubCq).sendDepth(messages).receiveDepth(messages));
                 qp.connect(hubQp, options);
                 posts.addAll(Collections.nCopies(messages, () -> post(operation, qp, hubQp, source, target)));
             }
-            waits.addAll(Collections.nCopies(qps * messages, () -> (operation == Operation.READ ? hubCq : cq).await().check()));
-            checks.add(() -> assertThat(Arrays.mismatch(target.buffer().get(0, length), data)).as("the first wrong byte of %s's %s", host, operation).isEqualTo(-1));
+            waits.addAll(Collections.nCopies(
+                    qps * messages,
+                    () -> (operation == Operation.READ ? hubCq : cq).await().check()));
+            checks.add(() -> assertThat(Arrays.mismatch(target.buffer().get(0, length), data))
+                    .as("the first wrong byte of %s's %s", host, operation)
+                    .isEqualTo(-1));
             bytes += (long) qps * messages * length;
             return host;
         }
 
-        private static void post(Operation operation, QueuePair qp, QueuePair hubQp, MemoryRegion source, MemoryRegion target) {
+        private static void post(
+                Operation operation, QueuePair qp, QueuePair hubQp, MemoryRegion source, MemoryRegion target) {
             int length = (int) source.length();
             switch (operation) {
-                case WRITE, UC_WRITE -> qp.write(target.remote(), 0).from(source, 0, length).post();
-                case READ -> hubQp.read(source.remote(), 0).into(target, 0, length).post();
-                case READ_FROM_HUB -> qp.read(source.remote(), 0).into(target, 0, length).post();
+                case WRITE, UC_WRITE ->
+                    qp.write(target.remote(), 0).from(source, 0, length).post();
+                case READ ->
+                    hubQp.read(source.remote(), 0).into(target, 0, length).post();
+                case READ_FROM_HUB ->
+                    qp.read(source.remote(), 0).into(target, 0, length).post();
                 case SEND -> {
                     hubQp.receive().into(target, 0, length).post();
                     qp.send().from(source, 0, length).post();
@@ -138,7 +147,8 @@ class LosslessFabricProperties {
     }
 
     @Property(tries = 40, seed = "1")
-    void withoutAFaultNothingIsLostOrSentTwiceAndEveryOperationSucceeds(@ForAll long seed, @ForAll @IntRange(min = 1, max = 32) int senders) {
+    void withoutAFaultNothingIsLostOrSentTwiceAndEveryOperationSucceeds(
+            @ForAll long seed, @ForAll @IntRange(min = 1, max = 32) int senders) {
         try (Star star = crowd(seed, senders, List.of(Operation.values()))) {
             star.run(0);
             assertThat(star.troubles).isEmpty();
@@ -146,8 +156,13 @@ class LosslessFabricProperties {
     }
 
     @Property(tries = 40, seed = "2")
-    void withOneLostPacketEveryReliableOperationSucceeds(@ForAll long seed, @ForAll @IntRange(min = 1, max = 32) int senders, @ForAll boolean inbound, @ForAll @IntRange(min = 1, max = 40) int nth) {
-        try (Star star = crowd(seed, senders, List.of(Operation.WRITE, Operation.SEND, Operation.READ, Operation.READ_FROM_HUB))) {
+    void withOneLostPacketEveryReliableOperationSucceeds(
+            @ForAll long seed,
+            @ForAll @IntRange(min = 1, max = 32) int senders,
+            @ForAll boolean inbound,
+            @ForAll @IntRange(min = 1, max = 40) int nth) {
+        try (Star star = crowd(
+                seed, senders, List.of(Operation.WRITE, Operation.SEND, Operation.READ, Operation.READ_FROM_HUB))) {
             Fault fault = Fault.drop().nth(nth);
             star.hub.link().inject(inbound ? fault.inbound() : fault);
             star.run(0);
@@ -157,16 +172,21 @@ class LosslessFabricProperties {
     }
 
     @Property(tries = 30, seed = "3")
-    void aLongTransferReachesNineTenthsOfTheNarrowestLinksRate(@ForAll long seed, @ForAll Operation operation, @ForAll @IntRange(min = 1, max = 32) int senders) {
+    void aLongTransferReachesNineTenthsOfTheNarrowestLinksRate(
+            @ForAll long seed, @ForAll Operation operation, @ForAll @IntRange(min = 1, max = 32) int senders) {
         SplittableRandom random = new SplittableRandom(seed);
         long rate = RATES[random.nextInt(RATES.length)];
         long delay = random.nextLong(1L << random.nextInt(8, 19));
         try (Star star = new Star(seed, new ConnectionOptions().mtu(2048 << random.nextInt(2)))) {
             star.hub.link().rate(rate).delay(Duration.ofNanos(delay));
             for (int i = 0; i < senders; i++) {
-                star.add(operation, 1, 8, (1 << 20) / senders).link().rate(rate * random.nextInt(3)).delay(Duration.ofNanos(delay));
+                star.add(operation, 1, 8, (1 << 20) / senders)
+                        .link()
+                        .rate(rate * random.nextInt(3))
+                        .delay(Duration.ofNanos(delay));
             }
-            assertThat(star.run(operation == Operation.UC_WRITE ? 2 * delay : 4 * delay) / rate).isBetween(0.9, 1.0);
+            assertThat(star.run(operation == Operation.UC_WRITE ? 2 * delay : 4 * delay) / rate)
+                    .isBetween(0.9, 1.0);
             assertThat(star.troubles).isEmpty();
         }
     }

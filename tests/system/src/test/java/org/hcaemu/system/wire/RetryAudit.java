@@ -1,25 +1,24 @@
 package org.hcaemu.system.wire;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import org.hcaemu.host.verbs.QueuePair;
+import org.hcaemu.prm.qp.QpState;
+import org.hcaemu.testbed.Testbed;
 import org.hcaemu.trace.Event;
 import org.hcaemu.trace.FrameDropped;
 import org.hcaemu.trace.FrameFaulted;
-import java.util.List;
-import org.hcaemu.wire.Opcodes;
-import org.hcaemu.wire.Packet;
-import org.hcaemu.prm.qp.QpState;
+import org.hcaemu.trace.FrameFaulted.Fate;
 import org.hcaemu.trace.QpStateChanged;
-import org.hcaemu.host.verbs.QueuePair;
 import org.hcaemu.trace.Retransmitting;
-import org.hcaemu.wire.RoceCodec;
-import java.util.Set;
-import org.hcaemu.testbed.Testbed;
 import org.hcaemu.trace.Topic;
 import org.hcaemu.trace.TraceListener;
-
-import static org.assertj.core.api.Assertions.assertThat;
-
-import org.hcaemu.trace.FrameFaulted.Fate;
+import org.hcaemu.wire.Opcodes;
+import org.hcaemu.wire.Packet;
+import org.hcaemu.wire.RoceCodec;
 
 /** Holds that a QP's retries run out only when faults have spoilt every one of its tries, or its peer is gone. */
 final class RetryAudit implements TraceListener {
@@ -73,6 +72,9 @@ final class RetryAudit implements TraceListener {
 
     /** Call it when the QP's retries have run out. */
     void verify(int retryCount) {
-        assertThat(triesSpoilt).as("whether a fault met each retry of " + host).hasSizeGreaterThanOrEqualTo(retryCount).containsOnly(true);
+        assertThat(triesSpoilt)
+                .as("whether a fault met each retry of " + host)
+                .hasSizeGreaterThanOrEqualTo(retryCount)
+                .containsOnly(true);
     }
 }
