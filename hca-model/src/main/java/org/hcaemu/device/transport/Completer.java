@@ -237,7 +237,7 @@ final class Completer extends Task {
     /** Virtual time has the specification's formula. A card has a floor, and waits twice as long as the formula says. */
     private long timeoutNanos() {
         return qp.engine.byWallClock()
-                ? 2 * TIMEOUT_UNIT_NANOS << Math.max(qp.ackTimeout, LEAST_TIMEOUT_OF_A_CARD)
+                ? (2 * TIMEOUT_UNIT_NANOS) << Math.max(qp.ackTimeout, LEAST_TIMEOUT_OF_A_CARD)
                 : TIMEOUT_UNIT_NANOS << qp.ackTimeout;
     }
 
