@@ -117,6 +117,12 @@ public final class SqProducer {
         unannounced = 0;
     }
 
+    /** Writes any bytes to the UAR as this queue's doorbell. */
+    public void ringDoorbell(DirectBuffer bytes) {
+        uar.blueFlame(bytes, 0, bytes.capacity());
+        unannounced = 0;
+    }
+
     /** Frees the WQE that a CQE names and all before it, and returns its id. */
     public long complete(int wqeCounter) {
         InUse state = inUse();

@@ -17,7 +17,7 @@ import org.junit.jupiter.api.Test;
 
 /** The boundaries of {@code docs/design.md}. */
 class ArchitectureTest {
-    private static final JavaClasses MAIN = new ClassFileImporter()
+    static final JavaClasses MAIN = new ClassFileImporter()
             .withImportOption(location -> !location.matches(Pattern.compile(".*(test-classes|-test)/.*")))
             .importPackages("org.hcaemu");
 

@@ -117,7 +117,7 @@ public final class Doorbells implements Family {
             UnsafeBuffer copy = new UnsafeBuffer(new byte[length]);
             ring.ring().read((int) entry.getAsLong(), copy, 0, length);
             fields.writeTo(copy, offset);
-            ring.uar().blueFlame(copy, 0, length);
+            ring.ringDoorbell(copy);
         };
     }
 }

@@ -4,8 +4,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.time.Duration;
 import java.util.List;
+import org.agrona.concurrent.UnsafeBuffer;
 import org.hcaemu.fabric.Fault;
 import org.hcaemu.host.WaitTimeoutException;
+import org.hcaemu.host.driver.SqProducer;
 import org.hcaemu.host.verbs.CompletionException;
 import org.hcaemu.host.verbs.CompletionQueue;
 import org.hcaemu.host.verbs.ConnectionOptions;
@@ -77,6 +79,18 @@ class DiagnosisTest {
         pair.a().send().enqueue();
         assertStall(rig.a.cq(), "no doorbell was rung");
         assertStall(rig.b.cq(), "1 receive posted", "QP 0x100 of a", "no doorbell was rung");
+    }
+
+    @Test
+    void aDoorbellOfOnesOwnMakingIsNotMissing() {
+        VerbsRig.Pair pair = connect(rig.a.options(QpType.RC).sqSigAll(false));
+        write(pair).enqueue();
+        SqProducer ring = pair.a().sendRing();
+        UnsafeBuffer doorbell = new UnsafeBuffer(new byte[Long.BYTES]);
+        ring.ring().read(0, doorbell, 0, Long.BYTES);
+        ring.storeRecord();
+        ring.ringDoorbell(doorbell);
+        assertStall(rig.a.cq(), "it is unsignalled");
     }
 
     @Test
