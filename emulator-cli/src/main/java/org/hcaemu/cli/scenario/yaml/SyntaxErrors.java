@@ -2,7 +2,7 @@ package org.hcaemu.cli.scenario.yaml;
 
 import java.util.Optional;
 import java.util.function.ToIntFunction;
-import java.util.regex.Matcher;
+import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import org.hcaemu.cli.io.BadInput;
 import org.snakeyaml.engine.v2.exceptions.Mark;
@@ -11,8 +11,11 @@ import org.snakeyaml.engine.v2.exceptions.ReaderException;
 
 /** Says what the parser's complaints mean to whoever wrote the file. */
 final class SyntaxErrors {
-    /** A word at the start of a line or of an item, which a key's colon does not follow. */
-    private static final Pattern BARE_WORD = Pattern.compile(" *+(?:- ++)?([\\w-]++)(?![^ {\\[]| *+:)");
+    /** A word where a key can stand, with no colon after it, nor anything that would end a list's item. */
+    private static final Pattern BARE_WORD =
+            Pattern.compile("(?:^ *+(?:- ++)?|[,{\\[] *+)([\\w-]++)(?![^ {\\[]| *+[:,}\\]])");
+
+    private static final int SUSPECTS_IN_A_LINE = 4;
 
     private SyntaxErrors() {}
 
@@ -48,10 +51,10 @@ final class SyntaxErrors {
         // The parser notices a missing colon late, so each suspect is tried with one.
         for (int suspect : new int[] {place.line(), previous, context}) {
             String line = suspect < 1 ? "" : lines[suspect - 1];
-            Matcher word = BARE_WORD.matcher(line);
-            if (word.lookingAt()) {
+            for (MatchResult word :
+                    BARE_WORD.matcher(line).results().limit(SUSPECTS_IN_A_LINE).toList()) {
                 String[] mended = lines.clone();
-                mended[suspect - 1] = word.group() + ": " + line.substring(word.end());
+                mended[suspect - 1] = line.substring(0, word.end()) + ": " + line.substring(word.end());
                 if (reach.applyAsInt(String.join("\n", mended)) > place.line()) {
                     return new YamlNode.Place(file, suspect, word.end() + 1)
                             .error("a ':' is missing after " + YamlNode.quote(word.group(1)));

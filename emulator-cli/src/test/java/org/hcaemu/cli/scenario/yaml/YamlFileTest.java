@@ -94,6 +94,7 @@ class YamlFileTest {
             steps:/  - poll/    # why/      cq: a => s.yaml:2:9: a ':' is missing after 'poll'
             steps:/  - post_send {qp: a, text: b} => s.yaml:2:14: a ':' is missing after 'post_send'
             poll:/  cq: a/  count 2/  id: 1 => s.yaml:3:8: a ':' is missing after 'count'
+            - poll: {cq: a, fields {owner: 1}} => s.yaml:1:23: a ':' is missing after 'fields'
             note: a: b => quote a text that holds ': '
             """)
     void namesAMissingColon(String lines, String message) {
