@@ -33,8 +33,8 @@ class IncludeTest {
         write("sub/two.yaml", "version: 1\nsteps: [let: {name: n, value: $n * 10}]");
         write("empty.yaml", "# to do");
 
-        Hcaemu result = run(
-                "let: {name: n, value: 1}, include: sub/one.yaml, include: empty.yaml, expect_value: {value: $n, equals: 20}");
+        Hcaemu result = run("let: {name: n, value: 1}, include: sub/one.yaml, include: empty.yaml,"
+                + " expect_value: {value: $n, equals: 20}");
 
         assertThat(result.status()).as(result.err()).isZero();
         assertThat(result.out()).contains("line 2 of " + folder.resolve("sub/two.yaml") + ": let", "passed: 7 steps");
