@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.hcaemu.cli.Hcaemu;
 import org.hcaemu.prm.Layouts;
+import org.hcaemu.prm.Structure;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -59,10 +60,12 @@ class AtlasTest {
     @Test
     void everyLayoutIsDrawnWithinItsPanel() {
         assertThat(browser.texts("#index a")).hasSameSizeAs(Layouts.all());
-        assertThat((List<?>) browser.evaluate("layouts.map(layout => layout.name).filter(name => {"
-                        + "data.first = name; drawLayout();"
-                        + "return byId('layout').scrollWidth > byId('layout').clientWidth; })"))
-                .isEmpty();
+        for (Structure layout : Layouts.all()) {
+            assertThat(browser.evaluate("(data.first = '" + layout.name() + "', drawLayout(),"
+                            + "byId('layout').scrollWidth <= byId('layout').clientWidth)"))
+                    .as(layout.name())
+                    .hasToString("true");
+        }
     }
 
     @Test
