@@ -4,7 +4,10 @@ import java.io.IOException;
 import java.io.Writer;
 
 /** Hands text to a thread, so that a slow reader never holds up a device. Lines past a limit are dropped. */
-final class BackgroundWriter extends Writer {
+public final class BackgroundWriter extends Writer {
+    /** Characters of output that may wait for a slow reader. */
+    private static final int BACKLOG = 32 << 20;
+
     private static final long CLOSE_MILLIS = 5000;
 
     // Not this writer itself, which a PrintWriter holds while close() waits for the thread.
@@ -17,6 +20,10 @@ final class BackgroundWriter extends Writer {
     private StringBuilder waiting = new StringBuilder();
     private long dropped;
     private boolean closed;
+
+    public BackgroundWriter(Writer destination) {
+        this(destination, BACKLOG);
+    }
 
     /** A writer behind which up to {@code limit} characters may wait. */
     BackgroundWriter(Writer destination, int limit) {

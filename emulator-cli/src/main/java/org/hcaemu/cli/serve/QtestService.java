@@ -19,7 +19,6 @@ import org.hcaemu.cli.run.Observation;
 import org.hcaemu.cli.serve.port.SocketFile;
 import org.hcaemu.cli.serve.qtest.QtestMachine;
 import org.hcaemu.cli.serve.qtest.QtestPort;
-import org.hcaemu.device.AdapterConfig;
 
 /** {@code serve --qtest}: one driver, on the standard streams or on a socket. */
 final class QtestService {
@@ -37,8 +36,7 @@ final class QtestService {
         // A read of a channel ends when its thread is interrupted. One of System.in does not.
         return OrderlyExit.run(Thread.currentThread()::interrupt, err, () -> {
             boolean standard = place.equals("-");
-            QtestMachine machine =
-                    new QtestMachine(options.config(0, AdapterConfig.defaults().mac()));
+            QtestMachine machine = new QtestMachine(options.config(0));
             options.startTimeline(machine.trace(), standard ? err : out);
             Observation observation = options.observation.start(machine.trace(), "hcaemu serve --qtest");
             observation.watch(QtestMachine.NAME, machine.memory(), false);

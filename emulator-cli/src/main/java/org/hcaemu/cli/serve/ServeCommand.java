@@ -8,11 +8,8 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import org.hcaemu.cli.io.BadInput;
-import org.hcaemu.cli.net.Attachment;
 import org.hcaemu.cli.report.Timeline;
 import org.hcaemu.cli.run.ObservationOptions;
-import org.hcaemu.cli.scenario.yaml.Quantities;
-import org.hcaemu.cli.scenario.yaml.YamlNode;
 import org.hcaemu.device.AdapterConfig;
 import org.hcaemu.trace.Topic;
 import org.hcaemu.trace.Trace;
@@ -29,12 +26,6 @@ import picocli.CommandLine.Spec;
         description = "Offer adapters to QEMU (vfio-user) or to a driver in any language (qtest).",
         sortOptions = false)
 public final class ServeCommand implements Callable<Integer> {
-    /** A prime, so that every byte of an address has a say in its ordinal. */
-    private static final int ORDINALS = 4093;
-
-    /** What {@code --trace} shows unless told otherwise. */
-    private static final String USUAL_TOPICS = "command,state,wqe,cqe,fault";
-
     @Option(
             names = "--vfio-user",
             paramLabel = "SOCKET",
@@ -48,33 +39,16 @@ public final class ServeCommand implements Callable<Integer> {
     @Nullable
     String qtest;
 
-    @Option(
-            names = "--attach",
-            paramLabel = "PORT",
-            description = "Join the switch to a network: " + Attachment.FORMS + ". May be repeated.")
-    List<String> attachments = new ArrayList<>();
-
-    @Option(
-            names = "--loss",
-            paramLabel = "PERCENT",
-            description = "Lose this share of the frames that each adapter sends.")
-    @Nullable
-    String loss;
-
-    @Option(
-            names = "--mac",
-            paramLabel = "ADDRESS",
-            description = "The first adapter's MAC address; the others count up from it.")
-    @Nullable
-    String mac;
+    @Mixin
+    SwitchOptions network = new SwitchOptions();
 
     @Option(
             names = "--trace",
             paramLabel = "TOPIC",
             arity = "0..1",
             split = ",",
-            fallbackValue = USUAL_TOPICS,
-            description = "Show events as they happen: of the topics " + USUAL_TOPICS
+            fallbackValue = SwitchOptions.USUAL_TOPICS,
+            description = "Show events as they happen: of the topics " + SwitchOptions.USUAL_TOPICS
                     + ", or of some of ${COMPLETION-CANDIDATES}.")
     List<Topic> topics = new ArrayList<>();
 
@@ -99,13 +73,13 @@ public final class ServeCommand implements Callable<Integer> {
     public Integer call() {
         CommandLine command = Objects.requireNonNull(spec).commandLine();
         if (qtest != null) {
-            if (!sockets.isEmpty() || !attachments.isEmpty() || loss != null) {
+            if (!sockets.isEmpty() || !network.attachments.isEmpty() || network.loss != null) {
                 throw new BadInput(
                         "--qtest runs one adapter in virtual time, so it takes no --vfio-user, --attach or --loss");
             }
             return new QtestService(this, command.getOut(), command.getErr()).serve(qtest);
         }
-        if (sockets.isEmpty() && attachments.isEmpty()) {
+        if (sockets.isEmpty() && network.attachments.isEmpty()) {
             throw new BadInput("serve needs --vfio-user SOCKET or --qtest SOCKET|-");
         }
         if (!System.getProperty("os.name").equals("Linux")) {
@@ -118,30 +92,8 @@ public final class ServeCommand implements Callable<Integer> {
         return observation.seed(0);
     }
 
-    /** Configures one adapter. The first has the given address, unless --mac says another. */
-    AdapterConfig config(int index, long firstMac) {
-        long first = mac == null ? firstMac : Quantities.unicastMac(YamlNode.option("--mac", mac));
-        return AdapterConfig.defaults()
-                .withMac(first + index)
-                .withOrdinal(attachments.isEmpty() ? index : ordinalOf(first + index))
-                .withSeed(seed() + index)
-                .withAwkward(observation.awkward());
-    }
-
-    /** Servers that share a network know nothing of each other, but differ in their addresses. */
-    private static int ordinalOf(long address) {
-        return Math.floorMod(address - AdapterConfig.defaults().mac(), ORDINALS);
-    }
-
-    double lossProbability() {
-        if (loss == null) {
-            return 0;
-        }
-        String percent = loss.replace("%", "").strip();
-        if (!percent.matches("100|\\d{1,2}(\\.\\d+)?")) {
-            throw new BadInput("--loss takes a percentage from 0 to 100, not '" + loss + "'");
-        }
-        return Double.parseDouble(percent) / 100;
+    AdapterConfig config(int index) {
+        return network.config(index, observation);
     }
 
     void startTimeline(Trace trace, PrintWriter out) {

@@ -2,26 +2,17 @@ package org.hcaemu.cli.serve;
 
 import java.io.PrintWriter;
 import java.util.ArrayList;
-import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.concurrent.ThreadLocalRandom;
 import org.hcaemu.cli.net.Attachment;
 import org.hcaemu.cli.run.Observation;
 import org.hcaemu.cli.serve.vfio.VfioServer;
 import org.hcaemu.device.AdapterConfig;
-import org.hcaemu.fabric.Fault;
-import org.hcaemu.fabric.Link;
 import org.hcaemu.testbed.Machine;
 import org.hcaemu.testbed.Rack;
 import org.hcaemu.trace.Trace;
 
 /** {@code serve --vfio-user}: adapters and attachments on one switch, by the wall clock, until told to end. */
 final class VfioService {
-    /** Characters of output that may wait for a slow reader. */
-    private static final int BACKLOG = 32 << 20;
-
-    private static final long LOCAL_MAC = 0x02_00_00_00_00_01L;
-
     private final ServeCommand options;
     private final PrintWriter directErr;
     private final PrintWriter out;
@@ -35,8 +26,8 @@ final class VfioService {
     VfioService(ServeCommand options, PrintWriter out, PrintWriter err) {
         this.options = options;
         directErr = err;
-        this.out = new PrintWriter(new BackgroundWriter(out, BACKLOG));
-        this.err = new PrintWriter(new BackgroundWriter(err, BACKLOG));
+        this.out = new PrintWriter(new BackgroundWriter(out));
+        this.err = new PrintWriter(new BackgroundWriter(err));
         rack = Rack.inRealTime(options.seed(), System::nanoTime);
         trace = rack.trace();
         server = new VfioServer(options.sockets.size(), rack, this::warn);
@@ -73,27 +64,19 @@ final class VfioService {
     }
 
     private void plugIn(Observation observation) {
-        double loss = options.lossProbability();
-        // Emulators that share a network must not share addresses.
-        long firstMac = options.attachments.isEmpty()
-                ? AdapterConfig.defaults().mac()
-                : LOCAL_MAC | Integer.toUnsignedLong(ThreadLocalRandom.current().nextInt()) << Byte.SIZE;
+        options.network.lossProbability(); // refuses a bad one, also if there is no adapter
         for (int i = 0; i < options.sockets.size(); i++) {
             String name = "hca" + i;
-            AdapterConfig config = options.config(i, firstMac);
+            AdapterConfig config = options.config(i);
             server.listen(options.sockets.get(i), (memory, interrupts) -> {
                 observation.watch(name, memory, true);
                 Machine machine = rack.add(name, config, memory);
                 machine.interruptsTo(interrupts);
-                Link link = rack.connect(machine);
-                if (loss > 0) {
-                    link.inject(Fault.drop().withProbability(loss));
-                    observation.watch(link);
-                }
+                options.network.injectLoss(rack.connect(machine), observation);
                 return new GuestCard(name, machine.adapter(), trace, this::inform, this::warn);
             });
         }
-        for (String spec : new LinkedHashSet<>(options.attachments)) {
+        for (String spec : options.network.attachments()) {
             Attachment attachment = Attachment.open(spec, trace, server::wake, this::inform);
             attachments.add(attachment);
             rack.fabric().attach(spec, attachment);

@@ -1,0 +1,94 @@
+package org.hcaemu.cli.serve;
+
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ThreadLocalRandom;
+import org.hcaemu.cli.io.BadInput;
+import org.hcaemu.cli.net.Attachment;
+import org.hcaemu.cli.run.Observation;
+import org.hcaemu.cli.run.ObservationOptions;
+import org.hcaemu.cli.scenario.yaml.Quantities;
+import org.hcaemu.cli.scenario.yaml.YamlNode;
+import org.hcaemu.device.AdapterConfig;
+import org.hcaemu.fabric.Fault;
+import org.hcaemu.fabric.Link;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The options about the adapters and their switch that {@code serve} and {@code exec} share. */
+public final class SwitchOptions {
+    /** What {@code --trace} shows unless told otherwise. */
+    public static final String USUAL_TOPICS = "command,state,wqe,cqe,fault";
+
+    private static final long LOCAL_MAC = 0x02_00_00_00_00_01L;
+
+    /** A prime, so that every byte of an address has a say in its ordinal. */
+    private static final int ORDINALS = 4093;
+
+    @Option(
+            names = "--attach",
+            paramLabel = "PORT",
+            description = "Join the switch to a network: " + Attachment.FORMS + ". May be repeated.")
+    List<String> attachments = new ArrayList<>();
+
+    @Option(
+            names = "--loss",
+            paramLabel = "PERCENT",
+            description = "Lose this share of the frames that each adapter sends.")
+    @Nullable
+    String loss;
+
+    @Option(
+            names = "--mac",
+            paramLabel = "ADDRESS",
+            description = "The first adapter's MAC address; the others count up from it.")
+    @Nullable
+    String mac;
+
+    /** Emulators that share a network must not share addresses. */
+    private final long randomMac =
+            LOCAL_MAC | Integer.toUnsignedLong(ThreadLocalRandom.current().nextInt()) << Byte.SIZE;
+
+    /** The ports to attach, each once. */
+    public Set<String> attachments() {
+        return new LinkedHashSet<>(attachments);
+    }
+
+    /** Configures one adapter. */
+    public AdapterConfig config(int index, ObservationOptions observation) {
+        long usual = attachments.isEmpty() ? AdapterConfig.defaults().mac() : randomMac;
+        long first = mac == null ? usual : Quantities.unicastMac(YamlNode.option("--mac", mac));
+        return AdapterConfig.defaults()
+                .withMac(first + index)
+                .withOrdinal(attachments.isEmpty() ? index : ordinalOf(first + index))
+                .withSeed(observation.seed(0) + index)
+                .withAwkward(observation.awkward());
+    }
+
+    /** Servers that share a network know nothing of each other, but differ in their addresses. */
+    private static int ordinalOf(long address) {
+        return Math.floorMod(address - AdapterConfig.defaults().mac(), ORDINALS);
+    }
+
+    /** Makes an adapter's link lose what {@code --loss} asks for. */
+    public void injectLoss(Link link, Observation observation) {
+        double probability = lossProbability();
+        if (probability > 0) {
+            link.inject(Fault.drop().withProbability(probability));
+            observation.watch(link);
+        }
+    }
+
+    double lossProbability() {
+        if (loss == null) {
+            return 0;
+        }
+        String percent = loss.replace("%", "").strip();
+        if (!percent.matches("100|\\d{1,2}(\\.\\d+)?")) {
+            throw new BadInput("--loss takes a percentage from 0 to 100, not '" + loss + "'");
+        }
+        return Double.parseDouble(percent) / 100;
+    }
+}
