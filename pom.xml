@@ -20,6 +20,7 @@
     <module>prm-layouts/generator</module>
     <module>prm-layouts</module>
     <module>hca-model</module>
+    <module>exec-server</module>
     <module>emulator-cli</module>
     <module>tests</module>
   </modules>
@@ -51,6 +52,11 @@
       <dependency>
         <groupId>org.hcaemu</groupId>
         <artifactId>hca-model</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.hcaemu</groupId>
+        <artifactId>exec-server</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

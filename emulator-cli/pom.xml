@@ -18,6 +18,10 @@
       <artifactId>hca-model</artifactId>
     </dependency>
     <dependency>
+      <groupId>org.hcaemu</groupId>
+      <artifactId>exec-server</artifactId>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
     </dependency>

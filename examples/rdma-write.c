@@ -2,7 +2,7 @@
  * An ordinary verbs program: it connects two RC QPs of one adapter, and copies a string with one RDMA WRITE.
  *
  *     cc -o rdma-write examples/rdma-write.c -libverbs
- *     bin/guest ./rdma-write
+ *     bin/hcaemu exec ./rdma-write
  *
  * With the argument "lkey" or "rkey" it uses a key that it has deregistered, and libmlx5 prints the error CQE.
  */
@@ -78,5 +78,9 @@ int main(int argc, char **argv)
     CHECK(polled == 1);
     printf("%s: %s; the target holds \"%s\"\n", ibv_get_device_name(devices[0]),
            ibv_wc_status_str(completion.status), memory.to);
+
+    CHECK(!ibv_destroy_qp(peer) && !ibv_destroy_qp(qp) && !ibv_destroy_cq(cq));
+    CHECK(!ibv_dereg_mr(mr) && !ibv_dealloc_pd(pd) && !ibv_close_device(context));
+    ibv_free_device_list(devices);
     return completion.status != IBV_WC_SUCCESS;
 }

@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.concurrent.Callable;
 import org.hcaemu.cli.decode.DecodeCommand;
 import org.hcaemu.cli.decode.EncodeCommand;
+import org.hcaemu.cli.exec.ExecCommand;
 import org.hcaemu.cli.io.ExitStatus;
 import org.hcaemu.cli.layout.LayoutCommand;
 import org.hcaemu.cli.run.RunCommand;
@@ -18,7 +19,7 @@ import picocli.CommandLine.Model.OptionSpec;
 /** The entry point. Its model is built without annotations, for the sake of {@link DecodeCommand}'s start-up time. */
 public final class Main implements Callable<Integer> {
     static final List<String> SUBCOMMANDS =
-            List.of("run", "serve", "decode", "encode", "layout", "completion", "man", "rehearse");
+            List.of("run", "exec", "serve", "decode", "encode", "layout", "completion", "man", "rehearse");
 
     private final CommandSpec spec = CommandSpec.wrapWithoutInspection(this).name("hcaemu");
 
@@ -103,6 +104,7 @@ public final class Main implements Callable<Integer> {
     private static Object subcommand(String name) {
         return switch (name) {
             case "run" -> RunCommand.class;
+            case "exec" -> ExecCommand.class;
             case "serve" -> ServeCommand.class;
             case "decode" -> DecodeCommand.model();
             case "encode" -> EncodeCommand.class;

@@ -93,6 +93,20 @@ public final class Observation {
         }
     }
 
+    /** Takes a mistake that only the adapters' server can see. */
+    public void report(Finding finding) {
+        if (checker != null) {
+            checker.report(finding);
+        }
+    }
+
+    /** As {@link MisuseChecker#reviseWith}. */
+    public void reviseWith(MisuseChecker.Reviser reviser) {
+        if (checker != null) {
+            checker.reviseWith(reviser);
+        }
+    }
+
     /** Makes these rules find nothing. */
     public void allow(Set<Rule> rules) {
         if (checker != null) {

@@ -38,7 +38,8 @@ class MistakesTest {
     }
 
     @ParameterizedTest
-    @EnumSource(Rule.class)
+    // That one takes a real process, so its example is in C, and the lane of exec runs it.
+    @EnumSource(value = Rule.class, names = "UNMAPPED_WHILE_REGISTERED", mode = EnumSource.Mode.EXCLUDE)
     void eachRuleHasAnExampleThatTriggersItAloneAndARowInTheManual(Rule rule) throws IOException {
         assertThat(findings(Runs.ROOT.resolve("examples/mistakes/" + rule.id() + ".yaml")))
                 .singleElement()

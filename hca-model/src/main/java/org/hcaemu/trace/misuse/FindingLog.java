@@ -16,14 +16,16 @@ final class FindingLog {
     private final IdentityHashMap<Finding, Long> counts = new IdentityHashMap<>();
     private final Set<Rule> allowed = EnumSet.noneOf(Rule.class);
     private final Trace trace;
+    private MisuseChecker.Reviser reviser = finding -> finding;
 
     FindingLog(Trace trace) {
         this.trace = trace;
     }
 
     /** Adds a finding. Objects of different epochs are different, whatever their names. */
-    void add(Finding found, int epoch) {
-        if (allowed.contains(found.rule())) {
+    void add(Finding raw, int epoch) {
+        Finding found = allowed.contains(raw.rule()) ? null : reviser.revise(raw);
+        if (found == null) {
             return;
         }
         Key key = new Key(found.rule(), found.host(), found.object(), epoch);
@@ -45,6 +47,10 @@ final class FindingLog {
         if (!firsts.containsKey(new Key(found.rule(), found.host(), found.object(), 0))) {
             add(found, 0);
         }
+    }
+
+    void reviseWith(MisuseChecker.Reviser newReviser) {
+        reviser = newReviser;
     }
 
     void allow(List<Rule> rules) {

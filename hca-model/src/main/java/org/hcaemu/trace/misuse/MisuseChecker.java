@@ -8,17 +8,26 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Supplier;
 import org.hcaemu.bus.Memory;
+import org.hcaemu.prm.Internal;
 import org.hcaemu.trace.Event;
 import org.hcaemu.trace.IdleFault;
 import org.hcaemu.trace.Topic;
 import org.hcaemu.trace.Trace;
 import org.hcaemu.trace.TraceListener;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Applies every {@link Rule} to the adapters that it is told to watch, and emits each {@link Finding} on their trace.
  * Listeners that subscribed before it was made hear a finding after the event that caused it.
  */
 public final class MisuseChecker implements AutoCloseable {
+    /** Returns a finding as it should be told, or null if it is no mistake after all. */
+    @Internal
+    public interface Reviser {
+        @Nullable
+        Finding revise(Finding finding);
+    }
+
     /** Past this many findings, those for further objects are counted under one finding for each rule and host. */
     public static final int FINDING_LIMIT = 1000;
 
@@ -67,6 +76,18 @@ public final class MisuseChecker implements AutoCloseable {
     /** Watches the faults of the link whose events have this source, for those that never strike. */
     public void watchFaults(String source, Supplier<List<IdleFault>> idleFaults) {
         links.put(source, idleFaults);
+    }
+
+    /** Adds a finding that was made elsewhere, by one who sees more than the trace. */
+    @Internal
+    public void report(Finding finding) {
+        log.add(finding, 0);
+    }
+
+    /** Shows each finding from now on to one who knows more about its object, before it counts. */
+    @Internal
+    public void reviseWith(Reviser reviser) {
+        log.reviseWith(reviser);
     }
 
     /** Makes these rules find nothing from now on, where their mistakes are known to be harmless. */

@@ -26,6 +26,7 @@ public enum Rule {
     PEER_MISMATCH("Give both ends one path MTU, RoCE version and VLAN, and each the other's QP number and first PSN."),
     MTU_ABOVE_PORT("Take the path MTU from the active MTU of both ports, or raise the ports' MTU."),
     RECEIVE_MISSING_OR_SHORT("Post a receive WQE with room for the longest message before the peer sends."),
+    UNMAPPED_WHILE_REGISTERED("Deregister memory before it is freed; a card would go on using the old pages."),
     FAULT_NEVER_STRIKES("Inject a fault before its traffic, on a link and in a direction that the traffic takes.");
 
     private final String advice;

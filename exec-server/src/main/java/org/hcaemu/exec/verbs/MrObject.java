@@ -1,0 +1,129 @@
+package org.hcaemu.exec.verbs;
+
+import java.util.Arrays;
+import org.agrona.BitUtil;
+import org.hcaemu.exec.card.KeyChanges;
+import org.hcaemu.exec.card.Rights;
+import org.hcaemu.exec.os.Errno;
+import org.hcaemu.exec.os.StructReader;
+import org.hcaemu.exec.os.StructWriter;
+import org.hcaemu.exec.process.Mapping;
+import org.hcaemu.prm.mkey.CreateMkeyIn;
+import org.hcaemu.prm.mkey.MkeyAccessMode;
+import org.hcaemu.prm.mkey.MkeyContext;
+import org.hcaemu.prm.mkey.Mtt;
+import org.jspecify.annotations.Nullable;
+
+/** Registered memory. */
+final class MrObject extends KeyObject {
+    private static final int REG_MR = 9;
+    private static final int REREG_MR = 11;
+    private static final int DEREG_MR = 13;
+    private static final int QUERY_MR = 3;
+
+    private static final int CHANGE_TRANSLATION = 1;
+    private static final int CHANGE_PD = 2;
+    private static final int CHANGE_ACCESS = 4;
+
+    /** A key has room for at least this many pages, which is as few as a UMR can write. */
+    private static final int PAGES_IN_A_BLOCK = 8;
+
+    private record Range(long start, long length, long iova) {
+        static Range read(StructReader in) {
+            return new Range(in.u64(), in.u64(), in.u64());
+        }
+    }
+
+    private Range range;
+    private PdObject pd;
+    private int rights;
+    private @Nullable Mapping memory;
+    private int pageRoom;
+
+    private MrObject(Request request, Range range, PdObject pd, int rights) {
+        super(request);
+        this.range = range;
+        this.pd = pd;
+        cover(request, range, pd, rights);
+    }
+
+    static void addTo(Methods methods) {
+        methods.command(REG_MR, "ibv_reg_mr", request -> {
+            StructReader in = request.commandWithAnswer();
+            MrObject region = new MrObject(
+                    request, Range.read(in), request.context.objects.get(in.u32(), PdObject.class), in.u32());
+            request.answer(
+                    new StructWriter().u32(request.add(region)).u32(region.key).u32(region.key));
+        });
+        methods.command(REREG_MR, "ibv_rereg_mr", request -> {
+            StructReader in = request.commandWithAnswer();
+            request.context.objects.get(in.u32(), MrObject.class).change(request, in);
+        });
+        methods.command(
+                DEREG_MR,
+                "ibv_dereg_mr",
+                request -> request.context.objects.destroy(request.command().u32(), MrObject.class));
+        methods.method(Methods.MR, QUERY_MR, "ibv_import_mr", request -> {
+            MrObject region = request.object(0, MrObject.class);
+            request.put(1, region.key);
+            request.put(2, region.key);
+            request.put(3, region.range.length());
+            request.put(4, region.range.iova());
+        });
+    }
+
+    private void change(Request request, StructReader in) {
+        int changes = Errno.within("flags", in.u32(), 1, CHANGE_TRANSLATION | CHANGE_PD | CHANGE_ACCESS);
+        Range newRange = Range.read(in);
+        int newPd = in.u32();
+        cover(
+                request,
+                (changes & CHANGE_TRANSLATION) != 0 ? newRange : range,
+                (changes & CHANGE_PD) != 0 ? context.objects.get(newPd, PdObject.class) : pd,
+                (changes & CHANGE_ACCESS) != 0 ? in.u32() : rights);
+        take(request.mappings);
+        request.answer(new StructWriter().u32(key).u32(key));
+    }
+
+    /**
+     * Pages are as large as the two addresses allow, so their list is short whatever the length. As in Linux, a region
+     * keeps its key if that has room for the new list.
+     */
+    private void cover(Request request, Range newRange, PdObject newPd, int newRights) {
+        Rights.checked(newRights);
+        int logPage =
+                Math.min(Mapping.LOG_LARGEST_PAGE, Long.numberOfTrailingZeros(newRange.start() ^ newRange.iova()));
+        Errno.require(logPage >= Rings.LOG_PAGE, "the address and the iova differ within their pages");
+        Mapping mapping = request.map(newRange.start(), newRange.length(), Rights.writes(newRights));
+        long[] pages = mapping.pages(logPage);
+        CreateMkeyIn in = Rings.withPages(
+                new CreateMkeyIn(), Arrays.copyOf(pages, BitUtil.align(pages.length, PAGES_IN_A_BLOCK)));
+        int listBytes = in.buffer().capacity() - CreateMkeyIn.SIZE;
+        MkeyContext wanted = in.translationsOctwordActualSize(listBytes >> Rings.LOG_UNIT)
+                .memoryKeyMkeyEntry()
+                .accessMode1_0(MkeyAccessMode.MTT)
+                .translationsOctwordSize(listBytes >> Rings.LOG_UNIT)
+                .logPageSize(logPage)
+                .startAddr(newRange.iova())
+                .len(newRange.length())
+                .lw((newRights & Rights.LOCAL_WRITE) != 0)
+                .rw((newRights & Rights.REMOTE_WRITE) != 0)
+                .rr((newRights & Rights.REMOTE_READ) != 0)
+                .a((newRights & Rights.REMOTE_ATOMIC) != 0);
+        if (pages.length <= Math.min(pageRoom, KeyChanges.MOST_PAGES)) {
+            card.keyChanges().change(key, wanted.pd(newPd.number()), pages);
+        } else {
+            create(in, newPd);
+            pageRoom = listBytes / Mtt.SIZE;
+        }
+        if (memory != null) {
+            unmap(memory);
+        }
+        stopUsing();
+        uses(newPd);
+        memory = mapping;
+        range = newRange;
+        pd = newPd;
+        rights = newRights;
+    }
+}

@@ -1,0 +1,170 @@
+package org.hcaemu.system.exec;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.regex.Pattern;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Debian's programs, each within one adapter and between two, with no finding. */
+@Tag("lane")
+@Tag("exec")
+class ExecProgramsTest {
+    private static final String STRICT = "--strict --adapters 2";
+
+    private static Sandbox sandbox;
+
+    @BeforeAll
+    static void prepare(@TempDir Path folder) throws IOException {
+        sandbox = new Sandbox(folder);
+    }
+
+    /** The server is on mlx5_0, and the client first on that and then on mlx5_1. Returns the client's output. */
+    private static String withinAndBetween(String options, String server, String client) {
+        StringBuilder script = new StringBuilder();
+        for (int device = 0; device < 2; device++) {
+            String port = Integer.toString(Sandbox.freePort());
+            script.append("tcp_pair %s '%s' '%s';"
+                    .formatted(port, server.replace("DEVICE", "mlx5_0"), client.replace("DEVICE", "mlx5_" + device))
+                    .replace("PORT", port));
+        }
+        return sandbox.exec(options, script.toString()).clean();
+    }
+
+    private static String withinAndBetween(String options, String program) {
+        return withinAndBetween(options, program, program + " 127.0.0.1");
+    }
+
+    private static long count(String output, String pattern) {
+        return Pattern.compile(pattern).matcher(output).results().count();
+    }
+
+    @Test
+    void devinfoShowsActiveAdaptersWithTheirAddresses() {
+        String output = sandbox.exec(STRICT, "ibv_devinfo -v").clean();
+        assertThat(count(output, "PORT_ACTIVE \\(4\\)")).isEqualTo(2);
+        assertThat(output.replaceAll("\\s+", " "))
+                .containsSubsequence(
+                        "hca_id: mlx5_0", "GID[ 1]: fe80::ff:fe00:1, RoCE v2", "GID[ 3]: ::ffff:127.0.0.1, RoCE v2")
+                .containsSubsequence(
+                        "hca_id: mlx5_1", "GID[ 1]: fe80::ff:fe00:2, RoCE v2", "GID[ 3]: ::ffff:127.0.0.2, RoCE v2");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "rc, -c -g 0",
+        "rc, -c -g 3 -e",
+        "uc, -c -g 1",
+        "uc, -c -g 3 -e",
+        "ud, -c -g 2",
+        "ud, -c -g 3 -e",
+        "srq, -c -g 3",
+        "srq, -c -g 1 -e"
+    })
+    void pingPong(String kind, String options) {
+        String output = withinAndBetween(STRICT, "ibv_" + kind + "_pingpong -d DEVICE -p PORT -n 100 " + options);
+        assertThat(count(output, "100 iters in")).isEqualTo(2);
+        assertThat(output).doesNotContain("invalid data");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"", "-e"})
+    void xrcPingPong(String events) {
+        assertThat(count(
+                        withinAndBetween(STRICT, "ibv_xsrq_pingpong -d DEVICE -p PORT -g 3 -n 100 " + events),
+                        "success"))
+                .isEqualTo(2);
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {"send_bw", "send_lat", "write_bw", "write_lat", "read_bw", "read_lat", "atomic_bw", "atomic_lat"
+            })
+    void perftest(String name) {
+        String program = "ib_" + name + " -F -n 100";
+        String result = "(?m)^ *\\d+ +100 ";
+        assertThat(count(withinAndBetween(STRICT, program + " -d DEVICE -p PORT"), result))
+                .isEqualTo(2);
+        String overCm = "cm_pair '%1$s -R -p %2$d' '%1$s -R -p %2$d -d mlx5_%3$d --source_ip 127.0.0.%4$d 127.0.0.1';";
+        String script = overCm.formatted(program, 7000, 0, 1) + overCm.formatted(program, 7001, 1, 2);
+        Sandbox.Result run = sandbox.exec(STRICT + " --trace cqe --detail brief", script);
+        assertThat(count(run.clean(), result)).isEqualTo(2);
+        assertThat(count(run.err(), "hca1 +CQE"))
+                .as("the second adapter's share")
+                .isGreaterThan(8);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"127.0.0.1", "127.0.0.2"})
+    void rping(String source) {
+        String script =
+                "cm_pair 'rping -s -a 127.0.0.1 -C 5 -V' 'rping -c -a 127.0.0.1 -I %s -C 5 -V -v'".formatted(source);
+        assertThat(sandbox.exec(STRICT, script).clean()).contains("rdma-ping-4");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"rc_x", "ud_x"})
+    void ucxPerftest(String transport) {
+        String server = "UCX_TLS=" + transport + " UCX_NET_DEVICES=DEVICE:1 ucx_perftest -p PORT";
+        String output = withinAndBetween(STRICT, server, server + " 127.0.0.1 -t tag_bw -s 20000 -n 200 -w 10");
+        assertThat(count(output, "Final: +200 ")).isEqualTo(2);
+        assertThat(output).doesNotContain("WARN", "ERROR");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"msg, mlx5_0", "dgram, DEVICE-dgram", "rdm, DEVICE-dgram"})
+    void fabricPingPong(String endpoint, String domain) {
+        String program = "fi_pingpong -p verbs -c -I 20 -S 1024 -e " + endpoint + " -d " + domain;
+        assertThat(count(withinAndBetween(STRICT, program + " -B PORT", program + " -P PORT 127.0.0.1"), "1k +20 +=20"))
+                .isEqualTo(2);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {1, 2})
+    void anMpiJobOfFourRanks(int adapters) {
+        String script =
+                "mpicc.mpich -o all-to-all all-to-all.c; UCX_TLS=rc_x,self MPIR_CVAR_NOLOCAL=1 mpirun.mpich -n 4 sh -c "
+                        + "'UCX_NET_DEVICES=mlx5_$((PMI_RANK % " + adapters + ")):1 exec ./all-to-all'";
+        Sandbox.Result run = sandbox.exec(STRICT + " --trace cqe --detail brief", script);
+        assertThat(run.clean()).isEqualTo("4 ranks, 0 wrong\n");
+        assertThat(count(run.err(), "hca" + (adapters - 1) + " +CQE")).isGreaterThan(100);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"--awkward all --seed 1", "--loss 2 --seed 2"})
+    void aHardNetworkOrAnAwkwardAdapterBreaksNothing(String options) {
+        String output = withinAndBetween(STRICT + " " + options, "ibv_rc_pingpong -c -e -g 3 -n 100 -d DEVICE -p PORT");
+        assertThat(count(output, "100 iters in")).isEqualTo(2);
+    }
+
+    @Test
+    void programsUnderTwoServersMeetOverASocket() {
+        int port = Sandbox.freePort();
+        String pingPong = "ibv_rc_pingpong -c -e -g 3 -n 100 -p " + port;
+        Sandbox.Run server = sandbox.startExec(
+                "--strict --attach stream-listen:./wire", "echo ready; rping -s -C 5 -V & " + pingPong + "; wait $!");
+        server.firstLine();
+        String output = sandbox.exec(
+                        "--strict --attach stream-connect:./wire --address 127.0.0.2",
+                        "tcp_pair " + port + " 'sleep 1' '" + pingPong
+                                + " 127.0.0.1'; rping -c -a 127.0.0.1 -C 5 -V -v")
+                .clean();
+        assertThat(output).contains("100 iters in", "GID ::ffff:127.0.0.1", "GID ::ffff:127.0.0.2", "rdma-ping-4");
+        server.await().clean();
+    }
+
+    @Test
+    void rdmaCoresSuitePassesAllThatNeedsNoRoot() throws IOException {
+        sandbox.copy("bin/guest.d/commands/rdma-core-tests");
+        Sandbox.Result run = sandbox.exec("", "/usr/bin/python3 rdma-core-tests");
+        assertThat(run.status()).as(run.out()).isZero();
+        assertThat(count(run.out(), "(?m)^mlx5_0 pass ")).as(run.out()).isGreaterThanOrEqualTo(133);
+    }
+}
