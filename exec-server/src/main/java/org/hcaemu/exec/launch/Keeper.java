@@ -56,8 +56,7 @@ public final class Keeper {
     private @Nullable Ending ending;
 
     /** Makes a folder that is private to the user, and starts the keeper, which will remove it whatever happens. */
-    public Keeper(NativeParts parts, Inheritance inherited, List<String> command, Reactor reactor) {
-        this.parts = parts;
+    public Keeper(NativeParts cached, Inheritance inherited, List<String> command, Reactor reactor) {
         String temporary = System.getenv().getOrDefault("TMPDIR", "");
         Path parent = Path.of(PLAIN_FOLDER.matcher(temporary).matches() ? temporary : "/tmp");
         try {
@@ -65,11 +64,12 @@ public final class Keeper {
                     parent.resolve("hcaemu-"
                             + Long.toUnsignedString(ThreadLocalRandom.current().nextLong(), Character.MAX_RADIX)),
                     PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
-            Files.createSymbolicLink(folder.resolve("libhcaemu.so"), parts.library());
+
         } catch (IOException e) {
             throw new CannotLaunch(
                     "exec cannot make a folder in " + parent + "; set TMPDIR to one that you may write to");
         }
+        parts = furnish(folder, cached);
         int[] ends = new int[2];
         Libc.checked(Libc.socketpair(Libc.AF_UNIX, Libc.SOCK_STREAM, 0, ends), "make a socket");
         socket = ends[0];
@@ -81,6 +81,19 @@ public final class Keeper {
         spawn(arguments, environment(inherited.environment()));
         Libc.close(ends[1]);
         reactor.watch(socket, Reactor.READABLE, ready -> hear());
+    }
+
+    private static NativeParts furnish(Path folder, NativeParts cached) {
+        try {
+            NativeParts parts = cached.in(folder.resolve("native"));
+            Files.createSymbolicLink(folder.resolve("libhcaemu.so"), parts.library());
+            return parts;
+        } catch (IOException | CannotLaunch e) {
+            IoUtil.delete(folder.toFile(), true);
+            throw e instanceof IOException io
+                    ? new CannotLaunch("exec cannot write to " + folder, io)
+                    : (CannotLaunch) e;
+        }
     }
 
     public Path folder() {

@@ -16,7 +16,7 @@ import java.util.zip.CRC32;
 import org.agrona.IoUtil;
 
 /** The preloaded library, the keeper and the relay of signals, compiled for this machine. */
-public record NativeParts(Path folder) {
+public record NativeParts(Path folder, String compiler) {
     private static final List<String> FLAGS = List.of("-std=gnu11", "-O2", "-Wall", "-Wextra", "-Werror");
     private static final List<String> LIBRARY = List.of("-shared", "-fPIC", "-pthread", "-ldl");
 
@@ -42,22 +42,29 @@ public record NativeParts(Path folder) {
         }
     }
 
-    /** Finds them in the user's cache, and compiles them into it if they are not there. */
+    /** Finds them in the user's cache, and compiles them into it if they are not there and it can be written. */
     public static NativeParts cached(Map<String, String> environment) {
         String home = environment.getOrDefault("HOME", "");
         String cache = environment.getOrDefault("XDG_CACHE_HOME", "");
         Path folder = Path.of(cache.isEmpty() ? home + "/.cache" : cache, "hcaemu", "exec-" + fingerprint())
                 .toAbsolutePath();
-        if (!Files.isDirectory(folder)) {
-            try {
-                Files.createDirectories(folder.getParent());
-                compileInto(folder, environment.getOrDefault("CC", ""));
-            } catch (IOException e) {
-                throw new CannotLaunch("exec cannot write its library to " + folder.getParent()
-                        + "; set XDG_CACHE_HOME to a folder that you may write to");
-            }
+        String named = environment.getOrDefault("CC", "").strip();
+        NativeParts parts = new NativeParts(folder, named.isEmpty() ? "cc" : named);
+        try {
+            return parts.in(folder);
+        } catch (IOException noCache) {
+            return parts;
         }
-        return new NativeParts(folder);
+    }
+
+    /** The same parts, compiled into another folder if they are not in their own. Containers often have no home. */
+    NativeParts in(Path other) throws IOException {
+        if (Files.isDirectory(folder)) {
+            return this;
+        }
+        Files.createDirectories(other.getParent());
+        compileInto(other);
+        return new NativeParts(other, compiler);
     }
 
     Path library() {
@@ -85,17 +92,17 @@ public record NativeParts(Path folder) {
     }
 
     /** The folder appears by one rename, so runs that start together need no lock. */
-    private static void compileInto(Path folder, String compiler) throws IOException {
-        Path draft = Files.createTempDirectory(folder.getParent(), "draft-");
+    private void compileInto(Path target) throws IOException {
+        Path draft = Files.createTempDirectory(target.getParent(), "draft-");
         try {
             for (Part part : Part.values()) {
                 Files.write(draft.resolve(part.source), part.text());
-                compile(draft, compiler.isBlank() ? "cc" : compiler.strip(), part, folder);
+                compile(draft, part);
             }
             Files.setPosixFilePermissions(draft, PosixFilePermissions.fromString("rwxr-xr-x"));
-            Files.move(draft, folder, StandardCopyOption.ATOMIC_MOVE);
+            Files.move(draft, target, StandardCopyOption.ATOMIC_MOVE);
         } catch (IOException e) {
-            if (!Files.isDirectory(folder)) {
+            if (!Files.isDirectory(target)) {
                 throw e;
             }
         } finally {
@@ -103,7 +110,7 @@ public record NativeParts(Path folder) {
         }
     }
 
-    private static void compile(Path draft, String compiler, Part part, Path folder) throws IOException {
+    private void compile(Path draft, Part part) throws IOException {
         List<String> command = new ArrayList<>(List.of(compiler.split("\\s+", -1)));
         command.addAll(FLAGS);
         command.addAll(List.of(
@@ -124,7 +131,7 @@ public record NativeParts(Path folder) {
             String cause = output.lines()
                     .filter(line -> line.contains("error"))
                     .findFirst()
-                    .orElse(output.lines().findFirst().orElse(""));
+                    .orElse(output.lines().findFirst().orElse("it says nothing"));
             throw new CannotLaunch(command.get(0) + " cannot compile exec's library (" + cause + ")" + remedy);
         }
     }

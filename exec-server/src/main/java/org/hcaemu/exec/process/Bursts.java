@@ -5,13 +5,15 @@ import org.agrona.DirectBuffer;
 import org.agrona.MutableDirectBuffer;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.hcaemu.exec.os.Libc;
+import org.hcaemu.prm.wqe.QpDoorbellRecord;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Turns the DMA of a message's packets into a few system calls, as one call costs as much as copying 16 KiB.
  *
- * <p>It keeps to what PCI allows a card. Writes become visible in their order. Payload is read ahead only for as long
- * as nothing else is read, so it is never older than the WQE that names it, or than a write to it.
+ * <p>It keeps to what PCI allows a card. Writes become visible in their order. What has been read ahead serves the next
+ * packet of the same message, and else only until something is written or a doorbell record is read. So payload is
+ * never older than the doorbell that announces it, or than a write to it.
  */
 @SuppressWarnings("ReferenceEquality") // a mapping or client is itself alone
 final class Bursts {
@@ -21,11 +23,16 @@ final class Bursts {
 
     private final Iommu.StaleDma stale;
     private final UnsafeBuffer ahead = Libc.allocate(CAPACITY);
+    private final UnsafeBuffer words = Libc.allocate(PAYLOAD + 2 * Long.BYTES);
     private final UnsafeBuffer behind = Libc.allocate(CAPACITY);
 
     private @Nullable Mapping reading;
     private long aheadStart;
     private long aheadEnd;
+    /** Nothing but payload has been read since the last payload. */
+    private boolean inMessage;
+    /** Nothing has been written, and no doorbell record read, since it was read ahead. */
+    private boolean unwritten;
     /** The current run of reads of payload, each of which began where the last one ended. */
     private long runStart;
 
@@ -43,12 +50,13 @@ final class Bursts {
 
     boolean read(Mapping mapping, long address, MutableDirectBuffer to, int offset, int length) {
         boolean follows = mapping == reading && address == runEnd;
-        if (follows && address >= aheadStart && address + length <= aheadEnd) {
+        boolean fresh = (follows && inMessage) || (mapping == reading && unwritten && length >= PAYLOAD);
+        if (fresh && address >= aheadStart && address + length <= aheadEnd) {
             to.putBytes(offset, ahead, (int) (address - aheadStart), length);
-            runEnd += length;
+            advance(mapping, address, follows, length);
             return true;
         }
-        settle();
+        flush();
         if (length > CAPACITY) {
             return read(mapping, address, to, offset, CAPACITY)
                     && read(mapping, address + CAPACITY, to, offset + CAPACITY, length - CAPACITY);
@@ -62,26 +70,34 @@ final class Bursts {
     private boolean readWords(Mapping mapping, long address, MutableDirectBuffer to, int offset, int length) {
         int skipped = (int) (address % Long.BYTES);
         int span = BitUtil.align(skipped + length, Long.BYTES);
-        boolean whole = mapping.client.read(address - skipped, ahead, span) == span;
-        to.putBytes(offset, ahead, skipped, length);
+        boolean whole = mapping.client.read(address - skipped, words, span) == span;
+        to.putBytes(offset, words, skipped, length);
+        inMessage = false;
+        unwritten &= length > QpDoorbellRecord.SIZE;
         return whole;
     }
 
     private boolean readAhead(
             Mapping mapping, long address, boolean follows, MutableDirectBuffer to, int offset, int length) {
-        if (!follows) {
-            lastRun = runEnd - runStart;
-            reading = mapping;
-            runStart = address;
-        }
+        advance(mapping, address, follows, length);
         long run = address - runStart;
         long wanted = Math.min(lastRun > run ? lastRun - run : run, Math.min(CAPACITY, mapping.remaining(address)));
         long got = mapping.client.read(address, ahead, (int) Math.max(length, wanted));
         aheadStart = address;
         aheadEnd = address + Math.max(got, 0);
-        runEnd = address + length;
+        unwritten = true;
         to.putBytes(offset, ahead, 0, length);
         return got >= length;
+    }
+
+    private void advance(Mapping mapping, long address, boolean follows, int length) {
+        if (!follows) {
+            lastRun = runEnd - runStart;
+            reading = mapping;
+            runStart = address;
+        }
+        runEnd = address + length;
+        inMessage = true;
     }
 
     void write(Mapping mapping, long address, DirectBuffer from, int offset, int length) {
@@ -96,6 +112,7 @@ final class Bursts {
                 && address + length > aheadStart) {
             aheadEnd = aheadStart;
         }
+        unwritten = false;
         if (mapping != writing || address != behindStart + behindLength || length > CAPACITY - behindLength) {
             flush();
             writing = mapping;

@@ -96,11 +96,12 @@ class IommuTest {
     }
 
     @Test
-    void payloadIsNeverOlderThanTheWqeThatNamesIt() {
+    void payloadIsNeverOlderThanTheDoorbellThatAnnouncesIt() {
         for (int at = 0; at < 3 * PACKET; at += PACKET) {
             dma.read(bus + at, bytes, 0, PACKET);
         }
         process.putByte(3 * PACKET, (byte) 7);
+        dma.readDword(bus + SIZE - 128);
         dma.read(bus + SIZE - 64, bytes, 0, 64);
         dma.read(bus + 3 * PACKET, bytes, 0, PACKET);
         assertThat(bytes.getByte(0)).isEqualTo((byte) 7);

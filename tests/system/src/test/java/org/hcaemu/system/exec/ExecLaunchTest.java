@@ -146,7 +146,7 @@ class ExecLaunchTest {
             value = {
                 "XDG_CACHE_HOME=$PWD/empty PATH=/none \"$@\" /bin/true | 2 | cannot run cc; install gcc",
                 "XDG_CACHE_HOME=$PWD/empty CC=false \"$@\" true | 2 | false cannot compile exec's library",
-                "XDG_CACHE_HOME=/proc \"$@\" true | 2 | set XDG_CACHE_HOME",
+                "XDG_CACHE_HOME=/proc CC=false \"$@\" true | 2 | false cannot compile exec's library",
                 "cc -static -xc -o static - <<<'int main() {}'; \"$@\" ./static | 2 | ./static is linked statically",
                 "\"$@\" no-such-program | 127 | cannot run no-such-program: No such file or directory",
                 "\"$@\" ./pair.sh | 126 | cannot run ./pair.sh: Permission denied"
@@ -159,6 +159,12 @@ class ExecLaunchTest {
                 .startsWith("hcaemu: ")
                 .contains(line);
         assertThat(run.status()).isEqualTo(status);
+    }
+
+    @Test
+    void aUserWithNoCacheIsNoObstacle() {
+        assertThat(sandbox.shell("XDG_CACHE_HOME=/proc \"$@\" ibv_devices").clean())
+                .contains("mlx5_0");
     }
 
     @Test

@@ -32,14 +32,28 @@ class ExecProgramsTest {
         for (int device = 0; device < 2; device++) {
             String port = Integer.toString(Sandbox.freePort());
             script.append("tcp_pair %s '%s' '%s';"
-                    .formatted(port, server.replace("DEVICE", "mlx5_0"), client.replace("DEVICE", "mlx5_" + device))
-                    .replace("PORT", port));
+                    .formatted(port, server.replace("<device>", "mlx5_0"), client.replace("<device>", "mlx5_" + device))
+                    .replace("<port>", port));
         }
         return sandbox.exec(options, script.toString()).clean();
     }
 
     private static String withinAndBetween(String options, String program) {
         return withinAndBetween(options, program, program + " 127.0.0.1");
+    }
+
+    /** The server is at 127.0.0.1, and the client at 127.0.0.2 under another hcaemu. Returns the client's output. */
+    private static String acrossTwoServers(String server, String client) {
+        Sandbox.Run serving = sandbox.startExec("--strict --attach stream-listen:./wire", "echo ready; " + server);
+        try {
+            serving.firstLine();
+            String output = sandbox.exec("--strict --attach stream-connect:./wire --address 127.0.0.2", client)
+                    .clean();
+            serving.await().clean();
+            return output;
+        } finally {
+            serving.process().destroy();
+        }
     }
 
     private static long count(String output, String pattern) {
@@ -69,7 +83,7 @@ class ExecProgramsTest {
         "srq, -c -g 1 -e"
     })
     void pingPong(String kind, String options) {
-        String output = withinAndBetween(STRICT, "ibv_" + kind + "_pingpong -d DEVICE -p PORT -n 100 " + options);
+        String output = withinAndBetween(STRICT, "ibv_" + kind + "_pingpong -d <device> -p <port> -n 100 " + options);
         assertThat(count(output, "100 iters in")).isEqualTo(2);
         assertThat(output).doesNotContain("invalid data");
     }
@@ -78,7 +92,7 @@ class ExecProgramsTest {
     @ValueSource(strings = {"", "-e"})
     void xrcPingPong(String events) {
         assertThat(count(
-                        withinAndBetween(STRICT, "ibv_xsrq_pingpong -d DEVICE -p PORT -g 3 -n 100 " + events),
+                        withinAndBetween(STRICT, "ibv_xsrq_pingpong -d <device> -p <port> -g 3 -n 100 " + events),
                         "success"))
                 .isEqualTo(2);
     }
@@ -90,15 +104,18 @@ class ExecProgramsTest {
     void perftest(String name) {
         String program = "ib_" + name + " -F -n 100";
         String result = "(?m)^ *\\d+ +100 ";
-        assertThat(count(withinAndBetween(STRICT, program + " -d DEVICE -p PORT"), result))
+        assertThat(count(withinAndBetween(STRICT, program + " -d <device> -p <port>"), result))
                 .isEqualTo(2);
-        String overCm = "cm_pair '%1$s -R -p %2$d' '%1$s -R -p %2$d -d mlx5_%3$d --source_ip 127.0.0.%4$d 127.0.0.1';";
-        String script = overCm.formatted(program, 7000, 0, 1) + overCm.formatted(program, 7001, 1, 2);
-        Sandbox.Result run = sandbox.exec(STRICT + " --trace cqe --detail brief", script);
-        assertThat(count(run.clean(), result)).isEqualTo(2);
-        assertThat(count(run.err(), "hca1 +CQE"))
-                .as("the second adapter's share")
-                .isGreaterThan(8);
+        String server = program + " -R";
+        String client = server + " 127.0.0.1";
+        assertThat(count(
+                        sandbox.exec(STRICT, "cm_pair '" + server + "' '" + client + "'")
+                                .clean(),
+                        result))
+                .isOne();
+        // With -R, perftest cannot bind its client, so that needs a machine of its own to start from another adapter.
+        assertThat(count(acrossTwoServers(server, "cm_client '" + client + "'"), result))
+                .isOne();
     }
 
     @ParameterizedTest
@@ -112,17 +129,32 @@ class ExecProgramsTest {
     @ParameterizedTest
     @ValueSource(strings = {"rc_x", "ud_x"})
     void ucxPerftest(String transport) {
-        String server = "UCX_TLS=" + transport + " UCX_NET_DEVICES=DEVICE:1 ucx_perftest -p PORT";
+        String server = "UCX_TLS=" + transport + " UCX_NET_DEVICES=<device>:1 ucx_perftest -p <port>";
         String output = withinAndBetween(STRICT, server, server + " 127.0.0.1 -t tag_bw -s 20000 -n 200 -w 10");
         assertThat(count(output, "Final: +200 ")).isEqualTo(2);
         assertThat(output).doesNotContain("WARN", "ERROR");
     }
 
+    /** libfabric offers these on a server's first adapter alone. */
+    @Test
+    void fabricPingPongOverConnections() {
+        int port = Sandbox.freePort();
+        String program = "fi_pingpong -p verbs -c -I 20 -S 1024 -e msg";
+        String server = program + " -B " + port;
+        String client = "await_tcp " + port + "; " + program + " -P " + port + " 127.0.0.1";
+        assertThat(sandbox.exec(STRICT, "pair '" + server + "' '" + client + "'")
+                        .clean())
+                .containsPattern("1k +20 +=20");
+        assertThat(acrossTwoServers(server, client)).containsPattern("1k +20 +=20");
+    }
+
     @ParameterizedTest
-    @CsvSource({"msg, mlx5_0", "dgram, DEVICE-dgram", "rdm, DEVICE-dgram"})
+    @CsvSource({"dgram, <device>-dgram", "rdm, <device>-dgram"})
     void fabricPingPong(String endpoint, String domain) {
         String program = "fi_pingpong -p verbs -c -I 20 -S 1024 -e " + endpoint + " -d " + domain;
-        assertThat(count(withinAndBetween(STRICT, program + " -B PORT", program + " -P PORT 127.0.0.1"), "1k +20 +=20"))
+        assertThat(count(
+                        withinAndBetween(STRICT, program + " -B <port>", program + " -P <port> 127.0.0.1"),
+                        "1k +20 +=20"))
                 .isEqualTo(2);
     }
 
@@ -140,7 +172,8 @@ class ExecProgramsTest {
     @ParameterizedTest
     @ValueSource(strings = {"--awkward all --seed 1", "--loss 2 --seed 2"})
     void aHardNetworkOrAnAwkwardAdapterBreaksNothing(String options) {
-        String output = withinAndBetween(STRICT + " " + options, "ibv_rc_pingpong -c -e -g 3 -n 100 -d DEVICE -p PORT");
+        String output =
+                withinAndBetween(STRICT + " " + options, "ibv_rc_pingpong -c -e -g 3 -n 100 -d <device> -p <port>");
         assertThat(count(output, "100 iters in")).isEqualTo(2);
     }
 
@@ -148,16 +181,10 @@ class ExecProgramsTest {
     void programsUnderTwoServersMeetOverASocket() {
         int port = Sandbox.freePort();
         String pingPong = "ibv_rc_pingpong -c -e -g 3 -n 100 -p " + port;
-        Sandbox.Run server = sandbox.startExec(
-                "--strict --attach stream-listen:./wire", "echo ready; rping -s -C 5 -V & " + pingPong + "; wait $!");
-        server.firstLine();
-        String output = sandbox.exec(
-                        "--strict --attach stream-connect:./wire --address 127.0.0.2",
-                        "tcp_pair " + port + " 'sleep 1' '" + pingPong
-                                + " 127.0.0.1'; rping -c -a 127.0.0.1 -C 5 -V -v")
-                .clean();
+        String output = acrossTwoServers(
+                "rping -s -C 5 -V & " + pingPong + "; wait $!",
+                "cm_client 'rping -c -a 127.0.0.1 -C 5 -V -v'; await_tcp " + port + "; " + pingPong + " 127.0.0.1");
         assertThat(output).contains("100 iters in", "GID ::ffff:127.0.0.1", "GID ::ffff:127.0.0.2", "rdma-ping-4");
-        server.await().clean();
     }
 
     @Test
@@ -165,6 +192,6 @@ class ExecProgramsTest {
         sandbox.copy("bin/guest.d/commands/rdma-core-tests");
         Sandbox.Result run = sandbox.exec("", "/usr/bin/python3 rdma-core-tests");
         assertThat(run.status()).as(run.out()).isZero();
-        assertThat(count(run.out(), "(?m)^mlx5_0 pass ")).as(run.out()).isGreaterThanOrEqualTo(133);
+        assertThat(count(run.out(), "(?m)^mlx5_0 pass ")).as(run.out()).isGreaterThanOrEqualTo(134);
     }
 }

@@ -27,7 +27,7 @@ final class Sandbox {
     static final Path ROOT = Path.of(System.getProperty("hcaemu.root"));
 
     private static final String NOBODY = "65534";
-    private static final Duration LIMIT = Duration.ofMinutes(5);
+    private static final Duration LIMIT = Duration.ofMinutes(15);
 
     record Result(int status, String out, String err) {
         /** Expects status 0 and no word from the server but about its attached ports, and returns the output. */

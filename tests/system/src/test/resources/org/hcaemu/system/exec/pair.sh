@@ -1,30 +1,40 @@
 # shellcheck shell=bash
 # Sourced by the lane's scripts.
 
-# tcp_pair PORT SERVER CLIENT: runs a server, and its client once it listens. Both must succeed.
-tcp_pair() {
-    local listening server
+# await_tcp PORT: waits until a program listens, for a minute at most.
+await_tcp() {
+    local listening deadline=$((SECONDS + 60))
     printf -v listening ':%04X 0+:0000 0A' "$1"
-    eval "$2" >server.out 2>&1 &
-    server=$!
-    until grep -qsE "$listening" /proc/net/tcp /proc/net/tcp6 || ! kill -0 $server 2>/dev/null; do
+    until grep -qsE "$listening" /proc/net/tcp /proc/net/tcp6 || ((SECONDS > deadline)); do
         sleep 0.02
     done
-    eval "$3" || { cat server.out && return 1; }
-    wait $server || { cat server.out && return 1; }
 }
 
-# cm_pair SERVER CLIENT: the same over RDMA CM, whose listeners are not listed. The client asks until it is not refused.
-cm_pair() {
-    local server tries=0
-    eval "$1" >server.out 2>&1 &
-    server=$!
-    until sleep 0.2 && eval "$2" >client.out 2>&1; do
+# cm_client CLIENT: RDMA CM's listeners are not listed, so this runs the client until it is not refused.
+cm_client() {
+    local tries=0
+    until sleep 0.2 && eval "$1" >client.out 2>&1; do
         if ((++tries == 50)) || ! grep -qE 'REJECTED|Unexpected CM event bl blka 8' client.out; then
-            cat client.out server.out
+            cat client.out
             return 1
         fi
     done
     cat client.out
-    wait $server || { cat server.out && return 1; }
+}
+
+# pair SERVER CLIENT: both must succeed.
+pair() {
+    eval "$1" >server.out 2>&1 &
+    local server=$!
+    eval "$2" && wait $server || { cat server.out && return 1; }
+}
+
+# tcp_pair PORT SERVER CLIENT
+tcp_pair() {
+    pair "$2" "await_tcp $1; $3"
+}
+
+# cm_pair SERVER CLIENT
+cm_pair() {
+    pair "$1" "cm_client '$2'"
 }
