@@ -17,6 +17,11 @@
       <groupId>org.hcaemu</groupId>
       <artifactId>prm-layouts</artifactId>
     </dependency>
+    <dependency>
+      <groupId>com.tngtech.archunit</groupId>
+      <artifactId>archunit</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <!-- The device's tests drive it with the kit's rig. The kit depends on this module, so they take it as source. -->

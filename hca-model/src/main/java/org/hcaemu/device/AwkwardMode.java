@@ -17,7 +17,11 @@ public enum AwkwardMode {
     /** Runs the copy of a WQE in a BlueFlame buffer. Otherwise the copy is ignored, and the ring is read. */
     TRUST_BLUEFLAME(Awkwardness.TRUST_BLUEFLAME),
     /** Hands out sparse, large and just-freed object numbers. */
-    SPARSE_NUMBERS(Awkwardness.SPARSE_NUMBERS);
+    SPARSE_NUMBERS(Awkwardness.SPARSE_NUMBERS),
+    /** Starts the numbers and counters that a driver can't set just below their wrap, as after a long run. */
+    NEAR_WRAP(Awkwardness.NEAR_WRAP),
+    /** Fills the 20 undefined bytes before the IPv4 header of a received datagram with junk, in place of zeros. */
+    GARBLED_GRH(Awkwardness.GARBLED_GRH);
 
     final int bit;
 

@@ -141,7 +141,7 @@ final class HcaFunction implements CommandQueue.Firmware {
         SendRings sendRings = new SendRings(engine, memory);
         ReceiveRings receiveRings = new ReceiveRings(engine, memory, flushing);
         SharedReceiveQueues srqs = new SharedReceiveQueues(inventory, commands, domains, placements, receiveRings, cqs);
-        CounterSets counters = new CounterSets(inventory, commands);
+        CounterSets counters = new CounterSets(inventory, commands, engine.awkward());
         Vport vport = new Vport(engine.trace(), commands, port, eqs, config.mac());
         QpAssembler assembler = new QpAssembler(engine, domains, placements, uars, eqs, cqs, srqs, counters);
         QpCommands qps =

@@ -49,7 +49,8 @@ public final class ObservationOptions {
             paramLabel = "MODE",
             split = ",",
             description = "Behave in ways that are legal, and bring out a driver's bugs: late-fetch, early-fetch, "
-                    + "bursty-cqes, coalesced-acks, interleaved-qps, trust-blueflame, sparse-numbers, or all.")
+                    + "bursty-cqes, coalesced-acks, interleaved-qps, trust-blueflame, sparse-numbers, near-wrap, "
+                    + "garbled-grh, or all.")
     List<String> awkward = new ArrayList<>();
 
     /** The seed that was asked for, or else this one. */

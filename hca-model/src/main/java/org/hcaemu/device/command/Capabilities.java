@@ -6,7 +6,6 @@ import org.hcaemu.prm.capability.AtomicCapabilities;
 import org.hcaemu.prm.capability.CapabilityType;
 import org.hcaemu.prm.capability.ChecksumMode;
 import org.hcaemu.prm.capability.GeneralCapabilities;
-import org.hcaemu.prm.command.QueryHcaCapIn;
 import org.hcaemu.prm.command.QueryHcaCapOut;
 import org.hcaemu.prm.command.SetHcaCapIn;
 
@@ -38,8 +37,7 @@ public final class Capabilities {
     }
 
     void query(Command command) {
-        QueryHcaCapIn in = command.input(new QueryHcaCapIn());
-        CommandFailure.refuseIf(in.otherFunction(), "other_function");
+
         DirectBuffer page = ((command.opMod() & 1) == 0 ? maximum : current).find(command.opMod() >> 1);
 
         MutableDirectBuffer out = command.output(new QueryHcaCapOut()).mutableBuffer();
@@ -52,7 +50,6 @@ public final class Capabilities {
     void set(Command command) {
         command.requireInput(SetHcaCapIn.CAPABILITY_OFFSET + GeneralCapabilities.SIZE);
         DirectBuffer in = command.extendedInput(SetHcaCapIn.SIZE);
-        CommandFailure.refuseIf(new SetHcaCapIn().wrap(in, 0).otherFunction(), "other_function");
         switch (command.opMod() >> 1) {
             case CapabilityType.GENERAL ->
                 setGeneral(new GeneralCapabilities().wrap(in, SetHcaCapIn.CAPABILITY_OFFSET));

@@ -47,6 +47,7 @@ public final class CommandTable {
                     "it must follow %s",
                     reached == Stage.DISABLED ? "ENABLE_HCA" : "INIT_HCA");
         }
+        AcceptedBits.require(command);
         entry.handler().run(command);
     }
 }

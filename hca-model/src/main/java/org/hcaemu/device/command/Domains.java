@@ -75,7 +75,7 @@ public final class Domains {
     }
 
     private void createUserContext(Command command) {
-        CommandFailure.refuseIf(command.input(new CreateUctxIn()).cap() != 0, "a user context with privileges");
+        command.requireInput(CreateUctxIn.SIZE);
         command.output(new CreateUctxOut()).uid(allocate(command, userContexts));
     }
 

@@ -17,6 +17,7 @@ public final class Inventory {
     private static final long ADAPTER_STRIDE = 0x1000;
 
     private static final long LAP_STRIDE = 0x40;
+    private static final int NUMBERS_BEFORE_WRAP = 3;
 
     private final List<ObjectTable<?>> tables = new ArrayList<>();
     private final Awkwardness awkward;
@@ -31,19 +32,19 @@ public final class Inventory {
 
     /** A table whose objects are numbered from {@code first}, {@code count} at most. */
     public <T extends DeviceObject> ObjectTable<T> table(String name, int first, int count) {
-        return register(new ObjectTable<>(name, new ObjectNumbers(first, count, 0, awkward), this));
+        return register(new ObjectTable<>(name, numbers(first, count, 0), count, this));
     }
 
     /** As {@link #table}, for numbers that peers are told. Each adapter begins at a place of its own among them. */
     public <T extends DeviceObject> ObjectTable<T> tableForPeers(String name, int first, int count) {
         long distance = ordinal * ADAPTER_STRIDE;
         int start = (int) ((distance + distance / count * LAP_STRIDE) % count);
-        return register(new ObjectTable<>(name, new ObjectNumbers(first, count, start, awkward), this));
+        return register(new ObjectTable<>(name, numbers(first, count, start), count, this));
     }
 
     /** A table that takes its numbers from the same space as another, as SQs and RQs do from QPs. */
-    public <T extends DeviceObject> ObjectTable<T> tableSharing(String name, ObjectTable<?> other) {
-        return register(new ObjectTable<>(name, other.numbers, this));
+    public <T extends DeviceObject> ObjectTable<T> tableSharing(String name, ObjectTable<?> other, int most) {
+        return register(new ObjectTable<>(name, other.numbers, most, this));
     }
 
     /** How many objects of each kind exist. Kinds with none are left out. */
@@ -86,6 +87,11 @@ public final class Inventory {
             }
         }
         return "another object";
+    }
+
+    private ObjectNumbers numbers(int first, int count, int start) {
+        int nearEnd = Math.floorMod(-(ordinal + 1) * NUMBERS_BEFORE_WRAP, count);
+        return new ObjectNumbers(first, count, awkward.is(Awkwardness.NEAR_WRAP) ? nearEnd : start, awkward);
     }
 
     private <T extends DeviceObject> ObjectTable<T> register(ObjectTable<T> table) {

@@ -7,10 +7,13 @@ public final class Limits {
     /** The unit of page sizes in contexts, of firmware pages and of UARs. */
     public static final int LOG_PAGE = 12;
 
+    /** The bits of an object's number. */
+    public static final int LOG_NUMBERS = 24;
+
     public static final int LOG_QPS = 18;
     public static final int LOG_CQS = 24;
     public static final int LOG_MKEYS = 24;
-    public static final int LOG_PDS = 24;
+    public static final int LOG_PDS = 23;
     public static final int LOG_SRQS = 23;
     public static final int LOG_EQS = 7;
     public static final int LOG_XRCDS = 24;
@@ -30,7 +33,7 @@ public final class Limits {
     public static final int LOG_READS_AND_ATOMICS = 4;
     public static final int INDIRECTION = 4;
     public static final int LOG_KLMS = 16;
-    public static final int ROCE_ADDRESSES = 256;
+    public static final int ROCE_ADDRESSES = 255;
 
     /** Log of BAR 0's size. */
     public static final int LOG_BAR = 25;

@@ -22,10 +22,6 @@ final class ObjectNumbers {
         lastFreed = start;
     }
 
-    int count() {
-        return count;
-    }
-
     /** A free number, or {@link #NONE}. */
     int take() {
         if (used.size() == count) {

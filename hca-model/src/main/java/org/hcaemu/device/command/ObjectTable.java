@@ -17,14 +17,16 @@ public final class ObjectTable<T extends DeviceObject> {
     final ObjectNumbers numbers;
 
     private final String name;
+    private final int most;
     private final Inventory inventory;
     private final Int2ObjectHashMap<T> objects = new Int2ObjectHashMap<>();
     private @Nullable T lastFound;
     private int missingSyndrome;
     private int inUseSyndrome;
 
-    ObjectTable(String name, ObjectNumbers numbers, Inventory inventory) {
+    ObjectTable(String name, ObjectNumbers numbers, int most, Inventory inventory) {
         this.name = name;
+        this.most = most;
         this.numbers = numbers;
         this.inventory = inventory;
     }
@@ -60,9 +62,9 @@ public final class ObjectTable<T extends DeviceObject> {
     /** As {@link #add(Command, DeviceObject)}, for an object with this many bytes of lists. */
     public T add(Command command, T object, long listBytes) {
         inventory.requireRoom(OBJECT_BYTES + listBytes);
-        int number = numbers.take();
+        int number = objects.size() < most ? numbers.take() : ObjectNumbers.NONE;
         if (number == ObjectNumbers.NONE) {
-            throw CommandFailure.of(CommandStatus.LIM_ERR, "all %d " + name + " numbers are in use", numbers.count());
+            throw CommandFailure.of(CommandStatus.LIM_ERR, "all %d " + name + " numbers are in use", objects.size());
         }
         inventory.charge(object, OBJECT_BYTES + listBytes);
         object.number = number;

@@ -11,6 +11,8 @@ public final class Awkwardness {
     public static final int INTERLEAVED_QPS = 1 << 4;
     public static final int TRUST_BLUEFLAME = 1 << 5;
     public static final int SPARSE_NUMBERS = 1 << 6;
+    public static final int NEAR_WRAP = 1 << 7;
+    public static final int GARBLED_GRH = 1 << 8;
 
     private final int modes;
     private final SplittableRandom random;
@@ -22,6 +24,11 @@ public final class Awkwardness {
 
     public boolean is(int mode) {
         return (modes & mode) != 0;
+    }
+
+    /** Where a counter starts that no driver can set: at 0, or this far below the end of its low bits. */
+    public long startOf(int bits, long distance) {
+        return is(NEAR_WRAP) ? (1L << bits) - distance : 0;
     }
 
     /** A number from 0 to {@code bound - 1}. */

@@ -56,8 +56,8 @@ public final class Ethernet {
         this.domains = domains;
         this.eqs = eqs;
         this.vport = vport;
-        sqs = inventory.tableSharing("SQ", qps);
-        rqs = inventory.tableSharing("RQ", qps);
+        sqs = inventory.tableSharing("SQ", qps, 1 << Limits.LOG_QPS);
+        rqs = inventory.tableSharing("RQ", qps, 1 << Limits.LOG_QPS);
         interfaces = new TransportInterfaces(inventory, commands, domains, rqs);
         steering = new Steering<>(inventory, commands, interfaces.tirs);
         receiver = new Receiver(engine.trace(), steering, vport.counters());
@@ -72,7 +72,7 @@ public final class Ethernet {
                 .logMaxRq(Limits.LOG_QPS)
                 .logMaxTis(TransportInterfaces.LOG_INTERFACES)
                 .logMaxTir(TransportInterfaces.LOG_INTERFACES)
-                .logMaxRqt(TransportInterfaces.LOG_INTERFACES)
+                .logMaxRqt(TransportInterfaces.LOG_RQTS)
                 .logMaxRqtSize(TransportInterfaces.LOG_RQT_SIZE)
                 .logMaxWqSz(Limits.LOG_WQ_SIZE)
                 .maxTc(1)

@@ -37,9 +37,8 @@ abstract class EthernetQueue extends DeviceObject implements CompletionRing.User
     }
 
     /** Refuses what neither kind of queue can be created with. */
-    static void requireNew(int state, boolean hairpin, int timestampFormat) {
+    static void requireNew(int state, int timestampFormat) {
         CommandFailure.refuseIf(state != EthernetQueueState.RST, "creating a queue in a state other than RST");
-        CommandFailure.refuseIf(hairpin, "hairpin");
         CommandFailure.requireRange("ts_format", timestampFormat, 0, 1);
     }
 

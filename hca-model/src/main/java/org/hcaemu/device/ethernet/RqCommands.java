@@ -85,8 +85,7 @@ final class RqCommands {
     private void createRq(Command command) {
         RqContext given = command.input(new CreateRqIn()).ctx();
         CreateRqOut out = command.output(new CreateRqOut());
-        EthernetQueue.requireNew(given.state(), given.hairpin(), given.tsFormat());
-        CommandFailure.refuseIf(given.delayDropEn(), "delay_drop_en");
+        EthernetQueue.requireNew(given.state(), given.tsFormat());
         CommandFailure.requireRange("mem_rq_type", given.memRqType(), RqMemoryType.INLINE, RqMemoryType.RMP);
         CompletionRing cq = cqs.resource(command, given.cqn());
         Rq rq = new Rq(
@@ -104,9 +103,6 @@ final class RqCommands {
     }
 
     private void addWithRing(Command command, Rq rq, WorkQueue wq) {
-        CommandFailure.refuseIf(wq.cdSlave(), "cd_slave");
-        CommandFailure.refuseIf(wq.wqSignature(), "wq_signature");
-        CommandFailure.refuseIf(wq.lwm() != 0, "a limit event on an RQ");
         SharedReceiveQueues.checkGeometry(wq.logWqSz(), wq.logWqStride());
         ReceiveRing.Form form = SharedReceiveQueues.formOf(wq, true);
         // Linux's RQ for dropping frames names no PD. No key belongs to PD 0.

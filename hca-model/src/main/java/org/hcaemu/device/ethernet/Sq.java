@@ -13,6 +13,7 @@ import org.hcaemu.device.queue.SendRings;
 import org.hcaemu.device.queue.SendWqe;
 import org.hcaemu.device.queue.UserIndex;
 import org.hcaemu.device.queue.WqeError;
+import org.hcaemu.prm.cq.Cqe;
 import org.hcaemu.prm.cq.CqeOpcode;
 import org.hcaemu.prm.eq.EventQueueType;
 import org.hcaemu.prm.ethernet.EthernetQueueState;
@@ -41,6 +42,9 @@ final class Sq extends EthernetQueue {
     private int counter;
     private int wqebbs;
     private int nextFrame = IDLE;
+
+    /** Read before the last frame left: by the wall clock, it has arrived by the time that its CQE is made. */
+    private long sentAt;
 
     /** An SQ without a TIS has the domain {@link Receiver#FROM_OUTSIDE}, and sends no frames. */
     Sq(Engine engine, EventQueues eqs, Transmitter transmitter, SqContext given, CompletionRing cq, int domain) {
@@ -111,6 +115,7 @@ final class Sq extends EthernetQueue {
                 && nextFrame < transmitter.frames()
                 && nextFrame - first < budget
                 && transmitter.vport.hasRoom()) {
+            sentAt = wqe.isSignalled() ? engine.timestamp() : 0;
             error = transmitter.send(this, nextFrame++);
         }
         int cost = Math.max(1, nextFrame - first);
@@ -147,7 +152,10 @@ final class Sq extends EthernetQueue {
                 fail(error);
             }
         } else if (wqe.isSignalled()) {
-            cq.begin(CqeOpcode.REQ, number(), counter, userIndex).sWqeOpcode(wqe.control.opcode());
+            Cqe cqe = cq.begin(CqeOpcode.REQ, number(), counter, userIndex).sWqeOpcode(wqe.control.opcode());
+            if (transmitter.frames() > 0) {
+                cqe.timestamp(sentAt);
+            }
             cq.complete(wqe.forcesEvent());
         }
     }

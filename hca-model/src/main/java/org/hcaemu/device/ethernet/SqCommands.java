@@ -98,14 +98,7 @@ final class SqCommands {
 
     private static void requireSound(SqContext given) {
         WorkQueue wq = given.wq();
-        EthernetQueue.requireNew(given.state(), given.hairpin(), given.tsFormat());
-        CommandFailure.refuseIf(wq.cdSlave(), "cd_slave");
-        CommandFailure.refuseIf(given.cdMaster(), "cd_master");
-        CommandFailure.refuseIf(given.allowSwp(), "allow_swp");
-        CommandFailure.refuseIf(wq.wqSignature(), "wq_signature");
-        CommandFailure.refuseIf(given.qosQueueGroupId() != 0, "a scheduling group");
-        CommandFailure.refuseIf(given.packetPacingRateLimitIndex() != 0, "a rate limit");
-        CommandFailure.refuseIf(given.tsCqeToDestCqn() != 0, "ts_cqe_to_dest_cqn");
+        EthernetQueue.requireNew(given.state(), given.tsFormat());
         CommandFailure.requireRange("min_wqe_inline_mode", given.minWqeInlineMode(), 0, InlineMode.TCP_UDP);
         CommandFailure.requireRange("tis_lst_sz", given.tisLstSz(), 0, 1);
         CommandFailure.requireRange("wq_type", wq.wqType(), WqType.CYCLIC, WqType.CYCLIC);
@@ -116,7 +109,6 @@ final class SqCommands {
     private void modifySq(Command command) {
         ModifySqIn in = command.input(new ModifySqIn());
         Sq sq = sqs.target(command, in.sqn());
-        CommandFailure.refuseIf(in.modifyBitmask() != 0, "a rate limit or a scheduling group");
         sq.requireTransition(in.sqState(), in.ctx().state());
         sq.moveTo(in.ctx().state(), "");
     }

@@ -96,6 +96,9 @@ final class Transmitter {
     WqeError prepare(Sq sq) {
         frames = 0;
         int opcode = wqe.control.opcode();
+        if (wqe.control.opmod() != 0) {
+            return reject(sq, Flaw.OPERATION, "opmod " + wqe.control.opmod() + " is not supported");
+        }
         if (opcode == WqeOpcode.NOP) {
             return null;
         }
@@ -110,6 +113,9 @@ final class Transmitter {
         }
         if (!listFrames(wqe, segment)) {
             return reject(sq, Flaw.SIZE, "its inline header and segments do not end where ds says");
+        }
+        if (segment.l3CsInner() || segment.l4CsInner()) {
+            return reject(sq, Flaw.OPERATION, "the checksums of a tunnelled packet are not supported");
         }
         if (opcode == WqeOpcode.LSO) {
             return prepareSegments(sq);

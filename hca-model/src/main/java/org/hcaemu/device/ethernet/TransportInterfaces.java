@@ -21,7 +21,6 @@ import org.hcaemu.prm.ethernet.DestroyTisIn;
 import org.hcaemu.prm.ethernet.ModifyRqtIn;
 import org.hcaemu.prm.ethernet.ModifyTirBitmask;
 import org.hcaemu.prm.ethernet.ModifyTirIn;
-import org.hcaemu.prm.ethernet.ModifyTirTableBit;
 import org.hcaemu.prm.ethernet.ModifyTisIn;
 import org.hcaemu.prm.ethernet.QueryRqtIn;
 import org.hcaemu.prm.ethernet.QueryRqtOut;
@@ -40,6 +39,7 @@ import org.hcaemu.prm.ethernet.TisContext;
 /** The commands for TISes, TIRs and RQTs. */
 final class TransportInterfaces {
     static final int LOG_INTERFACES = 16;
+    static final int LOG_RQTS = 20;
     static final int LOG_RQT_SIZE = 11;
 
     final ObjectTable<Tis> tises;
@@ -53,7 +53,7 @@ final class TransportInterfaces {
         this.domains = domains.transportDomains();
         tises = inventory.table("TIS", 1, 1 << LOG_INTERFACES);
         tirs = inventory.table("TIR", 1, 1 << LOG_INTERFACES);
-        rqts = inventory.table("RQT", 1, 1 << LOG_INTERFACES);
+        rqts = inventory.table("RQT", 1, 1 << LOG_RQTS);
         commands.add(CreateTisIn.OPCODE, this::createTis);
         commands.add(ModifyTisIn.OPCODE, this::modifyTis);
         commands.add(QueryTisIn.OPCODE, this::queryTis);
@@ -77,8 +77,6 @@ final class TransportInterfaces {
     private void createTis(Command command) {
         TisContext given = command.input(new CreateTisIn()).ctx();
         CreateTisOut out = command.output(new CreateTisOut());
-        CommandFailure.refuseIf(given.tlsEn(), "tls_en");
-        CommandFailure.refuseIf(given.underlayQpn() != 0, "underlay_qpn");
         CommandFailure.requireRange("lag_tx_port_affinity", given.lagTxPortAffinity(), 0, 1);
         DeviceObject domain = domains.resource(command, given.transportDomain());
         Tis tis = tises.add(command, new Tis());
@@ -90,7 +88,6 @@ final class TransportInterfaces {
     private void modifyTis(Command command) {
         ModifyTisIn in = command.input(new ModifyTisIn());
         Tis tis = tises.target(command, in.tisn());
-        CommandFailure.refuseIf(in.bitmask().lagTxPortAffinity() || in.bitmask().strictLagTxPortAffinity(), "a bond");
         if (in.bitmask().prio()) {
             tis.context.prio(in.ctx().prio());
         }
@@ -105,9 +102,6 @@ final class TransportInterfaces {
         TirContext given = command.input(new CreateTirIn()).ctx();
         CreateTirOut out = command.output(new CreateTirOut());
         CommandFailure.requireRange("disp_type", given.dispType(), TirDispatch.DIRECT, TirDispatch.INDIRECT);
-        CommandFailure.refuseIf(given.tlsEn(), "tls_en");
-        CommandFailure.refuseIf(given.tunneledOffloadEn(), "tunneled_offload_en");
-        CommandFailure.refuseIf(given.packetMergeMask() != 0, "LRO");
         requireSoundHash(given);
         // DPDK's TIR for dropping frames names no domain. No TIS is in domain 0.
         DeviceObject domain = given.transportDomain() == 0 ? null : domains.resource(command, given.transportDomain());
@@ -124,7 +118,6 @@ final class TransportInterfaces {
         CommandFailure.requireRange("rx_hash_fn", context.rxHashFn(), RxHashFunction.NONE, RxHashFunction.TOEPLITZ);
         int fields = context.rxHashFieldSelectorOuter().selectedFields();
         CommandFailure.requireRange("selected_fields", fields, 0, 2 * RxHashField.IPSEC_SPI - 1);
-        CommandFailure.refuseIf(context.rxHashFieldSelectorInner().selectedFields() != 0, "hashing inner headers");
     }
 
     private void modifyTir(Command command) {
@@ -132,11 +125,10 @@ final class TransportInterfaces {
         ReceiveInterface tir = tirs.target(command, in.tirn());
         TirContext given = in.ctx();
         ModifyTirBitmask changes = in.bitmask();
-        CommandFailure.refuseIf(changes.packetMerge() && given.packetMergeMask() != 0, "LRO");
         if (changes.hash()) {
             requireSoundHash(given);
         }
-        if (new ModifyTirTableBit().wrap(changes.buffer(), changes.offset()).indirectTable()) {
+        if (changes.indirectTable()) {
             CommandFailure.refuseIf(!(tir.target instanceof Rqt), "an RQT for a direct TIR");
             Rqt table = rqts.resource(command, given.indirectTable());
             tir.holdInstead(tir.target, table);
@@ -164,7 +156,6 @@ final class TransportInterfaces {
     private void createRqt(Command command) {
         RqtContext given = command.input(new CreateRqtIn()).rqtContext();
         CreateRqtOut out = command.output(new CreateRqtOut());
-        CommandFailure.refuseIf(given.listQType() != 0, "a table of virtio queues");
         CommandFailure.requireRange("rqt_max_size", given.rqtMaxSize(), 1, 1 << LOG_RQT_SIZE);
         List<Rq> queues = queuesOf(command, given, given.rqtMaxSize());
         Rqt table = rqts.add(command, new Rqt(given.rqtMaxSize()), (long) given.rqtMaxSize() * RqNum.SIZE);
@@ -174,7 +165,6 @@ final class TransportInterfaces {
 
     private List<Rq> queuesOf(Command command, RqtContext given, int maxSize) {
         int size = given.rqtActualSize();
-        CommandFailure.refuseIf(given.rqVhcaIdFormat(), "rq_vhca_id_format");
         CommandFailure.requireRange("rqt_actual_size", size, 1, maxSize);
         if (Integer.bitCount(size) != 1) {
             throw CommandFailure.badParameter("rqt_actual_size is %d, not a power of two", size);

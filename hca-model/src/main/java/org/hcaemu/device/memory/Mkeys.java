@@ -59,9 +59,6 @@ public final class Mkeys {
         CreateMkeyIn in = command.input(new CreateMkeyIn());
         CreateMkeyOut out = command.output(new CreateMkeyOut());
         MkeyContext context = in.memoryKeyMkeyEntry();
-        CommandFailure.refuseIf(in.pgAccess(), "on-demand paging (pg_access)");
-        CommandFailure.refuseIf(context.accessMode4_2() != 0, "an access mode above KSM");
-        CommandFailure.refuseIf(context.bsfEn(), "a signature format (bsf_en)");
         Mkey key = new Mkey(context, domains.pds().resource(command, context.pd()));
         Umem umem = null;
         long listBytes = 0;

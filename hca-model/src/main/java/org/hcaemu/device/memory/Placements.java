@@ -106,7 +106,6 @@ public final class Placements {
         UmemContext in = command.input(new CreateUmemIn()).umem();
         CreateUmemOut out = command.output(new CreateUmemOut());
         int shift = pageShift(in.logPageSize());
-        CommandFailure.refuseIf(in.ats(), "ats");
         CommandFailure.requireRange("num_of_mtt", in.numOfMtt(), 1, Integer.MAX_VALUE);
         CommandFailure.requireRange("page_offset", in.pageOffset(), 0, (1L << shift) - 1);
         command.requireInput(CreateUmemIn.SIZE + in.numOfMtt() * Mtt.SIZE);

@@ -26,12 +26,17 @@ public final class Umr {
             MkeyMaskBit.LR | MkeyMaskBit.LW | MkeyMaskBit.RR | MkeyMaskBit.RW | MkeyMaskBit.A;
     private static final long SHAPE = MkeyMaskBit.LEN | MkeyMaskBit.START_ADDR | MkeyMaskBit.PAGE_SIZE;
 
+    private static final long IDENTITY =
+            MkeyMaskBit.PD | MkeyMaskBit.KEY | MkeyMaskBit.QPN | MkeyMaskBit.FREE | MkeyMaskBit.EN_RINVAL;
+    private static final long HINTS = MkeyMaskBit.SMALL_FENCE | MkeyMaskBit.RELAXED_ORDERING_WRITE;
+    private static final long SUPPORTED = RIGHTS | SHAPE | IDENTITY | HINTS | MkeyMaskBit.BSF_EN;
+
     /** How a UMR ends. */
     public enum Result {
         DONE(""),
         TOO_SHORT("ds does not cover the UMR's segments and translations"),
         MISALIGNED("xlt_octowords or xlt_offset is not a multiple of 4"),
-        UNSUPPORTED("it asks for a signature format"),
+        UNSUPPORTED("it asks for a signature format, or has a check_free or a bit of mkey_mask that is not supported"),
         NOT_CHANGEABLE("the key does not exist, lacks umr_en, or belongs to another PD or QP"),
         UNPRIVILEGED("it loads physical addresses, and the QP's context lacks fre"),
         WRONG_STATE("the key is free and must be in use, or the reverse"),
@@ -125,7 +130,11 @@ public final class Umr {
         if (umr.xltOctowords() > 0 && size < LIST_OFFSET + listBytes) {
             return Result.TOO_SHORT;
         }
-        return changes(MkeyMaskBit.BSF_EN) && wanted.bsfEn() ? Result.UNSUPPORTED : Result.DONE;
+        boolean signs = (changes(MkeyMaskBit.BSF_EN) && wanted.bsfEn())
+                || (!umr.translationOffsetEn() && umr.bsfOctowords() != 0);
+        return signs || changes(~SUPPORTED) || umr.checkFree() > UmrCheck.MUST_BE_IN_USE
+                ? Result.UNSUPPORTED
+                : Result.DONE;
     }
 
     private boolean mayChange(Mkey key, KeyUser user) {

@@ -17,6 +17,7 @@ public final class InitSegmentRegisters {
     private static final int SUBMINOR = 4030;
     private static final int COMMAND_INTERFACE = 5;
     private static final int HEALTH_TICK_SHIFT = 20;
+    private static final int HEALTH_BITS = 24;
 
     /** What lies past the health counter is all zero. */
     private static final int BACKED = InitSegment.HEALTH_COUNTER_OFFSET + Integer.BYTES;
@@ -46,8 +47,8 @@ public final class InitSegmentRegisters {
 
     /** Brings the clock and the health counter up to date, before a load. */
     public void tick() {
-        long nanos = engine.clock().nanoTime();
-        segment.internalTimer(engine.timestamp()).healthCounter(Wrapping.to24((int) (nanos >>> HEALTH_TICK_SHIFT)));
+        long health = engine.awkward().startOf(HEALTH_BITS, 2) + (engine.clock().nanoTime() >>> HEALTH_TICK_SHIFT);
+        segment.internalTimer(engine.timestamp()).healthCounter(Wrapping.to24((int) health));
     }
 
     public int readByte(int offset) {

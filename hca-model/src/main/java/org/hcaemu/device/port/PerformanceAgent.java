@@ -16,6 +16,9 @@ import org.hcaemu.prm.register.PortCountersExtended;
 final class PerformanceAgent {
     private static final int VERSION = 1;
 
+    /** The bits of op_mod that leave out the checks of the M_Key and the B_Key, which this class of MAD never has. */
+    private static final int SKIP_KEY_CHECKS = 3;
+
     private final Tally sent;
     private final Tally received;
 
@@ -26,6 +29,9 @@ final class PerformanceAgent {
 
     void answer(Command command) {
         MadIfcIn in = command.input(new MadIfcIn());
+        if (command.opMod() > SKIP_KEY_CHECKS) {
+            throw CommandFailure.badOpMod(command.opMod());
+        }
         CommandFailure.requireRange("port", in.port(), 0, Port.NUMBER);
         PerformanceMad request = new PerformanceMad().wrap(in.buffer(), MadIfcIn.MAD_OFFSET);
         PerformanceMad response = new PerformanceMad()

@@ -68,6 +68,7 @@ final class PhysicalLink {
 
     void access(Paos register, boolean write) {
         requirePort(register.localPort());
+        CommandFailure.refuseIf(write && register.ee(), "changing the events of PAOS");
         if (write && register.ase()) {
             CommandFailure.requireRange("admin_status", register.adminStatus(), PortStatus.UP, PortStatus.DOWN);
             enabled = register.adminStatus() == PortStatus.UP;
@@ -91,6 +92,7 @@ final class PhysicalLink {
         requirePort(register.localPort());
         CommandFailure.refuseIf(register.protoMask() != LinkProtocol.ETHERNET, "a proto_mask other than Ethernet's");
         if (write) {
+            CommandFailure.refuseIf(register.extEthProtoAdmin() != 0, "ext_eth_proto_admin");
             CommandFailure.refuseIf((register.ethProtoAdmin() & ALL_MODES) == 0, "every mode in eth_proto_admin");
             allowedModes = register.ethProtoAdmin() & ALL_MODES;
             negotiates = !register.anDisableAdmin();

@@ -62,6 +62,7 @@ public final class RoceAddresses {
         SetRoceAddressIn in = command.input(new SetRoceAddressIn());
         int index = in.roceAddressIndex();
         CommandFailure.requireRange("roce_address_index", index, 0, table.length - 1);
+        CommandFailure.requireRange("vhca_port_num", in.vhcaPortNum(), 0, Port.NUMBER);
         RoceAddress address = in.roceAddress();
         if (RoceVersion.enumeration().find(address.roceVersion()) == null) {
             throw CommandFailure.badParameter("roce_version %d is not supported", address.roceVersion());
@@ -102,7 +103,9 @@ public final class RoceAddresses {
     }
 
     private void query(Command command) {
-        int index = command.input(new QueryRoceAddressIn()).roceAddressIndex();
+        QueryRoceAddressIn in = command.input(new QueryRoceAddressIn());
+        CommandFailure.requireRange("vhca_port_num", in.vhcaPortNum(), 0, Port.NUMBER);
+        int index = in.roceAddressIndex();
         CommandFailure.requireRange("roce_address_index", index, 0, table.length - 1);
         RoceAddress out = command.output(new QueryRoceAddressOut()).roceAddress();
         Entry entry = table[index];

@@ -2,6 +2,7 @@ package org.hcaemu.device.port;
 
 import java.util.stream.Stream;
 import org.hcaemu.device.command.Command;
+import org.hcaemu.device.command.CommandFailure;
 import org.hcaemu.device.command.CommandTable;
 import org.hcaemu.prm.register.MadIfcIn;
 import org.hcaemu.prm.register.QueryVnicEnvIn;
@@ -42,6 +43,7 @@ public final class VportCounters {
     private void query(Command command) {
         QueryVportCounterIn in = command.input(new QueryVportCounterIn());
         VportSettings.requireOwn(in.otherVport(), in.vportNumber());
+        CommandFailure.requireRange("port_num", in.portNum(), 0, Port.NUMBER);
         QueryVportCounterOut out = command.output(new QueryVportCounterOut());
         receiveErrors.writeAllTo(out.receivedErrors());
         sendErrors.writeAllTo(out.transmitErrors());

@@ -106,8 +106,6 @@ final class VportSettings {
         ModifyNicVportFieldSelect select = in.fieldSelect();
         NicVportContext given = in.nicVportContext();
         requireOwn(in.otherVport(), in.vportNumber());
-        CommandFailure.refuseIf(select.affiliation(), "affiliation");
-        CommandFailure.refuseIf(select.changeEvent(), "an event for changes");
         if (select.mtu() && given.mtu() != 0) { // OpenBSD sets 0 until it knows the port's MTU
             CommandFailure.requireRange("mtu", given.mtu(), PhysicalLink.LEAST_MTU, Port.MAX_MTU);
         }
@@ -168,7 +166,10 @@ final class VportSettings {
 
     /** RoCE has the default partition alone. */
     private static void queryPkey(Command command) {
-        int index = command.input(new QueryHcaVportPkeyIn()).pkeyIndex();
+        QueryHcaVportPkeyIn in = command.input(new QueryHcaVportPkeyIn());
+        requireOwn(in.otherVport(), in.vportNumber());
+        CommandFailure.requireRange("port_num", in.portNum(), 0, Port.NUMBER);
+        int index = in.pkeyIndex();
         command.output(new QueryHcaVportPkeyOut(), Integer.BYTES)
                 .pkey(0, index == 0 || index == ALL_PKEYS ? DEFAULT_PKEY : 0);
     }

@@ -40,6 +40,9 @@ public final class CompletionQueues {
     private static final int SYNDROME_MISSING = 0x1d7771;
     private static final int SYNDROME_IN_USE = 0x1870ad;
     private static final int LOG_CQE = 6;
+    private static final int UNUSED_MINI_CQE_FORMAT = 2;
+    private static final int RESIZABLE =
+            CqResizeField.LOG_CQ_SIZE | CqResizeField.PAGE_OFFSET | CqResizeField.LOG_PAGE_SIZE;
     private static final int MODIFIABLE = CqModifyField.CQ_PERIOD
             | CqModifyField.CQ_MAX_COUNT
             | CqModifyField.OI
@@ -94,10 +97,11 @@ public final class CompletionQueues {
         CreateCqIn in = command.input(new CreateCqIn());
         CreateCqOut out = command.output(new CreateCqOut());
         CqContext context = in.cqContext();
-        CommandFailure.refuseIf(context.apuCq(), "apu_cq");
         CommandFailure.requireRange("cqe_sz", context.cqeSz(), CqeSize.BYTES_64, CqeSize.BYTES_128_PADDED);
         CommandFailure.requireRange("cq_period_mode", context.cqPeriodMode(), 0, CqPeriodMode.START_FROM_CQE);
-        CommandFailure.refuseIf(context.cqeCompressionLayout() != 0, "the enhanced layout of compressed CQEs");
+        CommandFailure.refuseIf(context.miniCqeResFormat() == UNUSED_MINI_CQE_FORMAT, "mini_cqe_res_format 2");
+        CommandFailure.refuseIf(
+                context.cqeCompEn() && context.cqeSz() != CqeSize.BYTES_64, "compression of 128-byte CQEs");
         CommandFailure.refuseIf(context.cqeCompEn() && context.cc(), "compression on a collapsed CQ");
         DeviceObject uar = uars.resource(command, context.uarPage());
         EventQueue eq = eqs.table.resource(command, context.cEqnOrApuElement());
@@ -191,6 +195,7 @@ public final class CompletionQueues {
         resized.logCqSize(((fields & CqResizeField.LOG_CQ_SIZE) != 0 ? wanted : resized).logCqSize())
                 .pageOffset(((fields & CqResizeField.PAGE_OFFSET) != 0 ? wanted : resized).pageOffset())
                 .logPageSize(((fields & CqResizeField.LOG_PAGE_SIZE) != 0 ? wanted : resized).logPageSize());
+        CommandFailure.refuseIf((fields & ~RESIZABLE) != 0, "a bit of resize_field_select");
         CommandFailure.refuseIf(resized.cc(), "resizing a collapsed CQ");
         if (resized.status() != CqStatus.OK) {
             throw CommandFailure.of(CommandStatus.BAD_RES_STATE_ERR, "CQ 0x%x has failed", cq.number());

@@ -8,6 +8,8 @@ import org.hcaemu.device.command.CommandTable;
 import org.hcaemu.device.command.Inventory;
 import org.hcaemu.device.command.Limits;
 import org.hcaemu.device.command.ObjectTable;
+import org.hcaemu.device.engine.Awkwardness;
+import org.hcaemu.prm.Field;
 import org.hcaemu.prm.qp.AllocQCounterIn;
 import org.hcaemu.prm.qp.AllocQCounterOut;
 import org.hcaemu.prm.qp.DeallocQCounterIn;
@@ -19,7 +21,13 @@ public final class CounterSets {
     private final ObjectTable<CounterSet> table;
     private final CounterSet defaultSet = new CounterSet();
 
-    public CounterSets(Inventory inventory, CommandTable commands) {
+    public CounterSets(Inventory inventory, CommandTable commands, Awkwardness awkward) {
+        // No driver allocates this set, so it may have counted anything.
+        for (Field counter : QueryQCounterOut.layout().fields()) {
+            if (counter.bitOffset() >= QueryQCounterOut.RX_WRITE_REQUESTS_OFFSET * Byte.SIZE) {
+                defaultSet.counters[counter.bitOffset() / Integer.SIZE] = (int) awkward.startOf(Integer.SIZE, 2);
+            }
+        }
         table = inventory.table("Q counter set", 1, Limits.Q_COUNTER_SETS);
         commands.add(AllocQCounterIn.OPCODE, this::allocate);
         commands.add(

@@ -1,9 +1,9 @@
 package org.hcaemu.device.queue;
 
 import java.util.Objects;
-import org.agrona.DirectBuffer;
 import org.hcaemu.device.command.DeviceObject;
 import org.hcaemu.device.memory.KeyUser;
+import org.hcaemu.prm.Flyweight;
 import org.hcaemu.prm.eq.EventQueueType;
 import org.hcaemu.prm.eq.EventType;
 import org.jspecify.annotations.Nullable;
@@ -13,8 +13,8 @@ public final class ReceivePool extends DeviceObject implements ReceiveSource {
     /** What only an XRC SRQ has. */
     public record Xrc(int domain, Inlet inlet) {}
 
-    /** The bytes of its context, as it was created. */
-    final DirectBuffer context;
+    /** An RMP's or an XRC SRQ's context, as it was created. */
+    final Flyweight<?> context;
 
     int limit;
 
@@ -22,7 +22,7 @@ public final class ReceivePool extends DeviceObject implements ReceiveSource {
     private @Nullable Xrc xrc;
     private @Nullable ReceiveRing ring;
 
-    ReceivePool(EventQueues eqs, DirectBuffer context) {
+    ReceivePool(EventQueues eqs, Flyweight<?> context) {
         this.eqs = eqs;
         this.context = context;
     }

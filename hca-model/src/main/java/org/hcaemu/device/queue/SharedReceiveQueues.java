@@ -1,6 +1,5 @@
 package org.hcaemu.device.queue;
 
-import org.agrona.concurrent.UnsafeBuffer;
 import org.hcaemu.bus.RingMap;
 import org.hcaemu.device.command.Command;
 import org.hcaemu.device.command.CommandFailure;
@@ -39,6 +38,7 @@ import org.jspecify.annotations.Nullable;
 public final class SharedReceiveQueues {
     private static final int FIRST_NUMBER = 0x20;
     private static final int LOG_UNIT = 4;
+    private static final int ARM_XRC = 1;
 
     private final ReceiveRings rings;
     private final Domains domains;
@@ -104,12 +104,11 @@ public final class SharedReceiveQueues {
         WorkQueue wq = context.wq();
         CommandFailure.requireRange("state", context.state(), RmpState.RDY, RmpState.RDY);
         CommandFailure.requireRange("wq_type", wq.wqType(), WqType.LINKED_LIST, WqType.CYCLIC);
-        CommandFailure.refuseIf(wq.wqSignature(), "wq_signature");
         checkGeometry(wq.logWqSz(), wq.logWqStride());
         DeviceObject pd = domains.pds().resource(command, wq.pd());
         Placement buffer = placements.ringOf(command, wq);
         Placement record = placements.doorbellRecordOf(command, wq);
-        ReceivePool pool = add(command, context, buffer, record, pd);
+        ReceivePool pool = add(command, new RmpContext().allocate().copy(context), buffer, record, pd);
         pool.limit = wq.lwm();
         RingMap ring = new RingMap(buffer.pages(), wq.logWqSz(), wq.logWqStride());
         open(pool, ring, record, formOf(wq, context.basicCyclicRcvWqe()), pd, false);
@@ -120,9 +119,6 @@ public final class SharedReceiveQueues {
         CreateXrcSrqIn in = command.input(new CreateXrcSrqIn());
         CreateXrcSrqOut out = command.output(new CreateXrcSrqOut());
         XrcSrqContext context = in.xrcSrqContextEntry();
-        CommandFailure.refuseIf(context.wqSignature(), "wq_signature");
-        CommandFailure.refuseIf(context.contSrq(), "cont_srq");
-        CommandFailure.refuseIf(in.xrcSrqUmemValid() || context.dbrUmemValid(), "an XRC SRQ in a UMEM");
         int logStride = context.logRqStride() + LOG_UNIT;
         checkGeometry(context.logXrcSrqSize(), logStride);
         DeviceObject pd = domains.pds().resource(command, context.pd());
@@ -133,7 +129,7 @@ public final class SharedReceiveQueues {
                 command, CreateXrcSrqIn.PAS_OFFSET, context.logPageSize(), context.pageOffset(), bytes);
         Placement record = placements.doorbellRecord(command, context.dbrAddr(), false, 0);
         int userIndex = context.userIndexEqualXrcSrqn() ? UserIndex.NONE : context.userIndex();
-        ReceivePool pool = add(command, context, buffer, record, pd);
+        ReceivePool pool = add(command, new XrcSrqContext().allocate().copy(context), buffer, record, pd);
         pool.serve(xrcd.number(), cq, userIndex);
         pool.hold(xrcd);
         pool.hold(cq);
@@ -146,9 +142,7 @@ public final class SharedReceiveQueues {
     private ReceivePool add(
             Command command, Flyweight<?> context, Placement buffer, Placement record, DeviceObject pd) {
 
-        UnsafeBuffer saved = new UnsafeBuffer(new byte[context.size()]);
-        saved.putBytes(0, context.buffer(), context.offset(), context.size());
-        ReceivePool pool = table.add(command, new ReceivePool(cqs.eqs, saved), buffer.listBytes() + context.size());
+        ReceivePool pool = table.add(command, new ReceivePool(cqs.eqs, context), buffer.listBytes() + context.size());
         pool.hold(pd);
         pool.hold(buffer.umem());
         pool.hold(record.umem());
@@ -181,6 +175,9 @@ public final class SharedReceiveQueues {
 
     private void armXrc(Command command) {
         ArmXrcSrqIn in = command.input(new ArmXrcSrqIn());
+        if (command.opMod() > ARM_XRC) {
+            throw CommandFailure.badOpMod(command.opMod());
+        }
         target(command, in.xrcSrqn(), true).limit = in.lwm();
     }
 
@@ -188,7 +185,7 @@ public final class SharedReceiveQueues {
         ReceivePool pool = target(command, command.input(new QueryRmpIn()).rmpn(), false);
         RmpContext context = command.output(new QueryRmpOut()).rmpContext();
         pool.ring().available();
-        context.copy(new RmpContext().wrap(pool.context, 0))
+        context.copy(new RmpContext().wrap(pool.context.buffer(), 0))
                 .wq()
                 .lwm(pool.limit)
                 .hwCounter(pool.ring().taken())
@@ -199,7 +196,7 @@ public final class SharedReceiveQueues {
         ReceivePool pool = target(command, command.input(new QueryXrcSrqIn()).xrcSrqn(), true);
         command.output(new QueryXrcSrqOut())
                 .xrcSrqContextEntry()
-                .copy(new XrcSrqContext().wrap(pool.context, 0))
+                .copy(new XrcSrqContext().wrap(pool.context.buffer(), 0))
                 .lwm(pool.limit)
                 .wqeCnt(pool.ring().taken());
     }

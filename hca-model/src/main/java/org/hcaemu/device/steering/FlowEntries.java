@@ -66,8 +66,6 @@ final class FlowEntries<D extends DeviceObject> {
         if (command.opMod() > MODIFY) {
             throw CommandFailure.badOpMod(command.opMod());
         }
-        CommandFailure.refuseIf(in.otherVport(), "other_vport");
-        CommandFailure.refuseIf(in.ignoreFlowLevel(), "ignore_flow_level");
         SteeringTable<D> table = tables.table(command, in.tableType(), in.tableId());
         SteeringEntry<D> old = command.opMod() == MODIFY ? existing(table, in.flowIndex()) : null;
         SteeringEntry<D> entry = old == null ? fresh(command, table, in) : copyOf(old);
@@ -119,7 +117,6 @@ final class FlowEntries<D extends DeviceObject> {
     private void change(Command command, SteeringEntry<D> entry, FlowContext context, int changes) {
         int destinations = context.destinationListSize();
         int counterCount = context.flowCounterListSize();
-        CommandFailure.refuseIf(context.extendedDestination(), "extended_destination");
         CommandFailure.requireRange("modify_enable_mask", changes, 0, ALL_CHANGES);
         CommandFailure.requireRange("destination_list_size", destinations, 0, 1 << LOG_DESTINATIONS);
         CommandFailure.requireRange("flow_counter_list_size", counterCount, 0, 1 << LOG_COUNTERS_PER_ENTRY);
@@ -205,7 +202,6 @@ final class FlowEntries<D extends DeviceObject> {
 
     private void delete(Command command) {
         DeleteFteIn in = command.input(new DeleteFteIn());
-        CommandFailure.refuseIf(in.otherVport(), "other_vport");
         remove(command, existing(tables.table(command, in.tableType(), in.tableId()), in.flowIndex()));
     }
 
@@ -214,8 +210,7 @@ final class FlowEntries<D extends DeviceObject> {
     }
 
     private void allocateCounter(Command command) {
-        AllocFlowCounterIn in = command.input(new AllocFlowCounterIn());
-        CommandFailure.refuseIf(in.flowCounterBulk() != 0 || in.flowCounterBulkLogSize() != 0, "a bulk of counters");
+
         command.output(new AllocFlowCounterOut())
                 .flowCounterId(counters.add(command, new SteeringCounter()).number());
     }

@@ -84,10 +84,6 @@ final class FlowTables<D extends DeviceObject> {
         if (command.opMod() != 0) {
             throw CommandFailure.badOpMod(command.opMod());
         }
-        CommandFailure.refuseIf(in.otherVport(), "other_vport");
-        CommandFailure.refuseIf(context.reformatEn() || context.decapEn(), "a table that changes headers");
-        CommandFailure.refuseIf(context.swOwner(), "sw_owner");
-        CommandFailure.refuseIf(context.terminationTable(), "termination_table");
         CommandFailure.requireRange("table_type", in.tableType(), FlowTableType.NIC_RX, FlowTableType.NIC_TX);
         CommandFailure.requireRange("log_size", context.logSize(), 0, LOG_TABLE_SIZE);
         SteeringTable<D> table = new SteeringTable<>(in.tableType(), context.level(), context.logSize());
@@ -106,7 +102,6 @@ final class FlowTables<D extends DeviceObject> {
 
     private void modify(Command command) {
         ModifyFlowTableIn in = command.input(new ModifyFlowTableIn());
-        CommandFailure.refuseIf(in.otherVport(), "other_vport");
         CommandFailure.requireRange("modify_field_select", in.modifyFieldSelect(), 0, FlowTableChange.MISS_TABLE_ID);
         SteeringTable<D> table = table(command, in.tableType(), in.tableId());
         if (in.modifyFieldSelect() != 0) {
@@ -127,7 +122,6 @@ final class FlowTables<D extends DeviceObject> {
     /** Linux destroys its last root without disconnecting it first. */
     private void destroy(Command command) {
         DestroyFlowTableIn in = command.input(new DestroyFlowTableIn());
-        CommandFailure.refuseIf(in.otherVport(), "other_vport");
         SteeringTable<D> table = table(command, in.tableType(), in.tableId());
         tables.remove(command, table.number()).missTo(null);
         if (root(table.type) == table) {
@@ -140,8 +134,6 @@ final class FlowTables<D extends DeviceObject> {
         if (command.opMod() > DISCONNECT) {
             throw CommandFailure.badOpMod(command.opMod());
         }
-        CommandFailure.refuseIf(in.otherVport(), "other_vport");
-        CommandFailure.refuseIf(in.underlayQpn() != 0, "underlay_qpn");
         CommandFailure.requireRange("table_type", in.tableType(), FlowTableType.NIC_RX, FlowTableType.NIC_TX);
         root(in.tableType(), command.opMod() == DISCONNECT ? null : table(command, in.tableType(), in.tableId()));
     }
@@ -157,8 +149,6 @@ final class FlowTables<D extends DeviceObject> {
     private void createGroup(Command command) {
         CreateFlowGroupIn in = command.input(new CreateFlowGroupIn());
         CreateFlowGroupOut out = command.output(new CreateFlowGroupOut());
-        CommandFailure.refuseIf(in.otherVport(), "other_vport");
-        CommandFailure.refuseIf(in.groupType() != 0, "a group that spreads by hash");
         SteeringTable<D> table = table(command, in.tableType(), in.tableId());
         long last = (1L << table.logSize) - 1;
         CommandFailure.requireRange("start_flow_index", in.startFlowIndex(), 0, last);
@@ -195,7 +185,6 @@ final class FlowTables<D extends DeviceObject> {
 
     private void destroyGroup(Command command) {
         DestroyFlowGroupIn in = command.input(new DestroyFlowGroupIn());
-        CommandFailure.refuseIf(in.otherVport(), "other_vport");
         SteeringGroup<D> group = group(command, table(command, in.tableType(), in.tableId()), in.groupId());
         group.table.groups.remove(groups.remove(command, group.number()));
     }

@@ -12,6 +12,8 @@ import org.hcaemu.prm.steering.MatchParameters;
 /** The bits that a group compares. */
 final class MatchMask {
     private static final int WORDS = MatchParameters.SIZE / Long.BYTES;
+    private static final int SYNDROME_NOT_ENABLED = 0x17faa8;
+    private static final int SYNDROME_OUTSIDE_MASK = 0x3ad328;
     private static final MatchParameters SUPPORTED = supported();
 
     /** As the driver gave it. */
@@ -30,7 +32,12 @@ final class MatchMask {
                 effective.mutableBuffer().setMemory(part * MatchHeaders.SIZE, MatchHeaders.SIZE, (byte) 0);
             }
         }
-        requireWithin(effective, SUPPORTED, "match_criteria has %s, which can't be matched");
+        requireWithin(
+                given,
+                effective,
+                "match_criteria has %s, which match_criteria_enable leaves out",
+                SYNDROME_NOT_ENABLED);
+        requireWithin(effective, SUPPORTED, "match_criteria has %s, which can't be matched", 0);
         // The kind of a tag is one field in the hardware: neither bit set means untagged.
         MatchHeaders outer = effective.outerHeaders();
         boolean tagKind = outer.cvlanTag() || outer.svlanTag();
@@ -63,10 +70,10 @@ final class MatchMask {
     }
 
     void requireCovers(MatchParameters value) {
-        requireWithin(value, criteria, "match_value has %s, outside its group's match_criteria");
+        requireWithin(value, criteria, "match_value has %s, outside its group's match_criteria", SYNDROME_OUTSIDE_MASK);
     }
 
-    private static void requireWithin(MatchParameters bits, MatchParameters allowed, String complaint) {
+    private static void requireWithin(MatchParameters bits, MatchParameters allowed, String complaint, int syndrome) {
         MatchParameters excess = new MatchParameters().allocate();
         int first = -1;
         for (int at = MatchParameters.SIZE - 1; at >= 0; at--) {
@@ -77,8 +84,9 @@ final class MatchMask {
         }
         if (first >= 0) {
             String fields = MatchParameters.layout().summary(excess.buffer(), 0);
-            throw CommandFailure.badParameter(
+            CommandFailure failure = CommandFailure.badParameter(
                     complaint, fields.isEmpty() ? "bits in byte 0x" + Integer.toHexString(first) : fields);
+            throw syndrome == 0 ? failure : failure.withSyndrome(syndrome);
         }
     }
 

@@ -9,6 +9,7 @@ import org.hcaemu.device.queue.CompletionRing;
 import org.hcaemu.device.queue.SendRing;
 import org.hcaemu.device.queue.UserIndex;
 import org.hcaemu.device.queue.WqeError;
+import org.hcaemu.prm.cq.Cqe;
 import org.hcaemu.prm.cq.CqeOpcode;
 import org.hcaemu.prm.cq.InlineCqe;
 import org.hcaemu.prm.qp.QpContext;
@@ -303,9 +304,12 @@ final class Completer extends Task {
     }
 
     private void beginCqe(SendWindow.Entry entry) {
-        cq.begin(CqeOpcode.REQ, qp.number(), entry.counter, UserIndex.inCqe(qp.userIndex, 0))
+        Cqe cqe = cq.begin(CqeOpcode.REQ, qp.number(), entry.counter, UserIndex.inCqe(qp.userIndex, 0))
                 .sWqeOpcode(entry.opcode)
                 .byteCnt(entry.length);
+        if (!qp.service.reliable && entry.packets > 0) {
+            cqe.timestamp(entry.sentAt);
+        }
     }
 
     /** Fails the oldest WQE, and with it the send queue. */

@@ -2,6 +2,7 @@ package org.hcaemu.device.transport;
 
 import org.agrona.concurrent.UnsafeBuffer;
 import org.hcaemu.bus.Wrapping;
+import org.hcaemu.device.engine.Awkwardness;
 import org.hcaemu.device.engine.Task;
 import org.hcaemu.device.memory.Transfer;
 import org.hcaemu.device.port.Vport;
@@ -16,8 +17,9 @@ final class Outbound {
     /** Room for a payload that is not contiguous. */
     private final UnsafeBuffer gathered = new UnsafeBuffer(new byte[MAX_MTU]);
 
-    Outbound(Vport vport) {
+    Outbound(Vport vport, Awkwardness awkward) {
         this.vport = vport;
+        packet.ipId = (int) awkward.startOf(Short.SIZE, 3);
         packet.pkey = Inbound.DEFAULT_PKEY;
         packet.migrated = true;
     }

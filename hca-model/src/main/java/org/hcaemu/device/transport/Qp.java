@@ -122,6 +122,7 @@ final class Qp extends DeviceObject implements Endpoint, CompletionRing.User {
         if (receiveRing != null) {
             receiveRing.close();
         }
+        keyUser = null;
         requester = null;
         responder = null;
         receiveRing = null;

@@ -27,6 +27,7 @@ import org.hcaemu.prm.qp.ResponderScatter;
 public final class QpCommands {
     private static final int FIRST_NUMBER = 0x100;
     private static final int SYNDROME_MISSING = 0x7ea02d;
+    private static final int SYNDROME_EXHAUSTED = 0x65b500;
 
     private final Capabilities capabilities;
     private final ObjectTable<Qp> table;
@@ -48,10 +49,11 @@ public final class QpCommands {
             ReceiveRings receiveRings) {
         this.capabilities = capabilities;
         this.assembler = assembler;
-        table = inventory.tableForPeers("QP", FIRST_NUMBER, 1 << Limits.LOG_QPS);
+        // As on a card, the numbers go on past the count of QPs that may exist.
+        table = inventory.tableForPeers("QP", FIRST_NUMBER, Limits.numbers(FIRST_NUMBER, Limits.LOG_NUMBERS));
         table.syndromes(SYNDROME_MISSING, 0);
         Routing routing = new Routing(vport);
-        Outbound outbound = new Outbound(vport);
+        Outbound outbound = new Outbound(vport, assembler.engine.awkward());
         services = new Services(vport, routing, outbound, new RemoteAccess(memory, umr), assembler.srqs);
         groups = new MulticastGroups(table, inventory, commands);
         vport.receiveRoceWith(new Inbound(assembler.engine.trace(), table, groups, services.gsi));
@@ -76,20 +78,16 @@ public final class QpCommands {
             throw CommandFailure.badParameter("rq_type %d is not supported", context.rqType());
         }
         if (table.size() >= 1 << capabilities.logMaxQps()) {
-            throw CommandFailure.of(CommandStatus.LIM_ERR, "log_max_qp allows %d QPs", table.size());
+            throw CommandFailure.of(CommandStatus.BAD_RES_ERR, "QPs have run out: log_max_qp allows %d", table.size())
+                    .withSyndrome(SYNDROME_EXHAUSTED);
         }
-        checkFeatures(in, context);
+        checkFeatures(context);
         Qp qp = assembler.assemble(command, in, service, table);
         service.onCreated(qp);
         out.qpn(qp.number());
     }
 
-    private static void checkFeatures(CreateQpIn in, QpContext context) {
-        CommandFailure.refuseIf(in.inputQpn() != 0, "choosing a QP's number");
-        CommandFailure.refuseIf(context.wqSignature(), "wq_signature");
-        CommandFailure.refuseIf(
-                context.cdMaster() || context.cdSlaveSend() || context.cdSlaveReceive(), "cross-channel");
-        CommandFailure.refuseIf(context.offloadType() != 0, "offload_type");
+    private static void checkFeatures(QpContext context) {
         CommandFailure.requireRange("ts_format", context.tsFormat(), 0, 1);
         CommandFailure.refuseIf(RequesterScatter.enumeration().find(context.csReq()) == null, "this cs_req");
         CommandFailure.refuseIf(ResponderScatter.enumeration().find(context.csRes()) == null, "this cs_res");

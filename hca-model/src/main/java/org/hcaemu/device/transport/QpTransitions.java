@@ -30,8 +30,7 @@ import org.hcaemu.wire.Route;
 /** The QP state machine: which command leads from where to where, and which fields it takes. */
 final class QpTransitions {
     private static final int LOG_MTU_BASE = 7;
-    private static final int UNSUPPORTED =
-            QpOptionalParameter.ALT_ADDR_PATH | QpOptionalParameter.SRQN | QpOptionalParameter.CQN_RCV;
+    private static final int MIGRATED = 3;
     private static final int RIGHTS = QpOptionalParameter.RRE | QpOptionalParameter.RWE | QpOptionalParameter.RAE;
     private static final int TO_INIT =
             RIGHTS | QpOptionalParameter.PKEY_INDEX | QpOptionalParameter.Q_KEY | QpOptionalParameter.PRI_PORT;
@@ -41,6 +40,9 @@ final class QpTransitions {
             | QpOptionalParameter.RETRY_COUNT
             | QpOptionalParameter.RNR_RETRY
             | QpOptionalParameter.ACK_TIMEOUT;
+
+    private static final int SUPPORTED =
+            TO_INIT | TO_RTR | TO_RTS | QpOptionalParameter.PM_STATE | QpOptionalParameter.COUNTER_SET_ID;
 
     private final ObjectTable<Qp> table;
     private final Routing routing;
@@ -117,7 +119,14 @@ final class QpTransitions {
     }
 
     private static void check(Qp qp, QpContext wanted, int fields, int from) {
-        CommandFailure.refuseIf((fields & UNSUPPORTED) != 0, "changing the alternate path, the SRQ or the CQ");
+        if ((fields & ~SUPPORTED) != 0) {
+            throw CommandFailure.badParameter(
+                    "opt_param_mask has %s, which is not supported",
+                    QpOptionalParameter.nameOf(Integer.toUnsignedLong(Integer.lowestOneBit(fields & ~SUPPORTED))));
+        }
+        CommandFailure.refuseIf(
+                (fields & QpOptionalParameter.PM_STATE) != 0 && wanted.pmState() != MIGRATED, "path migration");
+        FixedFields.require(qp, wanted, from);
         if ((fields & QpOptionalParameter.PRI_PORT) != 0) {
             CommandFailure.requireRange(
                     "vhca_port_num", wanted.primaryAddressPath().vhcaPortNum(), 0, 1);
@@ -196,6 +205,7 @@ final class QpTransitions {
 
     private void enter(Qp qp, QpContext wanted, int from, int to) {
         if (from == QpState.RST) {
+            qp.context.rlky(qp.context.rlky() || wanted.rlky());
             qp.start(requesters, receiveRings);
         }
         Requester requester = qp.requester();

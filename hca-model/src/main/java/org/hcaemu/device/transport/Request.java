@@ -47,7 +47,7 @@ final class Request {
     @Nullable
     Flaw parse(Qp qp) {
         Operation found = Operation.of(wqe.control.opcode());
-        if (found == null || !qp.service.runs(found)) {
+        if (found == null || !qp.service.runs(found) || (wqe.control.opmod() != 0 && !found.isMasked())) {
             return Flaw.OPERATION;
         }
         if (operation != found) {
@@ -83,7 +83,9 @@ final class Request {
             case LENGTH ->
                 "its data has " + wqe.data.length() + " bytes, and " + qp.service.lengthLimit() + " allows "
                         + (operation.kind == Operation.Kind.ATOMIC ? length : qp.service.longestMessage(qp));
-            default -> "a QP of type " + ServiceType.nameOf(qp.service.type) + " can't run " + opcode + " in this form";
+            default ->
+                "a QP of type " + ServiceType.nameOf(qp.service.type) + " can't run " + opcode
+                        + (wqe.control.opmod() == 0 ? " in this form" : " with opmod " + wqe.control.opmod());
         };
     }
 

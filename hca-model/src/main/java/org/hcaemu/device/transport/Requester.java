@@ -252,6 +252,9 @@ final class Requester extends SendRing.Worker {
         boolean asks = service.reliable && (ends || (index & ackMask) == ackMask);
         packet.ackRequest = asks;
         window.sent(entry, ends, asks);
+        if (ends && entry.isSignalled() && !service.reliable) {
+            entry.sentAt = qp.engine.timestamp();
+        }
         long leaves = outbound.send(path);
         if (flush == null) {
             completer.onSent(asks, leaves);

@@ -25,6 +25,8 @@ final class SendWindow {
         int firstPsn;
         /** The PSNs that it takes; 0 if it sends nothing. */
         int packets;
+        /** The timer before the last packet of an unreliable message left. */
+        long sentAt;
         /** Why it fails, once all before it have completed. */
         @Nullable
         WqeError error;

@@ -1,6 +1,7 @@
 package org.hcaemu.device.transport;
 
 import org.agrona.concurrent.UnsafeBuffer;
+import org.hcaemu.device.engine.Awkwardness;
 import org.hcaemu.device.memory.KeyedMemory;
 import org.hcaemu.device.port.Vport;
 import org.hcaemu.device.queue.Inlet;
@@ -10,6 +11,7 @@ import org.hcaemu.prm.cq.CqeL3Type;
 import org.hcaemu.prm.qp.QpContext;
 import org.hcaemu.prm.wire.BthTransport;
 import org.hcaemu.prm.wire.Grh;
+import org.hcaemu.prm.wire.Ipv4Header;
 import org.hcaemu.prm.wqe.AddressVector;
 import org.hcaemu.prm.wqe.ControlSegment;
 import org.hcaemu.trace.PacketRefused.Reason;
@@ -25,6 +27,9 @@ import org.jspecify.annotations.Nullable;
 class UdService extends Service {
     /** A Q_Key with this bit asks for the QP's own. */
     private static final int CONTROLLED_QKEY = 1 << 31;
+
+    /** As the first byte of a header, this passes for IPv6. */
+    private static final byte GARBLE = 0x6b;
 
     private final Vport vport;
     private final Routing routing;
@@ -100,6 +105,9 @@ class UdService extends Service {
     @Override
     final @Nullable String address(Packet packet, Qp qp, SendWqe wqe) {
         vector.wrap(wqe.buffer, ControlSegment.SIZE);
+        if (!vector.ext() || vector.flMlid() != 0) {
+            return "on RoCE, an address vector needs ext set and fl_mlid clear";
+        }
         packet.route = route;
         packet.destinationQp = vector.dqpDctNumber();
         packet.sourceQp = numberOnWire(qp);
@@ -146,6 +154,10 @@ class UdService extends Service {
                 return;
             }
             codec.writeGrh(packet, networkHeader, 0);
+            if (packet.route.network == Route.Network.IPV4
+                    && qp.engine.awkward().is(Awkwardness.GARBLED_GRH)) {
+                networkHeader.setMemory(0, Grh.SIZE - Ipv4Header.SIZE, GARBLE);
+            }
             if (delivery.scatter(networkHeader) && delivery.scatter(packet.payload)) {
                 describeDatagram(delivery.beginCqe(packet, true, length), packet);
                 delivery.complete();

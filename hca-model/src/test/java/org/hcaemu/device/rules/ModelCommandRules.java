@@ -303,7 +303,6 @@ final class ModelCommandRules {
                 "q_key=5",
                 "log_rra_max=1",
                 "log_sra_max=2",
-                "pm_state=1",
                 "retry_count=3 cur_retry_count=3",
                 "rnr_retry=4 cur_rnr_retry=4",
                 "primary_address_path.ack_timeout=20",
@@ -313,7 +312,6 @@ final class ModelCommandRules {
             QpOptionalParameter.Q_KEY,
             QpOptionalParameter.RRA_MAX,
             QpOptionalParameter.SRA_MAX,
-            QpOptionalParameter.PM_STATE,
             QpOptionalParameter.RETRY_COUNT,
             QpOptionalParameter.RNR_RETRY,
             QpOptionalParameter.ACK_TIMEOUT,
@@ -412,7 +410,7 @@ final class ModelCommandRules {
         rig.firmware.setCapabilities(CapabilityType.GENERAL, rig.general.logMaxQp(1));
         rig.start();
         RigQp qp = rig.pair();
-        same("the status", CommandStatus.LIM_ERR, refused("a third QP", () -> rig.qp(Chosen.PLAIN)));
+        same("the status", CommandStatus.BAD_RES_ERR, refused("a third QP", () -> rig.qp(Chosen.PLAIN)));
         RigRegion region = rig.region();
         qp.succeeds(RawWqe.fetchAdd(region.at(0, 8), 0, region.at(8, 8)));
         region.at(8, 8)

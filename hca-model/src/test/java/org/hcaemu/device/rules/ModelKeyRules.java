@@ -184,7 +184,7 @@ final class ModelKeyRules {
             same("the context", Flyweights.bytes(Chosen.apply(model, settings.get(i))), Flyweights.bytes(query.get()));
         }
         MkeyContext zeros = new MkeyContext().allocate();
-        qp.succeeds(RawWqe.umr(key, MkeyMaskBit.BSF_EN, zeros, new byte[128], control -> control.xltOffset(4)));
+        qp.succeeds(RawWqe.umr(key, MkeyMaskBit.BSF_EN, zeros, new byte[128], control -> {}));
     }
 
     @Holds(number = 6, once = true, says = "A UMR is refused for what it cannot do.", evidence = Chosen.EVIDENCE)

@@ -21,6 +21,7 @@ class ModelRulesTest {
                 ModelRequesterRules.class,
                 ModelResponderRules.class,
                 ModelStrictRules.class,
+                ModelEffectRules.class,
                 ModelTraceRules.class,
                 ModelAwkwardRules.class,
                 ModelWorkRules.class,

@@ -34,6 +34,14 @@ public final class SharedFiles {
         return path;
     }
 
+    public static String text(String name) {
+        try {
+            return Files.readString(path(name));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
     /** The rows of a tab-separated table, without its header. */
     public static List<String[]> table(String name) {
         try (Stream<String> lines = Files.lines(path(name))) {

@@ -25,7 +25,7 @@ import org.hcaemu.prm.wqe.WqeOpcode;
 @Chapter(id = "UMR", title = "Keys that change")
 public final class UmrRules {
     public static final long RIGHTS = MkeyMaskBit.LR | MkeyMaskBit.LW | MkeyMaskBit.RR | MkeyMaskBit.RW | MkeyMaskBit.A;
-    static final long REGISTRATION = RIGHTS
+    public static final long REGISTRATION = RIGHTS
             | MkeyMaskBit.LEN
             | MkeyMaskBit.PAGE_SIZE
             | MkeyMaskBit.START_ADDR

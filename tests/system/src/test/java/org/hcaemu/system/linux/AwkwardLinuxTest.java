@@ -32,7 +32,7 @@ class AwkwardLinuxTest {
     @ValueSource(
             strings = {
                 "late-fetch bursty-cqes coalesced-acks interleaved-qps sparse-numbers",
-                "early-fetch trust-blueflame"
+                "early-fetch trust-blueflame near-wrap garbled-grh"
             })
     void theDriverLoadsRunsAndUnloadsWithoutAFinding(String modes, @TempDir Path folder) throws IOException {
         String serve = "--strict --awkward " + modes.replace(" ", " --awkward ");
