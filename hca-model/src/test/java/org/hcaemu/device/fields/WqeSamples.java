@@ -143,7 +143,7 @@ final class WqeSamples {
         if (opcode == WqeOpcode.SEND_INVAL) {
             wqe.control.imm(rig.region(context -> context.enRinval(true)).key);
         }
-        return sample(qp.sq, qp.cq, wqe, segments);
+        return sample(qp.sq, qp.cq, wqe, (Object[]) segments);
     }
 
     /** The operand is 0, but for a bit that lets an addition carry. */
