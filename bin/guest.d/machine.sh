@@ -99,6 +99,6 @@ qemu_arguments() {
             -device "virtio-net-pci,netdev=net,romfile=,mac=52:54:00:00:00:$(printf %02x $(($1 + 1)))")
     else
         arguments+=(-device "pcie-root-port,id=rp,chassis=1" -device
-            "{\"driver\":\"vfio-user-pci\",\"bus\":\"rp\",\"socket\":{\"type\":\"unix\",\"path\":\"$run/hca.$1\"}}")
+            "{\"driver\":\"vfio-user-pci\",\"x-msg-timeout\":120000,\"bus\":\"rp\",\"socket\":{\"type\":\"unix\",\"path\":\"$run/hca.$1\"}}")
     fi
 }

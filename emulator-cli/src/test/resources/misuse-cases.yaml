@@ -562,7 +562,7 @@ steps:
   - post_send: {qp: a, length: 9, announce: none}
   - overwrite: {at: a.sq, entry: 0, fields: {opmod: 7}}
   - ring_doorbell: a
-  - poll: {cq: a, count: 2}
+  - poll: {cq: a, status: local_qp_op_err}
 ---
 title: wqe-malformed | the RDMA_READ has no remote address segment
 hosts: [a]

@@ -64,6 +64,7 @@ public enum Traffic {
             case BthOperation.ACKNOWLEDGE -> packet.syndrome < AethSyndrome.RNR_NAK ? ACK : NAK;
             case BthOperation.ATOMIC_ACKNOWLEDGE -> ATOMIC_ACK;
             case BthOperation.COMPARE_SWAP, BthOperation.FETCH_ADD -> ATOMIC;
+            case BthOperation.CONNECT -> REQUEST;
             case BthOperation.READ_REQUEST -> READ_REQUEST;
             default -> {
                 if (!Opcodes.isRequest(packet.opcode)) {

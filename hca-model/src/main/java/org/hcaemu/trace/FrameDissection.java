@@ -11,6 +11,8 @@ import org.hcaemu.prm.wire.AethSyndrome;
 import org.hcaemu.prm.wire.AtomicAckEth;
 import org.hcaemu.prm.wire.AtomicEth;
 import org.hcaemu.prm.wire.Bth;
+import org.hcaemu.prm.wire.DcConnect;
+import org.hcaemu.prm.wire.DcEth;
 import org.hcaemu.prm.wire.Deth;
 import org.hcaemu.prm.wire.EtherType;
 import org.hcaemu.prm.wire.EthernetHeader;
@@ -68,7 +70,8 @@ public final class FrameDissection {
     }
 
     private static String bthSummary(Packet packet) {
-        String name = Opcodes.nameOf(packet.opcode);
+        boolean disconnects = packet.opcode == Opcodes.DC_CONNECT && packet.solicited;
+        String name = disconnects ? "DC DISCONNECT" : Opcodes.nameOf(packet.opcode);
         return name + " to QP 0x" + Integer.toHexString(packet.destinationQp) + " psn " + packet.psn;
     }
 
@@ -88,7 +91,7 @@ public final class FrameDissection {
         if (Opcodes.hasReth(opcode)) {
             line.append(" length ").append(packet.dmaLength);
         }
-        if (Opcodes.hasPayload(opcode)) {
+        if (Opcodes.hasPayload(opcode) && opcode != Opcodes.DC_CONNECT) {
             line.append(", ").append(packet.payload.capacity()).append(" bytes");
         }
         return line.toString();
@@ -158,6 +161,8 @@ public final class FrameDissection {
         }
         int opcode = bth.opcode();
         takeIf(Opcodes.hasDeth(opcode), new Deth());
+        takeIf(Opcodes.hasDcEth(opcode), new DcEth());
+        takeIf(opcode == Opcodes.DC_CONNECT && !bth.solicited(), new DcConnect());
         takeIf(Opcodes.hasXrcEth(opcode), new XrcEth());
         takeIf(Opcodes.hasReth(opcode), new Reth());
         takeIf(Opcodes.hasAtomicEth(opcode), new AtomicEth());

@@ -125,7 +125,7 @@ public final class WqeDissection {
     }
 
     private void transport(int format) {
-        if (format == ServiceType.UD || format == ServiceType.QP1) {
+        if (format == ServiceType.UD || format == ServiceType.QP1 || format == ServiceType.DCI) {
             take(AddressVector.layout(), AddressVector.SIZE);
         } else if (format == ServiceType.XRC) {
             take(XrcSegment.layout(), UNIT);

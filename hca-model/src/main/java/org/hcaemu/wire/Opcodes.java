@@ -23,10 +23,12 @@ import static org.hcaemu.prm.wire.BthOperation.WRITE_LAST_IMMEDIATE;
 import static org.hcaemu.prm.wire.BthOperation.WRITE_MIDDLE;
 import static org.hcaemu.prm.wire.BthOperation.WRITE_ONLY;
 import static org.hcaemu.prm.wire.BthOperation.WRITE_ONLY_IMMEDIATE;
+import static org.hcaemu.prm.wire.BthTransport.DC;
 import static org.hcaemu.prm.wire.BthTransport.RC;
 import static org.hcaemu.prm.wire.BthTransport.UC;
 import static org.hcaemu.prm.wire.BthTransport.UD;
 import static org.hcaemu.prm.wire.BthTransport.VENDOR;
+import static org.hcaemu.prm.wire.BthTransport.VENDOR_DC;
 import static org.hcaemu.prm.wire.BthTransport.XRC;
 
 import org.hcaemu.prm.wire.Aeth;
@@ -35,6 +37,8 @@ import org.hcaemu.prm.wire.AtomicEth;
 import org.hcaemu.prm.wire.Bth;
 import org.hcaemu.prm.wire.BthOperation;
 import org.hcaemu.prm.wire.BthTransport;
+import org.hcaemu.prm.wire.DcConnect;
+import org.hcaemu.prm.wire.DcEth;
 import org.hcaemu.prm.wire.Deth;
 import org.hcaemu.prm.wire.Ieth;
 import org.hcaemu.prm.wire.ImmDt;
@@ -45,6 +49,9 @@ import org.hcaemu.prm.wire.XrcEth;
 public final class Opcodes {
     /** RoCE v2's congestion notification, which has 16 reserved bytes as its payload. */
     public static final int CNP = BthTransport.CNP | 1;
+
+    /** Opens a dynamic connection, with a {@link DcConnect} as its payload. With the solicited bit it ends one. */
+    public static final int DC_CONNECT = DC | BthOperation.CONNECT;
 
     private static final int OPCODES = 256;
     private static final int OPERATIONS = 32;
@@ -68,32 +75,33 @@ public final class Opcodes {
     private static final int[] HEADER_LENGTHS = new int[OPCODES];
 
     static {
-        define(SEND_FIRST, REQUEST | FIRST | PAYLOAD, RC, XRC, UC);
-        define(SEND_MIDDLE, REQUEST | PAYLOAD, RC, XRC, UC);
-        define(SEND_LAST, REQUEST | LAST | PAYLOAD, RC, XRC, UC);
-        define(SEND_LAST_IMMEDIATE, REQUEST | LAST | IMMEDIATE | PAYLOAD, RC, XRC, UC);
-        define(SEND_LAST_INVALIDATE, REQUEST | LAST | INVALIDATE | PAYLOAD, RC, XRC);
-        define(SEND_ONLY, REQUEST | ONLY | PAYLOAD, RC, XRC, UC, UD);
-        define(SEND_ONLY_IMMEDIATE, REQUEST | ONLY | IMMEDIATE | PAYLOAD, RC, XRC, UC, UD);
-        define(SEND_ONLY_INVALIDATE, REQUEST | ONLY | INVALIDATE | PAYLOAD, RC, XRC);
-        define(WRITE_FIRST, REQUEST | FIRST | RETH | PAYLOAD, RC, XRC, UC);
-        define(WRITE_MIDDLE, REQUEST | PAYLOAD, RC, XRC, UC);
-        define(WRITE_LAST, REQUEST | LAST | PAYLOAD, RC, XRC, UC);
-        define(WRITE_LAST_IMMEDIATE, REQUEST | LAST | IMMEDIATE | PAYLOAD, RC, XRC, UC);
-        define(WRITE_ONLY, REQUEST | ONLY | RETH | PAYLOAD, RC, XRC, UC);
-        define(WRITE_ONLY_IMMEDIATE, REQUEST | ONLY | RETH | IMMEDIATE | PAYLOAD, RC, XRC, UC);
-        define(READ_REQUEST, REQUEST | ONLY | RETH, RC, XRC);
-        define(READ_RESPONSE_FIRST, FIRST | AETH | PAYLOAD, RC, XRC);
-        define(READ_RESPONSE_MIDDLE, PAYLOAD, RC, XRC);
-        define(READ_RESPONSE_LAST, LAST | AETH | PAYLOAD, RC, XRC);
-        define(READ_RESPONSE_ONLY, ONLY | AETH | PAYLOAD, RC, XRC);
-        define(ACKNOWLEDGE, ONLY | AETH, RC, XRC);
-        define(ATOMIC_ACKNOWLEDGE, ONLY | AETH | ATOMIC_ACK_ETH, RC, XRC);
-        define(COMPARE_SWAP, REQUEST | ONLY | ATOMIC_ETH, RC, XRC);
-        define(FETCH_ADD, REQUEST | ONLY | ATOMIC_ETH, RC, XRC);
+        define(SEND_FIRST, REQUEST | FIRST | PAYLOAD, RC, XRC, DC, UC);
+        define(SEND_MIDDLE, REQUEST | PAYLOAD, RC, XRC, DC, UC);
+        define(SEND_LAST, REQUEST | LAST | PAYLOAD, RC, XRC, DC, UC);
+        define(SEND_LAST_IMMEDIATE, REQUEST | LAST | IMMEDIATE | PAYLOAD, RC, XRC, DC, UC);
+        define(SEND_LAST_INVALIDATE, REQUEST | LAST | INVALIDATE | PAYLOAD, RC, XRC, DC);
+        define(SEND_ONLY, REQUEST | ONLY | PAYLOAD, RC, XRC, DC, UC, UD);
+        define(SEND_ONLY_IMMEDIATE, REQUEST | ONLY | IMMEDIATE | PAYLOAD, RC, XRC, DC, UC, UD);
+        define(SEND_ONLY_INVALIDATE, REQUEST | ONLY | INVALIDATE | PAYLOAD, RC, XRC, DC);
+        define(WRITE_FIRST, REQUEST | FIRST | RETH | PAYLOAD, RC, XRC, DC, UC);
+        define(WRITE_MIDDLE, REQUEST | PAYLOAD, RC, XRC, DC, UC);
+        define(WRITE_LAST, REQUEST | LAST | PAYLOAD, RC, XRC, DC, UC);
+        define(WRITE_LAST_IMMEDIATE, REQUEST | LAST | IMMEDIATE | PAYLOAD, RC, XRC, DC, UC);
+        define(WRITE_ONLY, REQUEST | ONLY | RETH | PAYLOAD, RC, XRC, DC, UC);
+        define(WRITE_ONLY_IMMEDIATE, REQUEST | ONLY | RETH | IMMEDIATE | PAYLOAD, RC, XRC, DC, UC);
+        define(READ_REQUEST, REQUEST | ONLY | RETH, RC, XRC, DC);
+        define(READ_RESPONSE_FIRST, FIRST | AETH | PAYLOAD, RC, XRC, DC);
+        define(READ_RESPONSE_MIDDLE, PAYLOAD, RC, XRC, DC);
+        define(READ_RESPONSE_LAST, LAST | AETH | PAYLOAD, RC, XRC, DC);
+        define(READ_RESPONSE_ONLY, ONLY | AETH | PAYLOAD, RC, XRC, DC);
+        define(ACKNOWLEDGE, ONLY | AETH, RC, XRC, DC);
+        define(ATOMIC_ACKNOWLEDGE, ONLY | AETH | ATOMIC_ACK_ETH, RC, XRC, DC);
+        define(COMPARE_SWAP, REQUEST | ONLY | ATOMIC_ETH, RC, XRC, DC);
+        define(FETCH_ADD, REQUEST | ONLY | ATOMIC_ETH, RC, XRC, DC);
         // Masked atomics carry their masks as payload.
-        define(COMPARE_SWAP, REQUEST | ONLY | ATOMIC_ETH | PAYLOAD, VENDOR);
-        define(FETCH_ADD, REQUEST | ONLY | ATOMIC_ETH | PAYLOAD, VENDOR);
+        define(COMPARE_SWAP, REQUEST | ONLY | ATOMIC_ETH | PAYLOAD, VENDOR, VENDOR_DC);
+        define(FETCH_ADD, REQUEST | ONLY | ATOMIC_ETH | PAYLOAD, VENDOR, VENDOR_DC);
+        define(BthOperation.CONNECT, REQUEST | ONLY | PAYLOAD, DC);
         define(operation(CNP), ONLY | PAYLOAD, BthTransport.CNP);
     }
 
@@ -106,6 +114,7 @@ public final class Opcodes {
             TRAITS[opcode] = VALID | traits | (transport == UD ? DETH : 0) | (xrcRequest ? XRC_ETH : 0);
             HEADER_LENGTHS[opcode] = Bth.SIZE
                     + (hasDeth(opcode) ? Deth.SIZE : 0)
+                    + (hasDcEth(opcode) ? DcEth.SIZE : 0)
                     + (hasXrcEth(opcode) ? XrcEth.SIZE : 0)
                     + (hasReth(opcode) ? Reth.SIZE : 0)
                     + (hasAtomicEth(opcode) ? AtomicEth.SIZE : 0)
@@ -149,6 +158,15 @@ public final class Opcodes {
 
     public static boolean hasDeth(int opcode) {
         return has(opcode, DETH);
+    }
+
+    public static boolean hasDcEth(int opcode) {
+        return isValid(opcode) && (transport(opcode) == DC || transport(opcode) == VENDOR_DC);
+    }
+
+    /** Whether it is a masked atomic. */
+    public static boolean isMasked(int opcode) {
+        return transport(opcode) >= VENDOR;
     }
 
     public static boolean hasXrcEth(int opcode) {
@@ -196,7 +214,8 @@ public final class Opcodes {
         if (opcode == CNP) {
             return "CNP";
         }
-        String prefix = transport(opcode) == VENDOR ? "masked" : BthTransport.nameOf(transport(opcode));
+        String prefix =
+                isMasked(opcode) ? (hasDcEth(opcode) ? "DC masked" : "masked") : BthTransport.nameOf(transport(opcode));
         return prefix + " " + BthOperation.nameOf(operation(opcode));
     }
 }

@@ -38,7 +38,8 @@ public final class Packet {
     /** ImmDt, or the key of an IETH. */
     public int immediate;
 
-    // DETH and XRCETH.
+    // DETH, XRCETH and the header of DC.
+    public int connection;
     public int qkey;
     public int sourceQp;
     public int xrcSrq;
@@ -68,6 +69,7 @@ public final class Packet {
         msn = other.msn;
         original = other.original;
         immediate = other.immediate;
+        connection = other.connection;
         qkey = other.qkey;
         sourceQp = other.sourceQp;
         xrcSrq = other.xrcSrq;

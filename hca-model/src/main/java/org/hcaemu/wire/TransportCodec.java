@@ -8,6 +8,7 @@ import org.hcaemu.prm.wire.Aeth;
 import org.hcaemu.prm.wire.AtomicAckEth;
 import org.hcaemu.prm.wire.AtomicEth;
 import org.hcaemu.prm.wire.Bth;
+import org.hcaemu.prm.wire.DcEth;
 import org.hcaemu.prm.wire.Deth;
 import org.hcaemu.prm.wire.Icrc;
 import org.hcaemu.prm.wire.ImmDt;
@@ -18,6 +19,7 @@ import org.hcaemu.prm.wire.XrcEth;
 final class TransportCodec {
     private final Bth bth = new Bth();
     private final Deth deth = new Deth();
+    private final DcEth dcEth = new DcEth();
     private final XrcEth xrcEth = new XrcEth();
     private final Reth reth = new Reth();
     private final AtomicEth atomicEth = new AtomicEth();
@@ -70,6 +72,13 @@ final class TransportCodec {
                     .clear()
                     .qkey(packet.qkey)
                     .sourceQp(packet.sourceQp)
+                    .size();
+        }
+        if (Opcodes.hasDcEth(opcode)) {
+            at += dcEth.wrap(buffer, at)
+                    .clear()
+                    .sourceQp(packet.sourceQp)
+                    .connection(packet.connection)
                     .size();
         }
         if (Opcodes.hasXrcEth(opcode)) {
@@ -131,6 +140,11 @@ final class TransportCodec {
             into.qkey = deth.wrap(buffer, at).qkey();
             into.sourceQp = deth.sourceQp();
             at += Deth.SIZE;
+        }
+        if (Opcodes.hasDcEth(opcode)) {
+            into.sourceQp = dcEth.wrap(buffer, at).sourceQp();
+            into.connection = dcEth.connection();
+            at += DcEth.SIZE;
         }
         if (Opcodes.hasXrcEth(opcode)) {
             into.xrcSrq = xrcEth.wrap(buffer, at).xrcSrq();

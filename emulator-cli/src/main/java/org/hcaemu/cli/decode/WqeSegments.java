@@ -11,6 +11,7 @@ import org.hcaemu.prm.qp.ServiceType;
 import org.hcaemu.prm.wqe.AddressVector;
 import org.hcaemu.prm.wqe.ControlSegment;
 import org.hcaemu.prm.wqe.DataSegment;
+import org.hcaemu.prm.wqe.InlineSegment;
 import org.hcaemu.prm.wqe.UmrControlSegment;
 import org.hcaemu.prm.wqe.WqeOpcode;
 import org.hcaemu.trace.Bytes;
@@ -57,6 +58,9 @@ final class WqeSegments {
                 && new AddressVector().wrap(wqe.buffer(), UNIT).ext()) {
             return ServiceType.UD;
         }
+        if (roomForAddress && isForDcTarget(wqe, opcode)) {
+            return ServiceType.DCI;
+        }
         if (opcode == WqeOpcode.LSO || opcode == WqeOpcode.ENHANCED_MPSW) {
             return WqeFetched.ETHERNET;
         }
@@ -67,5 +71,23 @@ final class WqeSegments {
             return WqeFetched.ETHERNET;
         }
         return asData.lkey() == 0 && asData.addr() == 0 ? ServiceType.XRC : ServiceType.RC;
+    }
+
+    /** The way to a RoCE target has a MAC address after 0, where an RC WQE has a length, and its request follows. */
+    private static boolean isForDcTarget(Bytes wqe, int opcode) {
+        AddressVector vector = new AddressVector().wrap(wqe.buffer(), UNIT);
+        DataSegment first = new DataSegment().wrap(wqe.buffer(), UNIT);
+        DataSegment second = new DataSegment().wrap(wqe.buffer(), 2 * UNIT);
+        boolean atomic = opcode >= WqeOpcode.ATOMIC_CS && opcode <= WqeOpcode.ATOMIC_MASKED_FA;
+        boolean inlineSend = first.inline() && UNIT + InlineSegment.SIZE + (long) first.byteCount() <= wqe.length();
+        return opcode < WqeOpcode.UMR
+                && opcode != WqeOpcode.LSO
+                && !inlineSend
+                && vector.ext()
+                && vector.grh()
+                && vector.rmac() != 0
+                && second.byteCount() == 0
+                && !second.inline()
+                && (!atomic || wqe.length() >= UNIT + AddressVector.SIZE + 3 * UNIT);
     }
 }

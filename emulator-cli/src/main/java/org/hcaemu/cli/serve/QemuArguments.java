@@ -18,7 +18,8 @@ final class QemuArguments {
         for (int i = 0; i < sockets.size(); i++) {
             String path = new String(JsonStringEncoder.getInstance()
                     .quoteAsString(sockets.get(i).toAbsolutePath().toString()));
-            String device = "{\"driver\":\"vfio-user-pci\",\"bus\":\"rp" + i
+            // QEMU gives a reply only 5 s by default, and a busy host can take longer.
+            String device = "{\"driver\":\"vfio-user-pci\",\"x-msg-timeout\":120000,\"bus\":\"rp" + i
                     + "\",\"socket\":{\"type\":\"unix\",\"path\":\"" + path + "\"}}";
             text.append("\nand for hca" + i + ":\n  -device pcie-root-port,id=rp" + i + ",chassis=" + (i + 1))
                     .append(" -device '" + device.replace("'", "'\\''") + "'");

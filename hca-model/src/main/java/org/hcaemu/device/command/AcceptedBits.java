@@ -46,13 +46,15 @@ final class AcceptedBits {
                     "qp_context",
                     "lag_tx_port_affinity isolate_vl_tc req_e2e_credit_mode offload_type wq_signature "
                             + "atomic_like_write_en drain_sigerr retry_mode ulp_stateless_offload_mode "
-                            + "secondary_address_path log_num_dci_stream_channels log_num_dci_errored_streams "
+                            + "secondary_address_path "
                             + "deth_sqpn cd_slave_receive cd_slave_send cd_master cgs dc_access_key"),
             Map.entry(
                     "create_qp_in",
-                    "input_qpn opt_param_mask qpc.state qpc.cur_retry_count qpc.cur_rnr_retry qpc.last_acked_psn "
+                    "qpc_ext input_qpn opt_param_mask qpc.state qpc.cur_retry_count qpc.cur_rnr_retry "
+                            + "qpc.last_acked_psn "
                             + "qpc.ssn qpc.rmsn qpc.hw_sq_wqebb_counter qpc.sw_sq_wqebb_counter qpc.hw_rq_counter "
                             + "qpc.sw_rq_counter"),
+            Map.entry("create_dct_in", "dct_context_entry.state dct_context_entry.dc_access_key_violation_count"),
             Map.entry("work_queue", "wq_signature cd_slave hds_skip_first_sge log2_hds_buf_size shampo_enable"),
             Map.entry(
                     "create_rmp_in",
@@ -87,8 +89,7 @@ final class AcceptedBits {
             Map.entry("alloc_flow_counter_in", "flow_counter_bulk_log_size flow_counter_bulk"));
 
     /** The same, for fields that several commands have at their top level. */
-    private static final Set<String> IN_ANY_COMMAND =
-            Set.of("other_function", "qpc_ext", "ece", "opt_param_mask_95_32");
+    private static final Set<String> IN_ANY_COMMAND = Set.of("other_function", "ece");
 
     /** The commands whose handlers judge {@code op_mod}. */
     private static final Set<Integer> WITH_VARIANTS = Set.of(

@@ -18,6 +18,11 @@ public class DeviceObject {
         return number;
     }
 
+    /** Makes this a part of another object, which is known by that one's number and is in no table itself. */
+    public final void takeNumberOf(DeviceObject whole) {
+        number = whole.number;
+    }
+
     /** Keeps another object alive until this one is destroyed. Call it only once this one is in its table. */
     public final void hold(@Nullable DeviceObject other) {
         if (other != null) {

@@ -31,6 +31,7 @@ public final class Limits {
     public static final int LOG_RECEIVE_WQE_BYTES = 9;
     public static final int LOG_MESSAGE = 30;
     public static final int LOG_READS_AND_ATOMICS = 4;
+    public static final int LOG_DCI_STREAMS = 8;
     public static final int INDIRECTION = 4;
     public static final int LOG_KLMS = 16;
     public static final int ROCE_ADDRESSES = 255;

@@ -220,7 +220,9 @@ public final class Transfer {
         return false;
     }
 
-    /** The trace hears of the bytes that have no memory. If a key refuses them, it hears of all that was asked of it. */
+    /**
+     * The trace hears of the bytes that have no memory. If a key refuses them, it hears of all that was asked of it.
+     */
     private End stop(long wanted) {
         ScatterList.Piece piece = pieces.get(index);
         boolean whole =

@@ -81,6 +81,12 @@ public final class EventQueues {
         deliver();
     }
 
+    /** An event that only a DC target has. */
+    public void dctEvent(int eventType, int number) {
+        begin(eventType).dct().dctNumber(number);
+        deliver();
+    }
+
     public void portChanged(boolean up) {
         begin(EventType.PORT_CHANGE)
                 .eventSubType(up ? PortChange.ACTIVE : PortChange.DOWN)

@@ -47,6 +47,9 @@ public record WqeError(int syndrome, int vendor, int hardware, int hardwareType)
     /** The flush of a send WQE that is posted after a command has failed its QP. */
     public static final WqeError POSTED_IN_ERROR = of(CqeSyndrome.WR_FLUSH_ERR, VendorSyndrome.POSTED_IN_ERROR, 0);
 
+    /** A DC target gives back a receive WQE whose initiator has failed or gone. */
+    public static final WqeError ABANDONED = of(CqeSyndrome.REMOTE_ABORTED_ERR, VendorSyndrome.DC_ABANDONED, 0);
+
     private static final int NO_SUCH_KEY = 0x92;
     private static final int FREE_KEY = 0x93;
 

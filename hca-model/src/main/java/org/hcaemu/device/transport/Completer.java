@@ -50,7 +50,7 @@ final class Completer extends Task {
     private final SendWindow window;
     private final SendRing ring;
     private final CompletionRing cq;
-    private final Task requester;
+    private final Requester requester;
     private final ResponseScatter scatter;
     /** When the last packet that asked for an answer leaves the port, or 0 if it left at once. */
     private long askedAt;
@@ -58,10 +58,12 @@ final class Completer extends Task {
     private int retries;
     private int rnrRetries;
     private boolean awaitsReceiver;
+    /** A WQE of a DC initiator has failed, and those that are in flight with it have yet to be flushed. */
+    private boolean streamHasFailed;
     /** It has gone back, and nothing has been acknowledged since: further signs of the same loss mean nothing. */
     private boolean recovering;
 
-    Completer(Qp qp, SendWindow window, SendRing ring, Task requester, ResponseScatter scatter) {
+    Completer(Qp qp, SendWindow window, SendRing ring, Requester requester, ResponseScatter scatter) {
         this.qp = qp;
         this.window = window;
         this.ring = ring;
@@ -99,7 +101,46 @@ final class Completer extends Task {
         scheduler.cancelAlarm(this);
     }
 
+    /** Runs the timer for a connect that leaves at this time, as for a packet that asks for an answer. */
+    void awaitHandshake(long leaves) {
+        askedAt = leaves;
+        startTimer();
+    }
+
+    /** A handshake has ended, or must be made again. */
+    void sendFromOldest() {
+        window.rewind();
+        stopTimer();
+        scheduler.wake(requester);
+    }
+
+    /** Flushes what was in flight when a stream failed, if one has, and starts afresh. */
+    void flushFailedStream() {
+        if (streamHasFailed) {
+            while (!window.isEmpty()) {
+                retireInError(WqeError.FLUSHED);
+            }
+            window.startAt(window.nextPsn());
+            streamHasFailed = false;
+            forgetRetries();
+        }
+    }
+
+    private boolean hasFailed() {
+        return streamHasFailed || qp.state == QpState.ERR;
+    }
+
+    private void forgetRetries() {
+        retries = 0;
+        rnrRetries = 0;
+        recovering = false;
+        awaitsReceiver = false;
+    }
+
     void receive(Packet packet) {
+        if (requester.dialer != null && (streamHasFailed || !requester.dialer.passes(packet))) {
+            return;
+        }
         int ahead = window.distanceTo(packet.psn);
         int outstanding = window.distanceTo(window.unsentPsn());
         if (Opcodes.operation(packet.opcode) != BthOperation.ACKNOWLEDGE) {
@@ -126,7 +167,7 @@ final class Completer extends Task {
     private boolean acknowledgeBefore(int psn) {
         int before = window.unacknowledgedPsn();
         boolean skipped = false;
-        while (window.unacknowledgedPsn() != psn && qp.state != QpState.ERR && !skipped) {
+        while (window.unacknowledgedPsn() != psn && !hasFailed() && !skipped) {
             SendWindow.Entry oldest = window.oldest();
             skipped = oldest.fetches;
             if (!skipped) {
@@ -141,19 +182,16 @@ final class Completer extends Task {
             qp.counters.count(QueryQCounterOut.IMPLIED_NAK_SEQ_ERR_OFFSET);
             retry(Retransmitting.Cause.IMPLIED_NAK);
         }
-        return !skipped && qp.state != QpState.ERR;
+        return !skipped && !hasFailed();
     }
 
     private void progressed() {
-        if (qp.state == QpState.ERR) {
+        if (hasFailed()) {
             return;
         }
-        retries = 0;
-        rnrRetries = 0;
-        recovering = false;
-        awaitsReceiver = false;
+        forgetRetries();
         restartTimer();
-        if (window.hasUnsent() || ring.hasNext() || qp.state == QpState.SQ_DRAINING) {
+        if (window.hasUnsent() || ring.hasNext() || qp.state == QpState.SQ_DRAINING || requester.dialer != null) {
             scheduler.wake(requester);
         }
     }
@@ -221,12 +259,23 @@ final class Completer extends Task {
         if (trace.wants(Topic.FAULT)) {
             trace.emit(new Retransmitting(qp.number(), window.unacknowledgedPsn(), cause, retriesLeft));
         }
+        if (requester.dialer != null) {
+            requester.dialer.onRetry();
+        }
         recovering = true;
         window.rewind();
     }
 
     private void restartTimer() {
-        if (!window.awaitsAnswer() || qp.ackTimeout == 0) {
+        if (window.awaitsAnswer()) {
+            startTimer();
+        } else {
+            stopTimer();
+        }
+    }
+
+    private void startTimer() {
+        if (qp.ackTimeout == 0) {
             stopTimer();
         } else {
             long untilItLeaves =
@@ -235,7 +284,9 @@ final class Completer extends Task {
         }
     }
 
-    /** Virtual time has the specification's formula. A card has a floor, and waits twice as long as the formula says. */
+    /**
+     * Virtual time has the specification's formula. A card has a floor, and waits twice as long as the formula says.
+     */
     private long timeoutNanos() {
         return qp.engine.byWallClock()
                 ? (2 * TIMEOUT_UNIT_NANOS) << Math.max(qp.ackTimeout, LEAST_TIMEOUT_OF_A_CARD)
@@ -287,7 +338,7 @@ final class Completer extends Task {
 
     /** Retires the oldest WQEs while they are done, and fails the QP at one that has failed. */
     void retireFinished() {
-        while (!window.isEmpty() && qp.state != QpState.ERR && qp.state != QpState.SQER) {
+        while (!window.isEmpty() && !hasFailed() && qp.state != QpState.SQER) {
             SendWindow.Entry oldest = window.oldest();
             if (oldest.error != null) {
                 fail(oldest.error);
@@ -312,11 +363,17 @@ final class Completer extends Task {
         }
     }
 
-    /** Fails the oldest WQE, and with it the send queue. */
-    private void fail(WqeError error) {
+    /** Fails the oldest WQE, and with it its stream or the send queue. */
+    void fail(WqeError error) {
         String cause = "send WQE " + window.oldest().counter + " failed with " + error;
         retireInError(error);
-        qp.failSendQueue(error.flush(), cause);
+        if (requester.dialer != null && requester.dialer.containsFailure()) {
+            streamHasFailed = true;
+            stopTimer();
+            scheduler.wake(requester);
+        } else {
+            qp.failSendQueue(error.flush(), cause);
+        }
     }
 
     /** Gives the oldest WQE an error CQE, signalled or not, unless it asks for one only if it is the first. */

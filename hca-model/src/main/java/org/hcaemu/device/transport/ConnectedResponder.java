@@ -71,6 +71,11 @@ abstract class ConnectedResponder extends Responder {
         return true;
     }
 
+    final Outcome violation(Packet packet, Reason reason, long seen, long expected) {
+        qp.refuse(packet, reason, seen, expected);
+        return Outcome.VIOLATION;
+    }
+
     final Outcome invalid(Packet packet, Reason reason, long seen, long expected) {
         qp.refuse(packet, reason, seen, expected);
         return Outcome.INVALID_REQUEST;

@@ -19,10 +19,12 @@ final class Inbound implements RoceReceiver {
 
     private final Trace trace;
     private final ObjectTable<Qp> qps;
+    private final ObjectTable<Dct> dcts;
     private final MulticastGroups groups;
     private final GsiService gsi;
 
-    Inbound(Trace trace, ObjectTable<Qp> qps, MulticastGroups groups, GsiService gsi) {
+    Inbound(Trace trace, ObjectTable<Qp> qps, ObjectTable<Dct> dcts, MulticastGroups groups, GsiService gsi) {
+        this.dcts = dcts;
         this.trace = trace;
         this.qps = qps;
         this.groups = groups;
@@ -57,7 +59,10 @@ final class Inbound implements RoceReceiver {
         return switch (packet.destinationQp) {
             case GsiService.NUMBER_ON_WIRE -> gsi.endpoint();
             case MulticastGroups.QPN -> groups.find(packet.route);
-            default -> qps.find(packet.destinationQp);
+            default -> {
+                Qp qp = qps.find(packet.destinationQp);
+                yield qp != null ? qp : dcts.find(packet.destinationQp);
+            }
         };
     }
 }

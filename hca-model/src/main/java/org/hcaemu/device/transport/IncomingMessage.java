@@ -117,7 +117,8 @@ final class IncomingMessage {
         }
         int length = packet.payload.capacity();
         if (ends ? length != transfer.remaining() : length >= transfer.remaining()) {
-            return invalid(packet, Reason.MESSAGE_LENGTH, received + length, transfer.pieces.length());
+            qp.refuse(packet, Reason.MESSAGE_LENGTH, received + length, transfer.pieces.length());
+            return Outcome.VIOLATION;
         }
         boolean stored = transfer.write(packet.payload, 0, length) == Transfer.End.DONE;
         if (ends || !stored) {

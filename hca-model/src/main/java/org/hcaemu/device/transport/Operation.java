@@ -76,6 +76,7 @@ enum Operation {
         if (!ends) {
             return transport | (starts ? first : first + 1);
         }
-        return (isMasked() ? BthTransport.VENDOR : transport) | (starts ? only : last);
+        int masked = transport == BthTransport.DC ? BthTransport.VENDOR_DC : BthTransport.VENDOR;
+        return (isMasked() ? masked : transport) | (starts ? only : last);
     }
 }

@@ -47,6 +47,8 @@ final class Outbound {
         }
         packet.opcode = opcode;
         packet.destinationQp = path.remoteQpn();
+        packet.sourceQp = path.localQpn();
+        packet.connection = path.connection();
         packet.psn = psn;
         packet.solicited = false;
         packet.ackRequest = false;

@@ -8,6 +8,11 @@ enum Outcome {
     DONE,
     NOT_READY,
     INVALID_REQUEST,
+    /**
+     * An invalid request by its length, its alignment or the READs before it, which its QP's owner hears of as an
+     * access error.
+     */
+    VIOLATION,
     /** The request's key refuses it. */
     ACCESS_ERROR,
     /** The request's key allows it, but a key within that one is gone. */

@@ -1,15 +1,26 @@
 package org.hcaemu.device.transport;
 
+import org.hcaemu.prm.qp.PathMtu;
 import org.hcaemu.wire.Route;
 
 /**
- * The way to a peer, as it was resolved when the QP became ready to receive. A datagram QP has only its MTU from here.
+ * The way to a peer, as it was resolved when the QP became ready to receive. A datagram QP has only its MTU from here,
+ * and a DC initiator has a path for each connection.
  *
  * @param forcesLoopback packets come back to the function, whatever the route says
+ * @param localQpn the own number, which only DC packets carry
+ * @param connection the number of a dynamic connection
  */
-record Path(Route route, boolean forcesLoopback, int remoteQpn, int logMtu) {
+record Path(Route route, boolean forcesLoopback, int remoteQpn, int logMtu, int localQpn, int connection) {
     /** Of a QP that has never been connected. */
-    static final Path NONE = new Path(new Route(), false, 0, 0);
+    static final Path NONE = new Path(new Route(), false, 0, 0, 0, 0);
+
+    private static final int LOG_MTU_BASE = 7;
+
+    /** Of a {@link PathMtu}. */
+    static int logMtuOf(int code) {
+        return LOG_MTU_BASE + code;
+    }
 
     int mtu() {
         return 1 << logMtu;

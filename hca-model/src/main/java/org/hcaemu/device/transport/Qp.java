@@ -30,7 +30,7 @@ import org.hcaemu.wire.Packet;
 import org.jspecify.annotations.Nullable;
 
 /** A queue pair: its context and state, and the requester and responder that it has outside the reset state. */
-final class Qp extends DeviceObject implements Endpoint, CompletionRing.User {
+class Qp extends DeviceObject implements Endpoint, CompletionRing.User {
     private static final int PACKETS_PER_STEP = 64;
 
     /** What CREATE_QP has found for a QP. */
@@ -44,7 +44,7 @@ final class Qp extends DeviceObject implements Endpoint, CompletionRing.User {
 
     final Engine engine;
     final Service service;
-    final QpContext context = new QpContext().allocate();
+    final QpContext context;
     final Parts parts;
     final int userIndex;
     int state = QpState.RST;
@@ -64,8 +64,26 @@ final class Qp extends DeviceObject implements Endpoint, CompletionRing.User {
         this.service = service;
         this.parts = parts;
         this.counters = counters;
-        context.copy(created);
+        context = new QpContext().allocate().copy(created);
         userIndex = created.userIndex();
+    }
+
+    /** One that shares all that another was created with, and is ready to be given its responder. */
+    Qp(Qp template) {
+        engine = template.engine;
+        eqs = template.eqs;
+        service = template.service;
+        parts = template.parts;
+        counters = template.counters;
+        context = template.context;
+        userIndex = template.userIndex;
+        keyUser = template.keyUser();
+        state = QpState.RTS;
+        takeNumberOf(template);
+    }
+
+    final void serveWith(Responder only) {
+        responder = only;
     }
 
     KeyUser keyUser() {

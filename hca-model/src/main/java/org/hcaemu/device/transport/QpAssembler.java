@@ -13,6 +13,7 @@ import org.hcaemu.device.memory.Placements;
 import org.hcaemu.device.queue.CompletionQueues;
 import org.hcaemu.device.queue.CounterSets;
 import org.hcaemu.device.queue.EventQueues;
+import org.hcaemu.device.queue.ReceivePool;
 import org.hcaemu.device.queue.SendWqe;
 import org.hcaemu.device.queue.SharedReceiveQueues;
 import org.hcaemu.device.queue.Uars;
@@ -30,11 +31,12 @@ public final class QpAssembler {
     final Engine engine;
     final SharedReceiveQueues srqs;
     final CounterSets counterSets;
+    final Domains domains;
+    final EventQueues eqs;
 
-    private final Domains domains;
     private final Placements placements;
     private final Uars uars;
-    private final EventQueues eqs;
+
     private final CompletionQueues cqs;
 
     public QpAssembler(
@@ -79,6 +81,13 @@ public final class QpAssembler {
         Arrays.asList(pd, uar, xrcd, parts.sendCq(), parts.receiveCq(), parts.pool(), buffer.umem(), record.umem())
                 .forEach(qp::hold);
         return qp;
+    }
+
+    /** A QP with no ring, and in no table, that receives into the SRQ of a context. */
+    Qp assembleTarget(Command command, QpContext context, Service service) {
+        ReceivePool pool = srqs.resource(command, context.srqnRmpnXrqn());
+        Qp.Parts parts = new Qp.Parts(null, null, 0, null, cqs.resource(command, context.cqnRcv()), pool);
+        return new Qp(engine, eqs, service, context, parts, counterSets.resource(command, context.counterSetId()));
     }
 
     private static int logReceiveStride(QpContext context) {

@@ -54,9 +54,18 @@ public final class QpCommands {
         table.syndromes(SYNDROME_MISSING, 0);
         Routing routing = new Routing(vport);
         Outbound outbound = new Outbound(vport, assembler.engine.awkward());
-        services = new Services(vport, routing, outbound, new RemoteAccess(memory, umr), assembler.srqs);
+        RemoteAccess access = new RemoteAccess(memory, umr);
+        services = new Services(
+                vport,
+                routing,
+                outbound,
+                access,
+                assembler.srqs,
+                assembler.engine.clock().nanoTime());
+        DctService dcts = new DctService(table, inventory, assembler, routing, outbound, access, vport.addresses());
+        dcts.addTo(commands);
         groups = new MulticastGroups(table, inventory, commands);
-        vport.receiveRoceWith(new Inbound(assembler.engine.trace(), table, groups, services.gsi));
+        vport.receiveRoceWith(new Inbound(assembler.engine.trace(), table, dcts.table, groups, services.gsi));
         Requesters requesters = new Requesters(sendRings, outbound, memory, umr, capabilities);
         new QpTransitions(table, routing, assembler.counterSets, requesters, receiveRings).addTo(commands);
         commands.add(CreateQpIn.OPCODE, this::create);
@@ -81,13 +90,17 @@ public final class QpCommands {
             throw CommandFailure.of(CommandStatus.BAD_RES_ERR, "QPs have run out: log_max_qp allows %d", table.size())
                     .withSyndrome(SYNDROME_EXHAUSTED);
         }
-        checkFeatures(context);
+        checkFeatures(context, service);
         Qp qp = assembler.assemble(command, in, service, table);
         service.onCreated(qp);
         out.qpn(qp.number());
     }
 
-    private static void checkFeatures(QpContext context) {
+    private static void checkFeatures(QpContext context, Service service) {
+        int logStreams = service.hasStreams() ? Limits.LOG_DCI_STREAMS : 0;
+        CommandFailure.requireRange("log_num_dci_stream_channels", context.logNumDciStreamChannels(), 0, logStreams);
+        CommandFailure.requireRange("log_num_dci_errored_streams", context.logNumDciErroredStreams(), 0, logStreams);
+        CommandFailure.refuseIf(context.fullHandshake() && !service.hasStreams(), "full_handshake on this QP");
         CommandFailure.requireRange("ts_format", context.tsFormat(), 0, 1);
         CommandFailure.refuseIf(RequesterScatter.enumeration().find(context.csReq()) == null, "this cs_req");
         CommandFailure.refuseIf(ResponderScatter.enumeration().find(context.csRes()) == null, "this cs_res");

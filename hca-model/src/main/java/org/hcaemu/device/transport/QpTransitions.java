@@ -29,7 +29,7 @@ import org.hcaemu.wire.Route;
 
 /** The QP state machine: which command leads from where to where, and which fields it takes. */
 final class QpTransitions {
-    private static final int LOG_MTU_BASE = 7;
+
     private static final int MIGRATED = 3;
     private static final int RIGHTS = QpOptionalParameter.RRE | QpOptionalParameter.RWE | QpOptionalParameter.RAE;
     private static final int TO_INIT =
@@ -84,6 +84,7 @@ final class QpTransitions {
         QpContext wanted = in.qpc();
         int fields = in.optParamMask() | required;
         check(qp, wanted, fields, from);
+        Runnable extension = QpExtension.check(command, in, qp, from, to);
         boolean newPath = (fields & QpOptionalParameter.PRIMARY_ADDR_PATH) != 0;
         Route route = newPath && qp.service.isConnected()
                 ? routing.of(wanted.primaryAddressPath(), qp.number())
@@ -101,9 +102,11 @@ final class QpTransitions {
         }
         AddressPath path = qp.context.primaryAddressPath();
         if (newPath) {
-            qp.path = new Path(route, path.fl(), qp.context.remoteQpn(), LOG_MTU_BASE + qp.context.mtu());
+            qp.path =
+                    new Path(route, path.fl(), qp.context.remoteQpn(), Path.logMtuOf(qp.context.mtu()), qp.number(), 0);
         }
         qp.ackTimeout = path.ackTimeout();
+        extension.run();
         enter(qp, wanted, from, to);
     }
 

@@ -38,6 +38,15 @@ class ReliableResponder extends ConnectedResponder {
         return qp.keyUser();
     }
 
+    /** Acknowledges all that has come, whether or not that was asked for. */
+    final void acknowledge() {
+        outbox.acknowledge();
+    }
+
+    final boolean owesResponses() {
+        return outbox.owed() > 0;
+    }
+
     @Override
     final int answer(int budget) {
         return outbox.send(budget);
@@ -102,14 +111,14 @@ class ReliableResponder extends ConnectedResponder {
         }
         int limit = 1 << qp.context.logRraMax();
         if (outbox.owed() >= limit) {
-            return invalid(packet, Reason.TOO_MANY_READS, outbox.owed() + 1L, limit);
+            return violation(packet, Reason.TOO_MANY_READS, outbox.owed() + 1L, limit);
         }
         return reads ? read(packet) : atomic(packet);
     }
 
     private Outcome read(Packet packet) {
         if (packet.dmaLength > 1L << Limits.LOG_MESSAGE) {
-            return invalid(packet, Reason.MESSAGE_LENGTH, packet.dmaLength, 1L << Limits.LOG_MESSAGE);
+            return violation(packet, Reason.MESSAGE_LENGTH, packet.dmaLength, 1L << Limits.LOG_MESSAGE);
         }
         Outcome outcome = outbox.answerRead(packet, keyUser(packet, false));
         if (outcome != Outcome.DONE) {
@@ -123,7 +132,7 @@ class ReliableResponder extends ConnectedResponder {
     private Outcome atomic(Packet packet) {
         int size = RemoteAccess.operandSize(packet);
         if (size == 0 || packet.virtualAddress % size != 0) {
-            return invalid(packet, Reason.MISALIGNED, packet.virtualAddress, size);
+            return violation(packet, Reason.MISALIGNED, packet.virtualAddress, size);
         }
         Outcome outcome = access.runAtomic(keyUser(packet, false), packet, size);
         if (outcome != Outcome.DONE) {
@@ -163,7 +172,7 @@ class ReliableResponder extends ConnectedResponder {
             default -> {
                 outbox.nak(AethSyndrome.NAK_INVALID_REQUEST);
                 qp.counters.count(QueryQCounterOut.RESP_REMOTE_INVALID_REQUEST_OFFSET);
-                qp.raise(EventType.WQ_INVAL_REQ_ERROR);
+                qp.raise(outcome == Outcome.VIOLATION ? EventType.WQ_ACCESS_ERROR : EventType.WQ_INVAL_REQ_ERROR);
                 qp.fail(WqeError.FLUSHED, "the peer's request was invalid");
             }
         }

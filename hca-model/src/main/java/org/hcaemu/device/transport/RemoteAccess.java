@@ -10,7 +10,6 @@ import org.hcaemu.device.memory.Umr;
 import org.hcaemu.prm.qp.AtomicMode;
 import org.hcaemu.prm.qp.QpContext;
 import org.hcaemu.prm.wire.BthOperation;
-import org.hcaemu.prm.wire.BthTransport;
 import org.hcaemu.wire.Opcodes;
 import org.hcaemu.wire.Packet;
 
@@ -71,7 +70,7 @@ final class RemoteAccess {
     }
 
     private static boolean isMasked(Packet packet) {
-        return Opcodes.transport(packet.opcode) == BthTransport.VENDOR;
+        return Opcodes.isMasked(packet.opcode);
     }
 
     /** No carry leaves a bit that is set in {@code boundaries}. */

@@ -36,6 +36,8 @@ final class Requester extends SendRing.Worker {
     private static final int WIDEST_WINDOW = 1 << 21;
 
     final Completer completer;
+    /** Only a DC initiator has one. */
+    final @Nullable Dialer dialer;
 
     private final Qp qp;
     private final SendWindow window = new SendWindow();
@@ -60,6 +62,7 @@ final class Requester extends SendRing.Worker {
         this.request = request;
         RingMap map = Objects.requireNonNull(qp.parts.sendRing());
         ring = rings.ofQp(qp.number(), qp.context.uarPage(), map, qp.parts.doorbellRecord(), qp.service.type, this);
+        dialer = qp.service.newDialer(qp, window, this);
         completer = new Completer(qp, window, ring, this, scatter);
         ring.open();
     }
@@ -127,7 +130,7 @@ final class Requester extends SendRing.Worker {
                 }
             }
             SendWindow.Entry entry = window.current();
-            if (entry.error != null || !advance(entry, entry == loaded)) {
+            if (entry.error != null || !isConnectedFor(entry) || !advance(entry, entry == loaded)) {
                 return;
             }
             loaded = entry;
@@ -143,6 +146,12 @@ final class Requester extends SendRing.Worker {
     }
 
     private boolean mayTransmit() {
+        if (dialer != null) {
+            completer.flushFailedStream();
+            if (!dialer.hangUpIfIdle()) {
+                return false;
+            }
+        }
         if (qp.state == QpState.SQ_DRAINING && window.isEmpty()) {
             qp.moveTo(QpState.SQD, "its send queue has drained");
             qp.raise(EventType.SQ_DRAINED);
@@ -160,10 +169,13 @@ final class Requester extends SendRing.Worker {
             return null;
         }
         WqeError error = peek();
-        if (error == null && mustWait()) {
+        if (error == null ? mustWait() : dialer != null && !window.isEmpty()) {
             return null;
         }
         SendWindow.Entry entry = window.add(request.wqe, ring.take(request.wqe));
+        if (dialer != null) {
+            error = dial(dialer, error);
+        }
         if (error == null && request.operation == Operation.UMR) {
             error = changeKey();
         }
@@ -174,6 +186,15 @@ final class Requester extends SendRing.Worker {
             messages++;
         }
         return entry;
+    }
+
+    private @Nullable WqeError dial(Dialer connector, @Nullable WqeError found) {
+        WqeError flushed = connector.enterStream(request);
+        if (flushed != null || found != null) {
+            return flushed != null ? flushed : found;
+        }
+        String obstacle = request.operation.kind == Operation.Kind.LOCAL ? null : connector.dial(request);
+        return obstacle == null ? null : ring.reject(request.wqe, Flaw.OPERATION, obstacle);
     }
 
     private @Nullable WqeError peek() {
@@ -195,6 +216,7 @@ final class Requester extends SendRing.Worker {
         }
         int fence = request.wqe.control.fm();
         return fence == FenceMode.STRONG_ORDERING
+                || (dialer != null && !dialer.admits(request))
                 || (fence >= FenceMode.FENCE && window.fetching() > 0)
                 || (request.operation.fetches && window.fetching() >= 1 << qp.context.logSraMax());
     }
@@ -208,6 +230,10 @@ final class Requester extends SendRing.Worker {
         return WqeError.ofUmr(result);
     }
 
+    private boolean isConnectedFor(SendWindow.Entry entry) {
+        return dialer == null || entry.packets == 0 || dialer.connect();
+    }
+
     /** Sends the current WQE's next packet, or moves past one that has none. False if the link has no room. */
     private boolean advance(SendWindow.Entry entry, boolean loaded) {
         if (entry.packets == 0) {
@@ -215,6 +241,7 @@ final class Requester extends SendRing.Worker {
             completer.retireFinished();
             return true;
         }
+
         if (!outbound.admits(this, qp.path, false)) {
             return false;
         }

@@ -58,6 +58,11 @@ public final class Routing {
         return true;
     }
 
+    /** Why {@link #fill} has failed. */
+    static String noSource(AddressVector vector) {
+        return "RoCE is off, or src_addr_index " + vector.srcAddrIndex() + " is not set in the RoCE address table";
+    }
+
     private boolean source(Route route, int index, int priority) {
         Route entry = vport.addresses().source(index);
         if (entry == null) {

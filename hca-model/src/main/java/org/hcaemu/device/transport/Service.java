@@ -133,6 +133,17 @@ abstract class Service {
         return transport == wire;
     }
 
+    /** Whether its QPs may have streams, and a handshake. */
+    boolean hasStreams() {
+        return false;
+    }
+
+    /** What connects a requester to the target of each WQE, where that is not done once for all. */
+    @Nullable
+    Dialer newDialer(Qp qp, SendWindow window, Requester requester) {
+        return null;
+    }
+
     /** The receiving side of a QP that leaves its reset state. */
     abstract Responder newResponder(Qp qp, @Nullable Inlet inlet);
 }

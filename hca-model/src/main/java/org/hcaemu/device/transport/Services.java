@@ -14,12 +14,13 @@ final class Services {
     final GsiService gsi;
     private final List<Service> all;
 
-    Services(Vport vport, Routing routing, Outbound outbound, RemoteAccess access, SharedReceiveQueues srqs) {
+    Services(Vport vport, Routing routing, Outbound outbound, RemoteAccess access, SharedReceiveQueues srqs, long now) {
         RoceAddresses addresses = vport.addresses();
         gsi = new GsiService(vport, routing, access.memory);
         all = List.of(
                 new RcService(addresses, outbound, access),
                 new XrcService(addresses, outbound, access, srqs),
+                new DciService(addresses, routing, outbound, access, now),
                 new UcService(addresses, access),
                 new UdService(ServiceType.UD, vport, routing, access.memory),
                 gsi,

@@ -112,9 +112,7 @@ class UdService extends Service {
         packet.destinationQp = vector.dqpDctNumber();
         packet.sourceQp = numberOnWire(qp);
         packet.qkey = (vector.qkey() & CONTROLLED_QKEY) != 0 ? qp.context.qKey() : vector.qkey();
-        return routing.fill(route, vector, qp.number())
-                ? null
-                : "RoCE is off, or src_addr_index " + vector.srcAddrIndex() + " is not set in the RoCE address table";
+        return routing.fill(route, vector, qp.number()) ? null : Routing.noSource(vector);
     }
 
     /** It hears anyone who addresses the port. */

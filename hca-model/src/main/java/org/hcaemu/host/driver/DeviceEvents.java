@@ -25,7 +25,9 @@ public final class DeviceEvents {
             EventType.WQ_ACCESS_ERROR,
             EventType.SRQ_CATAS_ERROR,
             EventType.SRQ_LAST_WQE,
-            EventType.SRQ_RQ_LIMIT);
+            EventType.SRQ_RQ_LIMIT,
+            EventType.DCT_DRAINED,
+            EventType.DCT_KEY_VIOLATION);
 
     private final Driver driver;
     private final Int2ObjectHashMap<Runnable> completionHandlers = new Int2ObjectHashMap<>();

@@ -6,7 +6,10 @@ import org.hcaemu.prm.eq.EventType;
 import org.hcaemu.prm.eq.PortChange;
 import org.jspecify.annotations.Nullable;
 
-/** Something that no completion reports. {@code number} is that of the QP, CQ, SRQ or port that the kind names. */
+/**
+ * Something that no completion reports. {@code number} is that of the QP, DC target, CQ, SRQ or port that the kind
+ * names.
+ */
 public record AsyncEvent(Kind kind, int number) {
     /** Releases add kinds. */
     public enum Kind {
@@ -23,7 +26,10 @@ public record AsyncEvent(Kind kind, int number) {
         SRQ_LIMIT_REACHED,
         SRQ_ERROR,
         PORT_ACTIVE,
-        PORT_DOWN
+        PORT_DOWN,
+        DCT_DRAINED,
+        /** An initiator gave an armed DC target another key than its own. */
+        DCT_KEY_VIOLATION
     }
 
     /** The event of an EQE, or null if it is about an Ethernet queue or of an unknown type. */
@@ -43,12 +49,16 @@ public record AsyncEvent(Kind kind, int number) {
             case EventType.SRQ_LAST_WQE -> ofQueue(Kind.QP_LAST_WQE_REACHED, eqe);
             case EventType.SRQ_RQ_LIMIT -> ofQueue(Kind.SRQ_LIMIT_REACHED, eqe);
             case EventType.SRQ_CATAS_ERROR -> ofQueue(Kind.SRQ_ERROR, eqe);
+            case EventType.DCT_DRAINED ->
+                new AsyncEvent(Kind.DCT_DRAINED, eqe.dct().dctNumber());
+            case EventType.DCT_KEY_VIOLATION ->
+                new AsyncEvent(Kind.DCT_KEY_VIOLATION, eqe.dct().dctNumber());
             default -> null;
         };
     }
 
     private static @Nullable AsyncEvent ofQueue(Kind kind, Eqe eqe) {
-        return eqe.queue().type() == EventQueueType.QP
+        return eqe.queue().type() == EventQueueType.QP || eqe.queue().type() == EventQueueType.DCT
                 ? new AsyncEvent(kind, eqe.queue().qpnRqnSqn())
                 : null;
     }

@@ -134,10 +134,9 @@ public abstract class CompletionSource extends VerbsObject {
         letGo();
     }
 
-    /** Drops the waiting CQEs of a QP that is reset or destroyed, and gives their WQEs back to its SRQ. */
-    final void discard(WorkQueues qp) {
-        RqProducer srq = qp.sharedReceiveRing();
-        ring.discard(qp.number(), cqe -> {
+    /** Drops the waiting CQEs of a QP or DC target that is reset or destroyed, and gives their WQEs back to its SRQ. */
+    final void discard(int qpn, @Nullable RqProducer srq) {
+        ring.discard(qpn, cqe -> {
             if (srq != null && !WorkCompletion.isRequester(cqe)) {
                 srq.complete(cqe.wqeCounter());
             }
@@ -182,13 +181,14 @@ public abstract class CompletionSource extends VerbsObject {
             }
         }
         if (qp != null && completion.isErrorCqe()) {
+            qp.focusOn(cqe.wqeCounter());
             completion.cause(FailureCauses.of(qp, completion.status()));
         }
         return completion;
     }
 
     private void retireReceive(Cqe cqe, @Nullable WorkQueues qp, WorkCompletion completion) {
-        RqProducer receives = qp == null || qp.type() == QpType.XRC_RECEIVE ? xrcRing(cqe) : qp.anyReceiveRing();
+        RqProducer receives = qp == null || qp.type() == QpType.XRC_RECEIVE ? sharedRing(cqe) : qp.anyReceiveRing();
         if (receives != null) {
             if (holdsData(cqe) && !inlineScatter().toReceiveWqe(cqe, receives)) {
                 completion.failLocally();
@@ -197,8 +197,9 @@ public abstract class CompletionSource extends VerbsObject {
         }
     }
 
-    private @Nullable RqProducer xrcRing(Cqe cqe) {
-        SharedReceiveQueue srq = scope.xrcSrqs.get(cqe.userIndex());
+    private @Nullable RqProducer sharedRing(Cqe cqe) {
+        DcTarget target = scope.dcTargets.get(cqe.qpn());
+        SharedReceiveQueue srq = target != null ? target.srq : scope.xrcSrqs.get(cqe.userIndex());
         return srq == null ? null : srq.receiveRing();
     }
 

@@ -27,7 +27,10 @@ final class FailureCauses {
 
     private static String flush(WorkQueues qp, Incidents.OfQp own) {
         if (own.failure.isEmpty()) {
-            return qp.knownState == QpState.ERR ? qp + " was moved to the error state" : "";
+            if (qp.knownState == QpState.ERR) {
+                return qp + " was moved to the error state";
+            }
+            return qp.streams > 1 ? "its stream has failed, and has not been reset" : "";
         }
         boolean byRefusal =
                 own.refusal != null && !(own.refusal instanceof PacketRefused packet && leavesQpWorking(packet));
@@ -43,6 +46,7 @@ final class FailureCauses {
         return switch (packet.reason()) {
             case NO_SUCH_QP,
                     QP_NOT_READY,
+                    DCT_CLOSED,
                     WRONG_TRANSPORT,
                     WRONG_ADDRESS,
                     WRONG_PEER,
@@ -81,17 +85,9 @@ final class FailureCauses {
         if (theirs.refusal instanceof PacketRefused packet && isUnanswered(packet)) {
             return name + refused(packet);
         }
-        for (Neighbour end : List.of(host, far)) {
-            PacketTooLong lost = end.incidents().tooLong();
-            if (lost != null && (lost.qpn() == peer.qpn() || lost.qpn() == qp.number())) {
-                return lost.summary();
-            }
-        }
-        long lost = host.incidents().lostFrames()
-                + (far == host ? 0 : far.incidents().lostFrames());
-        if (lost > 0) {
-            return "no answer came, and the links to " + far.nameOf(peer.qpn()) + " have lost " + lost
-                    + (lost == 1 ? " frame" : " frames");
+        String loss = loss(qp, far, peer.qpn());
+        if (!loss.isEmpty()) {
+            return loss;
         }
         if (theirs.disorder != null) {
             return name + refused(theirs.disorder);
@@ -99,6 +95,23 @@ final class FailureCauses {
         return host.incidents().latest(qp.number()).refusal instanceof PacketRefused answer && isUnanswered(answer)
                 ? "the adapter " + refused(answer)
                 : "no answer came in time from " + far.nameOf(peer.qpn());
+    }
+
+    /** What has been lost on the way to a peer and back, or empty. */
+    private static String loss(WorkQueues qp, Neighbour far, int peerQpn) {
+        Neighbour host = qp.scope.neighbour;
+        for (Neighbour end : List.of(host, far)) {
+            PacketTooLong lost = end.incidents().tooLong();
+            if (lost != null && (lost.qpn() == peerQpn || lost.qpn() == qp.number())) {
+                return lost.summary();
+            }
+        }
+        long lost = host.incidents().lostFrames()
+                + (far == host ? 0 : far.incidents().lostFrames());
+        return lost == 0
+                ? ""
+                : "no answer came, and the links to " + far.nameOf(peerQpn) + " have lost "
+                        + Stall.count(lost, "frame");
     }
 
     /** A refusal as the predicate of a sentence. */

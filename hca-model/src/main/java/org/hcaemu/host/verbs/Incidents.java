@@ -30,7 +30,7 @@ final class Incidents {
         @Nullable
         Event refusal;
 
-        /** The last packet whose PSN was not the one expected. */
+        /** The last packet whose PSN or DC connection was not the one expected. */
         @Nullable
         PacketRefused disorder;
 
@@ -78,7 +78,8 @@ final class Incidents {
 
     private void notePacket(PacketRefused refused) {
         if (refused.reason() == PacketRefused.Reason.OUT_OF_SEQUENCE
-                || refused.reason() == PacketRefused.Reason.DUPLICATE) {
+                || refused.reason() == PacketRefused.Reason.DUPLICATE
+                || refused.reason() == PacketRefused.Reason.NO_CONNECTION) {
             touch(refused.qpn()).disorder = refused;
         } else {
             refuse(refused.qpn(), refused);

@@ -85,6 +85,11 @@ public final class ProtectionDomain extends VerbsObject {
         return Rollback.allOrNothing(rollback -> QpFactory.create(this, options, rollback));
     }
 
+    /** Creates a DC target, which is ready at once. */
+    public DcTarget createDcTarget(DcTargetOptions options) {
+        return new DcTarget(this, options);
+    }
+
     /** Creates an SRQ for at least {@code depth} receives of up to {@code maxSge} pieces. */
     public SharedReceiveQueue createSrq(int depth, int maxSge) {
         return Rollback.allOrNothing(rollback -> new SharedReceiveQueue(this, depth, maxSge, null, rollback));

@@ -33,8 +33,10 @@ final class QpFactory {
         Driver driver = domain.scope.driver;
         check(domain.scope, options);
         boolean sends = options.type != QpType.XRC_RECEIVE;
-        boolean receives =
-                options.srq == null && options.receiveDepth > 0 && options.type.serviceType != ServiceType.XRC;
+        boolean receives = options.srq == null
+                && options.receiveDepth > 0
+                && options.type.serviceType != ServiceType.XRC
+                && options.type != QpType.DCI;
         int logRqStride = Ring.logOf(options.maxRecvSge * DataSegment.SIZE);
         // The send queue follows the receive queue, and must start at a whole WQEBB.
         int logRqSize = Math.max(Ring.logOf(options.receiveDepth), SqProducer.LOG_WQEBB - logRqStride);
@@ -77,20 +79,33 @@ final class QpFactory {
         if (options.srq != null && (options.srq.isXrc() || options.type.serviceType == ServiceType.XRC)) {
             throw new IllegalArgumentException("XRC SRQs are reached through their domain, and not named by a QP");
         }
+        checkInitiator(options, capabilities);
         Stream.of(options.sendCq, options.receiveCq, options.srq, options.xrcDomain, options.counters)
                 .filter(Objects::nonNull)
                 .forEach(used -> used.requireUsableIn(scope));
     }
 
+    private static void checkInitiator(QpOptions options, GeneralCapabilities capabilities) {
+        Checks.within("streams", options.streams, 1, 1 << capabilities.logMaxDciStreamChannels());
+        if (options.type == QpType.DCI ? options.srq != null : options.streams > 1 || options.fullHandshake) {
+            throw new IllegalArgumentException("only a DCI has streams or a handshake, and it takes no SRQ");
+        }
+    }
+
     private static void describe(QpContext context, ProtectionDomain domain, QpOptions options) {
         identify(context, options.type, domain.number(), options.sendCq.number(), options.receiveCq.number())
                 .uarPage(domain.scope.driver.uar().number())
-                .userIndex(options.userIndex);
+                .userIndex(options.userIndex)
+                .fullHandshake(options.fullHandshake)
+                .logNumDciStreamChannels(Ring.logOf(options.streams))
+                .logNumDciErroredStreams(Ring.logOf(options.fatalStreams));
         if (options.xrcDomain != null) {
             context.xrcd(options.xrcDomain.number());
         }
         if (options.scatterToCqe && options.type != QpType.UD) {
             context.csReq(isWide(options.sendCq) ? RequesterScatter.UP_TO_64B : RequesterScatter.UP_TO_32B);
+        }
+        if (options.scatterToCqe && options.type.isConnected()) {
             context.csRes(isWide(options.receiveCq) ? ResponderScatter.UP_TO_64B : ResponderScatter.UP_TO_32B);
         }
     }

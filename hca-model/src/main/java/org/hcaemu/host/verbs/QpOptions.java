@@ -1,6 +1,7 @@
 package org.hcaemu.host.verbs;
 
 import java.util.function.Consumer;
+import org.agrona.BitUtil;
 import org.hcaemu.host.DoorbellStyle;
 import org.hcaemu.host.memory.QueueMemory;
 import org.hcaemu.prm.Internal;
@@ -19,6 +20,9 @@ public final class QpOptions {
     int maxRecvSge = 1;
     boolean sqSigAll = true;
     boolean scatterToCqe;
+    boolean fullHandshake;
+    int streams = 1;
+    int fatalStreams = 1;
     int userIndex;
     int pool = QueueMemory.NO_POOL;
     DoorbellStyle doorbell = DoorbellStyle.ONE_64_BIT_WRITE;
@@ -94,6 +98,28 @@ public final class QpOptions {
     /** The domain of an {@link QpType#XRC_RECEIVE} QP. */
     public QpOptions xrcDomain(XrcDomain domain) {
         xrcDomain = domain;
+        return this;
+    }
+
+    /** Makes a {@link QpType#DCI} wait for each connection to be acknowledged before it sends a request. */
+    public QpOptions fullHandshake(boolean on) {
+        fullHandshake = on;
+        return this;
+    }
+
+    /**
+     * Gives a {@link QpType#DCI} streams that fail apart. The QP fails once {@code fatal} of them have. Both are
+     * powers of two.
+     */
+    public QpOptions streams(int count, int fatal) {
+        if (!BitUtil.isPowerOfTwo(count) || !BitUtil.isPowerOfTwo(fatal) || fatal > count) {
+            throw new IllegalArgumentException(
+                    "the streams, and those whose failure is fatal, are powers of two of which the second is "
+                            + "no larger, not "
+                            + count + " and " + fatal);
+        }
+        streams = count;
+        fatalStreams = fatal;
         return this;
     }
 

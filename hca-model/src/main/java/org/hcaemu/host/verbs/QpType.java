@@ -16,7 +16,9 @@ public enum QpType {
     /** The sending end of XRC, which has no receive queue. */
     XRC_SEND(ServiceType.XRC, XrcSegment.SIZE),
     /** The receiving end of XRC, which has no queue at all: it fills the SRQs of its domain. */
-    XRC_RECEIVE(ServiceType.XRC, 0);
+    XRC_RECEIVE(ServiceType.XRC, 0),
+    /** The initiator of dynamic connections. Each request names a {@link DcTarget}, and it has no receive queue. */
+    DCI(ServiceType.DCI, AddressVector.SIZE);
 
     final int serviceType;
     private final int addressSize;
@@ -29,6 +31,11 @@ public enum QpType {
     /** The bytes that every request with a packet starts with. */
     int headerSize() {
         return ControlSegment.SIZE + addressSize;
+    }
+
+    /** Whether it has one peer. If not, each request has an address. */
+    public boolean isConnected() {
+        return this != UD && this != DCI;
     }
 
     boolean isReliable() {

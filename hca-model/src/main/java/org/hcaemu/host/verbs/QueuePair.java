@@ -3,6 +3,7 @@ package org.hcaemu.host.verbs;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
+import org.agrona.concurrent.UnsafeBuffer;
 import org.hcaemu.host.Checks;
 import org.hcaemu.host.driver.Driver;
 import org.hcaemu.host.driver.RqProducer;
@@ -19,6 +20,8 @@ import org.hcaemu.prm.qp.PathMtu;
 import org.hcaemu.prm.qp.Qp2errIn;
 import org.hcaemu.prm.qp.Qp2rstIn;
 import org.hcaemu.prm.qp.QpContext;
+import org.hcaemu.prm.qp.QpContextExtension;
+import org.hcaemu.prm.qp.QpExtensionParameter;
 import org.hcaemu.prm.qp.QpOptionalParameter;
 import org.hcaemu.prm.qp.QpState;
 import org.hcaemu.prm.qp.QueryQpIn;
@@ -51,6 +54,7 @@ public final class QueuePair extends WorkQueues {
         srq = options.srq;
         xrcDomain = options.xrcDomain;
         counters = options.counters;
+        streams = options.streams;
         doorbellStyle(options.doorbell);
         used().forEach(VerbsObject::hold);
         opened();
@@ -100,14 +104,14 @@ public final class QueuePair extends WorkQueues {
         toReadyToSend(options);
     }
 
-    /** Makes a UD QP ready to send and receive, with the default Q_Key. */
+    /** Makes a UD QP or a DCI ready, with the default options. */
     public void activate() {
         activate(new ConnectionOptions());
     }
 
-    /** Makes a UD QP ready to send and receive. */
+    /** Makes a UD QP or a DCI ready. */
     public void activate(ConnectionOptions options) {
-        if (type() != QpType.UD) {
+        if (type().isConnected()) {
             throw new IllegalStateException("a " + type() + " QP needs a peer to connect to");
         }
         connect(endpoint(options), options);
@@ -120,11 +124,14 @@ public final class QueuePair extends WorkQueues {
         modify(in, options, QpState.INIT);
     }
 
-    /** From INIT to RTR. A UD QP takes nothing from the peer. Ports' MTUs are raised, if the path's needs that. */
+    /**
+     * From INIT to RTR. A UD QP or a DCI takes nothing from the peer. Ports' MTUs are raised, if the path's needs
+     * that.
+     */
     public void toReadyToReceive(QpEndpoint peer, ConnectionOptions options) {
         scope.neighbour.carryPathMtu(options.mtuBytes());
         Rst2initQpIn in = transition(Init2rtrQpIn.OPCODE, rightsMask(), options);
-        if (type() != QpType.UD) {
+        if (type().isConnected()) {
             in.qpc()
                     .remoteQpn(peer.qpn())
                     .nextRcvPsn(peer.psn())
@@ -141,7 +148,7 @@ public final class QueuePair extends WorkQueues {
                     .ethPrio(options.priority);
         }
         modify(in, options, QpState.RTR);
-        this.peer = type() == QpType.UD
+        this.peer = !type().isConnected()
                 ? null
                 : new Peer(in.qpc().primaryAddressPath().rmac(), in.qpc().remoteQpn());
     }
@@ -163,8 +170,21 @@ public final class QueuePair extends WorkQueues {
 
     /** Changes what a QP in RTS may change: the peer's rights, the RNR timer and the Q_Key. */
     public void update(ConnectionOptions options) {
-        int fields = rightsMask() | (type().isReliable() ? QpOptionalParameter.RNR_TIMEOUT : 0);
+        int fields = rightsMask() | (responds() ? QpOptionalParameter.RNR_TIMEOUT : 0);
         modify(transition(Rts2rtsQpIn.OPCODE, fields, options), options, QpState.RTS);
+    }
+
+    /** Lets a stream of a DCI work again after an error. Until then its requests are flushed. */
+    public void resetStream(int stream) {
+        Checks.within("stream", stream, 0, streams - 1);
+        Rts2rtsQpIn in =
+                new Rts2rtsQpIn().wrap(new UnsafeBuffer(new byte[Rts2rtsQpIn.SIZE + QpContextExtension.SIZE]), 0);
+        new QpContextExtension().wrap(in.buffer(), Rts2rtsQpIn.SIZE).dciStreamChannelId(stream);
+        in.opcode(Rts2rtsQpIn.OPCODE)
+                .qpn(number())
+                .qpcExt(true)
+                .optParamMask95_32(QpExtensionParameter.DCI_STREAM_CHANNEL_ID);
+        modify(in, QpState.RTS);
     }
 
     /** From RTS to SQD: no further WQE starts, and {@link AsyncEvent.Kind#SQ_DRAINED} tells when none is in flight. */
@@ -275,8 +295,14 @@ public final class QueuePair extends WorkQueues {
         return domain.device().gids();
     }
 
+    /** Whether it answers a peer's requests. */
+    private boolean responds() {
+        return type().isReliable() && type().isConnected();
+    }
+
     private int rightsMask() {
         return switch (type()) {
+            case DCI -> 0;
             case UD -> QpOptionalParameter.Q_KEY;
             case UC -> QpOptionalParameter.RWE;
             default -> QpOptionalParameter.RRE | QpOptionalParameter.RWE | QpOptionalParameter.RAE;
@@ -295,8 +321,8 @@ public final class QueuePair extends WorkQueues {
         }
         context.mtu(options.mtu)
                 .logMsgMax(scope.driver.capabilities().logMaxMsg())
-                .rwe(options.access.contains(Access.REMOTE_WRITE));
-        if (type().isReliable()) {
+                .rwe(type().isConnected() && options.access.contains(Access.REMOTE_WRITE));
+        if (responds()) {
             GeneralCapabilities most = scope.driver.capabilities();
             Checks.within("maxRdAtomic", options.maxRdAtomic, 1, 1 << most.logMaxRaReqQp());
             Checks.within("maxDestRdAtomic", options.maxDestRdAtomic, 1, 1 << most.logMaxRaResQp());

@@ -120,6 +120,16 @@ public final class RdmaDevice implements AutoCloseable {
         return new AddressHandle(gids, peer, options);
     }
 
+    /** The way to a DC target, from the default GID. */
+    public AddressHandle createAddressHandle(DcEndpoint target) {
+        return createAddressHandle(target, new ConnectionOptions());
+    }
+
+    /** The way to a DC target, by the options that describe a path. */
+    public AddressHandle createAddressHandle(DcEndpoint target, ConnectionOptions options) {
+        return new AddressHandle(gids, target, options);
+    }
+
     /** Opens a context of the lite profile, which posts to and polls queues that were created elsewhere. */
     public LiteContext openLiteContext() {
         return new LiteContext(scope);

@@ -17,6 +17,7 @@ import org.hcaemu.trace.Retransmitting;
 record SendBacklog(WorkQueues qp, int wqes, int signalled, int messages) {
     static SendBacklog of(WorkQueues qp) {
         SqProducer ring = qp.sendRing();
+        qp.focusOn(ring.tail());
         ControlSegment control = new ControlSegment().allocate();
         int wqes = 0;
         int signalled = 0;

@@ -5,6 +5,7 @@ import org.agrona.BitUtil;
 import org.agrona.DirectBuffer;
 import org.agrona.MutableDirectBuffer;
 import org.agrona.concurrent.UnsafeBuffer;
+import org.hcaemu.host.Checks;
 import org.hcaemu.host.ExhaustedException;
 import org.hcaemu.host.driver.SqProducer;
 import org.hcaemu.prm.qp.QpState;
@@ -43,6 +44,7 @@ public final class SendRequest {
     private int opcode = NOT_STARTED;
     private int size;
     private int immediate;
+    private int stream;
     private long id;
     private boolean signalled;
     private boolean solicited;
@@ -166,16 +168,23 @@ public final class SendRequest {
         return this;
     }
 
-    /** Addresses a datagram. */
+    /** Puts a request of a DCI into one of its streams; 0 by default. */
+    public SendRequest stream(int number) {
+        begin();
+        stream = Checks.within("stream", number, 0, qp.streams - 1);
+        return done();
+    }
+
+    /** Addresses a datagram, or a request of a DCI. */
     public SendRequest to(AddressHandle destination) {
-        address(QpType.UD);
+        address(destination.type);
         vector.copy(destination.vector);
         return done();
     }
 
     /** Addresses a datagram to another QP or with another Q_Key than the handle was made with. */
     public SendRequest to(AddressHandle destination, int qpn, int qkey) {
-        to(destination).begin();
+        to(destination).address(QpType.UD);
         vector.dqpDctNumber(qpn).qkey(qkey);
         return done();
     }
@@ -201,7 +210,7 @@ public final class SendRequest {
     public void enqueue() {
         begin();
         check();
-        boolean plain = !fenced && !followsUmr && !solicited && immediate == 0;
+        boolean plain = !fenced && !followsUmr && !solicited && immediate == 0 && stream == 0;
         if (!plain || opcode != lastPlainOpcode || size != lastSize || signalled != lastSignalled) {
             writeControl();
             lastPlainOpcode = plain ? opcode : NOT_STARTED;
@@ -256,6 +265,7 @@ public final class SendRequest {
         opcode = newOpcode;
         size = ControlSegment.SIZE;
         immediate = 0;
+        stream = 0;
         id = 0;
         signalled = qp.sqSigAll;
         solicited = false;
@@ -319,6 +329,7 @@ public final class SendRequest {
                 .opcode(opcode)
                 .qpn(qp.number())
                 .ds(size / SqProducer.SEGMENT)
+                .dciStreamChannelId(stream)
                 .fm(fenceMode())
                 .ce(signalled ? CompletionMode.ALWAYS : CompletionMode.ON_ERROR)
                 .se(solicited)

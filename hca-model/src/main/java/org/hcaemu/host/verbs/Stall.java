@@ -37,6 +37,9 @@ final class Stall {
         for (WorkQueues qp : qps) {
             describe(cq, qp, states, waits);
         }
+        cq.scope.dcTargets.values().stream()
+                .filter(target -> target.completesOn(cq))
+                .forEach(target -> waits.add(describe(target)));
         states.addAll(waits);
         List<String> clauses = new ArrayList<>(states.subList(0, Math.min(SHOWN, states.size())));
         if (states.size() > SHOWN) {
@@ -75,6 +78,11 @@ final class Stall {
             waits.add(qp + " has " + count(posted, "receive") + " posted, and no message has come for "
                     + (posted == 1 ? "it" : "them") + sender(qp));
         }
+    }
+
+    private static String describe(DcTarget target) {
+        Event refusal = target.scope.neighbour.incidents().latest(target.number()).refusal;
+        return target + (refusal == null ? " has no new message" : " last " + FailureCauses.refused(refusal));
     }
 
     private static String sender(WorkQueues qp) {
@@ -116,7 +124,7 @@ final class Stall {
                 .findFirst();
     }
 
-    static String count(int number, String noun) {
+    static String count(long number, String noun) {
         return number + " " + noun + (number == 1 ? "" : "s");
     }
 }

@@ -18,6 +18,7 @@ final class VerbsScope {
     final Driver driver;
     final QpTable<WorkQueues> qps = new QpTable<>(QP_NUMBERS);
     final Int2ObjectHashMap<SharedReceiveQueue> xrcSrqs = new Int2ObjectHashMap<>();
+    final Int2ObjectHashMap<DcTarget> dcTargets = new Int2ObjectHashMap<>();
     final RegionTable regions;
     final Neighbour neighbour;
 

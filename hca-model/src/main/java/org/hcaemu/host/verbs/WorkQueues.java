@@ -1,6 +1,7 @@
 package org.hcaemu.host.verbs;
 
 import java.util.Set;
+import org.agrona.concurrent.UnsafeBuffer;
 import org.hcaemu.host.DoorbellStyle;
 import org.hcaemu.host.driver.RqProducer;
 import org.hcaemu.host.driver.SqProducer;
@@ -8,6 +9,8 @@ import org.hcaemu.host.memory.DoorbellRecord;
 import org.hcaemu.host.memory.HostBuffer;
 import org.hcaemu.prm.Internal;
 import org.hcaemu.prm.qp.QpState;
+import org.hcaemu.prm.wqe.AddressVector;
+import org.hcaemu.prm.wqe.ControlSegment;
 import org.hcaemu.prm.wqe.QpDoorbellRecord;
 import org.hcaemu.prm.wqe.WqeOpcode;
 import org.jspecify.annotations.Nullable;
@@ -28,6 +31,8 @@ public abstract class WorkQueues extends VerbsObject {
     /** One of {@link QpState}: where the last command left the QP. The device may since have failed it. */
     int knownState;
 
+    /** Those of a DCI; 1 for any other QP. */
+    int streams = 1;
     /** Whether {@link #withoutChecks} is running. */
     boolean unchecked;
 
@@ -235,6 +240,16 @@ public abstract class WorkQueues extends VerbsObject {
         return receiveRing != null ? receiveRing : sharedReceiveRing();
     }
 
+    /** Makes the target of one of a DCI's WQEs its peer, for the explanations that follow. */
+    final void focusOn(int wqeCounter) {
+        if (type == QpType.DCI) {
+            UnsafeBuffer wqebb = new UnsafeBuffer(new byte[SqProducer.WQEBB]);
+            sendRing().ring().readEntry(wqeCounter, wqebb);
+            AddressVector vector = new AddressVector().wrap(wqebb, ControlSegment.SIZE);
+            peer = new Peer(vector.rmac(), vector.dqpDctNumber());
+        }
+    }
+
     /** Makes both queues empty at the counters of the doorbell record. */
     final void restart(QpDoorbellRecord counters) {
         if (sendRing != null) {
@@ -250,9 +265,9 @@ public abstract class WorkQueues extends VerbsObject {
         if (type == QpType.XRC_RECEIVE) {
             return;
         }
-        sendCq.discard(this);
+        sendCq.discard(number, sharedReceiveRing());
         if (receiveCq != sendCq) {
-            receiveCq.discard(this);
+            receiveCq.discard(number, sharedReceiveRing());
         }
     }
 

@@ -48,6 +48,7 @@ final class AdapterWatch {
     private final CommandRules commands;
     private final KnownKeys keys;
     private final KeyRules keyRules;
+    private final DcRules targets;
     private final Int2IntHashMap eqConsumers = new Int2IntHashMap(-1);
 
     AdapterWatch(Witness witness, List<ConnectionRules> hosts, List<KnownKeys> allKeys) {
@@ -56,6 +57,7 @@ final class AdapterWatch {
         connections = new ConnectionRules(witness, hosts);
         commands = new CommandRules(witness, connections);
         hosts.add(connections);
+        targets = new DcRules(witness);
         keys = new KnownKeys(witness.host);
         allKeys.add(keys);
         keyRules = new KeyRules(witness, keys, allKeys);
@@ -148,6 +150,7 @@ final class AdapterWatch {
             return;
         }
         connections.onCommand(executed);
+        targets.onCommand(executed);
         keys.onCommand(executed);
         if (executed.opcode() == CreateCqIn.OPCODE) {
             Optional.ofNullable(queues.cq(
@@ -176,6 +179,7 @@ final class AdapterWatch {
             }
             queues.clear();
             connections.clear();
+            targets.clear();
             keys.clear();
             if (stopped.reset()) {
                 witness.startAnew();
@@ -206,6 +210,7 @@ final class AdapterWatch {
             }
         } else if (event instanceof PacketRefused refused) {
             connections.onRefused(refused);
+            targets.onRefused(refused);
             keyRules.judge(refused);
             if (refused.reason() == PacketRefused.Reason.NO_RECEIVE_WQE
                     && checkSwappedCounter(QueueKind.RECEIVE, refused.qpn())) {

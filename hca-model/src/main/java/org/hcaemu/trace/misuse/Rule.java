@@ -24,6 +24,7 @@ public enum Rule {
     BYTE_ORDER("Write every field big-endian."),
     BAD_COMMAND_OR_TRANSITION("Send well-formed commands in an order that the states allow; destroy users first."),
     PEER_MISMATCH("Give both ends one path MTU, RoCE version and VLAN, and each the other's QP number and first PSN."),
+    WRONG_DC_KEY("Put the target's access key, big-endian, into the address vector of each WQE for it."),
     MTU_ABOVE_PORT("Take the path MTU from the active MTU of both ports, or raise the ports' MTU."),
     RECEIVE_MISSING_OR_SHORT("Post a receive WQE with room for the longest message before the peer sends."),
     UNMAPPED_WHILE_REGISTERED("Deregister memory before it is freed; a card would go on using the old pages."),

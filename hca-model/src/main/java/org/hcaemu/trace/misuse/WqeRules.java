@@ -54,7 +54,7 @@ final class WqeRules {
     int headerSize() {
         return switch (format) {
             case WqeFetched.ETHERNET -> -1;
-            case ServiceType.UD, ServiceType.QP1 -> ControlSegment.SIZE + AddressVector.SIZE;
+            case ServiceType.UD, ServiceType.QP1, ServiceType.DCI -> ControlSegment.SIZE + AddressVector.SIZE;
             case ServiceType.XRC -> ControlSegment.SIZE + XrcSegment.SIZE;
             default -> ControlSegment.SIZE;
         };

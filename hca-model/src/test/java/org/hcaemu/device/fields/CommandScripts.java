@@ -12,6 +12,7 @@ import org.hcaemu.kit.rig.Flyweights;
 import org.hcaemu.kit.rig.RawWqe;
 import org.hcaemu.kit.rig.Rig;
 import org.hcaemu.kit.rig.RigCq;
+import org.hcaemu.kit.rig.RigDct;
 import org.hcaemu.kit.rig.RigEq;
 import org.hcaemu.kit.rig.RigEthernet;
 import org.hcaemu.kit.rig.RigQp;
@@ -108,6 +109,7 @@ final class CommandScripts {
             CommandScripts::sharedQueues,
             CommandScripts::qps,
             CommandScripts::datagrams,
+            CommandScripts::dynamicConnections,
             EthernetScripts::queues,
             EthernetScripts::steering,
             CommandScripts::counters);
@@ -356,6 +358,19 @@ final class CommandScripts {
                 rig,
                 new AttachToMcgIn().allocate().qpn(qpn),
                 new DetachFromMcgIn().allocate().qpn(qpn));
+    }
+
+    private static void dynamicConnections(Rig rig) {
+        start(rig);
+        rig.port.setAddress(rig.port.index, 5);
+        RigDct target = new RigDct(rig, quietly(rig, () -> RigSrq.rmp(rig, context -> {})), cq(rig), context -> {});
+        new RigQp(rig, cq(rig), context -> context.st(ServiceType.DCI)
+                .rqType(ReceiveQueueType.ZERO_SIZE)
+                .logNumDciStreamChannels(2));
+        target.arm();
+        target.query();
+        target.drain();
+        target.destroy();
     }
 
     private static void counters(Rig rig) {

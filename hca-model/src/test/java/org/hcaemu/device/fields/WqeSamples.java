@@ -10,6 +10,7 @@ import org.hcaemu.kit.rig.Flyweights;
 import org.hcaemu.kit.rig.RawWqe;
 import org.hcaemu.kit.rig.Rig;
 import org.hcaemu.kit.rig.RigCq;
+import org.hcaemu.kit.rig.RigDct;
 import org.hcaemu.kit.rig.RigEthernet;
 import org.hcaemu.kit.rig.RigQp;
 import org.hcaemu.kit.rig.RigRegion;
@@ -107,6 +108,7 @@ final class WqeSamples {
                                 .swapAddMask(-1)
                                 .compareMask(-1)),
                 WqeSamples::xrc,
+                WqeSamples::dynamic,
                 WqeSamples::datagram,
                 them -> them.umr(false),
                 them -> them.umr(true),
@@ -171,6 +173,13 @@ final class WqeSamples {
                 qp.cq,
                 new RawWqe(WqeOpcode.SEND),
                 new XrcSegment().allocate().xrcSrqn(srq.number));
+    }
+
+    private Sample dynamic() {
+        RigDct target = new RigDct(rig, context -> {});
+        target.srq.rq.post(to);
+        RigQp qp = RigDct.initiator(rig, context -> context.logNumDciStreamChannels(1));
+        return sample(qp.sq, qp.cq, new RawWqe(WqeOpcode.SEND), target.vector());
     }
 
     private Sample datagram() {

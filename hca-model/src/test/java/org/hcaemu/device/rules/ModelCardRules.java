@@ -56,8 +56,8 @@ final class ModelCardRules {
     @Holds(
             number = 1,
             once = true,
-            says =
-                    "A packet that does not fit the port's MTU is lost, in either direction, and a shorter one of the same QP is not.",
+            says = "A packet that does not fit the port's MTU is lost, in either direction, and a shorter "
+                    + "one of the same QP is not.",
             evidence = Chosen.EVIDENCE)
     static void pathMtuAboveThePorts(Rig rig, Choices any) {
         Observed device = Observed.listening(rig, Topic.FAULT);
@@ -97,8 +97,8 @@ final class ModelCardRules {
 
     @Holds(
             number = 3,
-            says =
-                    "A packet of another RoCE version, or in another VLAN, than its GID's is dropped. A tag with a priority alone is no VLAN.",
+            says = "A packet of another RoCE version, or in another VLAN, than its GID's is dropped. A tag "
+                    + "with a priority alone is no VLAN.",
             evidence = Chosen.EVIDENCE)
     static void otherNetworks(Rig rig, Choices any) {
         Observed device = Observed.listening(rig, Topic.FAULT);
@@ -149,8 +149,8 @@ final class ModelCardRules {
 
     @Holds(
             number = 5,
-            says =
-                    "Of a WRITE that leaves its rkey or its lkey, the packets within them are stored, and none that crosses the end. The responder counts a request and no error.",
+            says = "Of a WRITE that leaves its rkey or its lkey, the packets within them are stored, and "
+                    + "none that crosses the end. The responder counts a request and no error.",
             evidence = Chosen.EVIDENCE)
     static void writeThatLeavesItsKey(Rig rig, Choices any) {
         for (boolean remote : List.of(true, false)) {
@@ -168,8 +168,8 @@ final class ModelCardRules {
     @Holds(
             number = 6,
             once = true,
-            says =
-                    "A UMEM without the write bit is read and not written: a QP's rings work in it, and neither a key's memory nor a CQ does.",
+            says = "A UMEM without the write bit is read and not written: a QP's rings work in it, and "
+                    + "neither a key's memory nor a CQ does.",
             evidence = Chosen.EVIDENCE)
     static void readOnlyUmem(Rig rig, Choices any) {
         RigUmem umem = new RigUmem(rig, rig.ring(RigUmem.QUEUE_MEMORY), false);
@@ -251,8 +251,8 @@ final class ModelCardRules {
     @Holds(
             number = 10,
             once = true,
-            says =
-                    "After 2ERR_QP, a send that was outstanding is flushed with f9, and one that is posted later with f5.",
+            says = "After 2ERR_QP, a send that was outstanding is flushed with f9, and one that is posted "
+                    + "later with f5.",
             evidence = Chosen.EVIDENCE)
     static void postedAfterTheCommand(Rig rig, Choices any) {
         RigQp qp = rig.peer().qp;
@@ -312,8 +312,8 @@ final class ModelCardRules {
     @Holds(
             number = 14,
             once = true,
-            says =
-                    "Of WQEs that ask for a CQE on the first error, only that one gets any. Other WQEs are still flushed.",
+            says = "Of WQEs that ask for a CQE on the first error, only that one gets any. Other WQEs are "
+                    + "still flushed.",
             evidence = Chosen.EVIDENCE)
     static void firstErrorOnly(Rig rig, Choices any) {
         RigQp qp = rig.pair();

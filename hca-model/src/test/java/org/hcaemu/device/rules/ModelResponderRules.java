@@ -160,7 +160,7 @@ final class ModelResponderRules {
                 PacketRefused.Reason.MESSAGE_LENGTH,
                 (1 << 30) + 1,
                 1 << 30);
-        rig.events.expect(EventType.WQ_INVAL_REQ_ERROR, peer.qp.number);
+        rig.events.expect(EventType.WQ_ACCESS_ERROR, peer.qp.number);
         Chosen.shows(rig.counters.take(), "resp_remote_invalid_request=1");
         peer.take();
         peer = rig.peer();

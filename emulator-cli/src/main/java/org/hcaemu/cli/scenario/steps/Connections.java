@@ -80,6 +80,7 @@ public final class Connections implements Family {
                     case XRC_SEND -> QpType.XRC_RECEIVE;
                     case XRC_RECEIVE -> QpType.XRC_SEND;
                     case UD -> throw names.get(0).error("a UD QP is not connected: give each post_send a 'peer'");
+                    case DCI -> throw names.get(0).error("a DC initiator is not connected: give each post a 'dct'");
                     default -> type;
                 };
         if (QueuePairs.typeOf(second.keys()) != fitting) {
@@ -116,7 +117,8 @@ public final class Connections implements Family {
         if (!state.equals("rtr")) {
             keys.refuse("is only for the state rtr", "peer", "remote_qpn", "remote_psn");
         }
-        boolean needsPeer = state.equals("rtr") && QueuePairs.typeOf(declared.keys()) != QpType.UD;
+        boolean needsPeer =
+                state.equals("rtr") && QueuePairs.typeOf(declared.keys()).isConnected();
         Supplier<QpEndpoint> peer =
                 peer(needsPeer ? scope.find(QueuePairs.QP, keys.get("peer")) : declared, keys, scope);
         Consumer<QpEnd> attributes = QpEnd.attributes(keys);

@@ -13,6 +13,7 @@ public final class Families {
             new CompletionQueues(),
             new SharedQueues(),
             new QueuePairs(),
+            new DcTargets(),
             new Connections(),
             new Posts(),
             new Doorbells(),

@@ -18,8 +18,9 @@ import org.hcaemu.host.verbs.SharedReceiveQueue;
 public final class Posts implements Family {
     private static final String COMMON = " id count announce unchecked";
     private static final String SENT = COMMON + " signalled fence";
-    private static final String MESSAGE = SENT + " from length inline immediate solicited srq " + Content.KEYS;
-    private static final String ATOMIC = SENT + " at into srq";
+    private static final String TARGET = " srq dct dc_key stream ";
+    private static final String MESSAGE = SENT + " from length inline immediate solicited" + TARGET + Content.KEYS;
+    private static final String ATOMIC = SENT + TARGET + "at into";
     private static final long MAX_32_BITS = 0xffff_ffffL;
     private static final long MAX_COUNT = 1 << 16;
 
@@ -29,7 +30,7 @@ public final class Posts implements Family {
                 "post_recv: qp srq into length" + COMMON,
                 "post_send: qp peer group qkey invalidate" + MESSAGE,
                 "post_write: qp to" + MESSAGE,
-                "post_read: qp from into length srq" + SENT,
+                "post_read: qp from into length" + TARGET.stripTrailing() + SENT,
                 "post_compare_swap: qp compare swap compare_mask swap_mask" + ATOMIC,
                 "post_fetch_add: qp add boundaries" + ATOMIC,
                 "post_nop: qp" + SENT,

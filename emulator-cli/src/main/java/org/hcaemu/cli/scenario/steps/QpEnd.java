@@ -45,13 +45,13 @@ final class QpEnd {
     /** Checks the {@link #ATTRIBUTES} among the keys, and returns what gives them to an end. */
     static Consumer<QpEnd> attributes(Keys keys) {
         set(keys, new ConnectionOptions());
-        String roce = keys.choice("roce", "v2_ipv4", "v2_ipv6", "v1");
-        int vlan = keys.integer("vlan", 0, 0, MAX_VLAN);
+        String roce = roce(keys);
+        int vlan = vlan(keys);
         return end -> {
             set(keys, end.options);
             end.roce = keys.has("roce") ? roce : end.roce;
             end.vlan = keys.has("vlan") ? vlan : end.vlan;
-            end.chooseSource();
+            end.options.sourceGid(source(end.host, end.roce, end.vlan));
         };
     }
 
@@ -84,12 +84,21 @@ final class QpEnd {
         }
     }
 
-    private void chooseSource() {
+    static String roce(Keys keys) {
+        return keys.choice("roce", "v2_ipv4", "v2_ipv6", "v1");
+    }
+
+    static int vlan(Keys keys) {
+        return keys.integer("vlan", 0, 0, MAX_VLAN);
+    }
+
+    /** The index of such a GID of the host, which is added if need be. */
+    static int source(ScenarioHost host, String roce, int vlan) {
         Gid gid = roce.equals("v2_ipv4")
                 ? host.running().address()
                 : Gid.linkLocal(host.device().mac());
         GidEntry.Version version = roce.equals("v1") ? GidEntry.Version.V1 : GidEntry.Version.V2;
-        options.sourceGid(host.device().gids().add(new GidEntry(gid, version, vlan)));
+        return host.device().gids().add(new GidEntry(gid, version, vlan));
     }
 
     /** Where requests are posted: on the QP, or on the lite context's view of it. */

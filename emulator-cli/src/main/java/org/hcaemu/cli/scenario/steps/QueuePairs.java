@@ -57,7 +57,8 @@ public final class QueuePairs implements Family {
             super(
                     "qps",
                     "qp: type cq receive_cq pd srq xrcd counters sq_entries rq_entries pieces signal_all "
-                            + "scatter_to_cqe doorbell pool context " + QpEnd.ATTRIBUTES,
+                            + "scatter_to_cqe doorbell pool context streams fatal_streams full_handshake "
+                            + QpEnd.ATTRIBUTES,
                     "number",
                     "sq_head",
                     "rq_head");
@@ -83,7 +84,7 @@ public final class QueuePairs implements Family {
                 sharing.accept(made);
                 QpEnd end = new QpEnd(pd.get().createQp(made), doorbell, host, List.of(cq.get(), receiveCq.get()));
                 attributes.accept(end);
-                if (end.qp.type() == QpType.UD) {
+                if (!end.qp.type().isConnected()) {
                     end.qp.activate(end.options);
                 }
                 return end;
@@ -100,6 +101,14 @@ public final class QueuePairs implements Family {
                     keys.node(), (long) sqEntries * SqProducer.WQEBB + (long) rqEntries * pieces * DataSegment.SIZE);
             boolean signalAll = keys.flag("signal_all", true);
             boolean scatterToCqe = keys.flag("scatter_to_cqe", false);
+            if (type == QpType.DCI) {
+                keys.refuse("is not for a QP of type dci, which receives nothing", "srq", "rq_entries", "pieces");
+            } else {
+                keys.refuse("is only for a QP of type dci", "streams", "fatal_streams", "full_handshake");
+            }
+            int streams = keys.powerOfTwo("streams", 1, 1, DcTargets.MAX_STREAMS);
+            int fatalStreams = keys.powerOfTwo("fatal_streams", streams, 1, streams);
+            boolean fullHandshake = keys.flag("full_handshake", false);
             Consumer<QpContext> edit = scope.edit(keys, QpContext::layout);
             return () -> new QpOptions(type, cq.get().own())
                     .receiveCq(receiveCq.get().own())
@@ -108,6 +117,8 @@ public final class QueuePairs implements Family {
                     .maxRecvSge(pieces)
                     .sqSigAll(signalAll)
                     .scatterToCqe(scatterToCqe)
+                    .streams(streams, fatalStreams)
+                    .fullHandshake(fullHandshake)
                     .edit(edit);
         }
 

@@ -2,6 +2,7 @@ package org.hcaemu.cli.scenario.steps;
 
 import java.util.List;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.LongSupplier;
@@ -173,6 +174,11 @@ final class Requests {
         if (type != QpType.XRC_SEND) {
             keys.refuse("is only for a QP of type xrc_send", "srq");
         }
+        if (type != QpType.DCI) {
+            keys.refuse("is only for a QP of type dci", "dct", "dc_key", "stream");
+        }
+        BiConsumer<QpEnd, SendRequest> target =
+                type == QpType.DCI ? DcTargets.address(keys, qp, scope) : (end, request) -> {};
         Function<QpEnd, AddressHandle> destination = type == QpType.UD ? destination() : null;
         Declared<SharedReceiveQueue> srq =
                 type == QpType.XRC_SEND ? scope.find(SharedQueues.SRQ, keys.get("srq")) : null;
@@ -184,6 +190,7 @@ final class Requests {
             if (srq != null) {
                 request.toSrq(srq.get().number());
             }
+            target.accept(end, request);
             data.accept(request);
             return request;
         };

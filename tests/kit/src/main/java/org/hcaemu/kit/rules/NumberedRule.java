@@ -45,6 +45,7 @@ public record NumberedRule(Chapter chapter, Holds holds, Method method) {
                 ResponderRules.class,
                 NakRules.class,
                 SrqRules.class,
+                DcRules.class,
                 UnreliableRules.class,
                 DatagramRules.class,
                 EthernetRules.class);

@@ -67,6 +67,7 @@ public final class Storm {
         weigh(8, queues::records);
         weigh(8, this::mmio);
         weigh(6, ethernet::strike);
+        weigh(10, new DcStorm(rig, mangler, keys)::strike);
         weigh(2, queues::create);
         weigh(1, keys::create);
         weigh(1, this::mend);

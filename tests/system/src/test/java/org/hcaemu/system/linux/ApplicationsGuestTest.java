@@ -3,9 +3,6 @@ package org.hcaemu.system.linux;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
-import java.io.InputStream;
-import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.regex.Pattern;
@@ -25,14 +22,6 @@ import org.junit.jupiter.params.provider.CsvSource;
 class ApplicationsGuestTest {
     private static final int FABRIC_PORT = 47592;
     private static final long MIB = 1 << 20;
-
-    /** Stands in for ssh: MPICH's launcher gives it the host's name, and the command for guest 1. */
-    private static final String LAUNCHER = """
-            #!/bin/sh
-            shift
-            echo "$@" >mpi.new && mv mpi.new job.1.mpi.sh
-            until [ -e job.1.mpi.status ]; do sleep 1; done
-            """;
 
     private static final String PTP4L = """
             timeout 90 ptp4l -i eth0 -m -q -H -2 --free_running 1 --freq_est_interval -2 --summary_interval -2 \\
@@ -68,24 +57,10 @@ class ApplicationsGuestTest {
 
     @Test
     void mpichRunsOverUcx() throws IOException, InterruptedException {
-        try (InputStream source = getClass().getResourceAsStream("/linux/mpi-check.c")) {
-            Files.copy(source, folder.resolve("mpi-check.c"));
-        }
-        Process compiler = new ProcessBuilder("mpicc.mpich", "-O", "-Wall", "-Werror", "-o", "mpi-check", "mpi-check.c")
-                .directory(folder.toFile())
-                .redirectErrorStream(true)
-                .start();
-        String messages = new String(compiler.getInputStream().readAllBytes(), StandardCharsets.UTF_8);
-        assertThat(compiler.waitFor()).as(messages).isZero();
-        Files.writeString(folder.resolve("launch"), LAUNCHER);
+
         long before = rdmaBytesAtGuest0();
 
-        assertThat(guests.run(0, """
-                chmod +x launch
-                export UCX_TLS=rc_x,ud_x,self UCX_NET_DEVICES=mlx5_0:1
-                timeout 300 mpiexec.mpich -launcher rsh -launcher-exec ./launch -iface eth0 \\
-                    -hosts 192.0.2.1,192.0.2.2 -n 2 ./mpi-check
-                """)).contains("rank 0: all data is right", "rank 1: all data is right");
+        MpiCheck.passes(guests, folder, "rc_x,ud_x,self");
         assertThat(rdmaBytesAtGuest0() - before).isGreaterThan(4 * MIB);
     }
 
