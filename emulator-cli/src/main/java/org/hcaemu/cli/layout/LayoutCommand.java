@@ -13,6 +13,7 @@ import org.hcaemu.cli.io.BadInput;
 import org.hcaemu.cli.io.ExitStatus;
 import org.hcaemu.cli.io.OutputFile;
 import org.hcaemu.cli.report.Page;
+import org.hcaemu.prm.Enumeration;
 import org.hcaemu.prm.Field;
 import org.hcaemu.prm.Layouts;
 import org.hcaemu.prm.Structure;
@@ -40,9 +41,7 @@ public final class LayoutCommand implements Callable<Integer> {
         TEXT,
         JSON,
         MARKDOWN,
-        SVG,
-        C
-    }
+        SVG, C, RUST }
 
     @Parameters(
             arity = "0..1",
@@ -52,7 +51,7 @@ public final class LayoutCommand implements Callable<Integer> {
     @Nullable
     String name;
 
-    @Option(names = "--format", paramLabel = "FORMAT", description = "text (the default), json, markdown, svg or c.")
+    @Option(names = "--format", paramLabel = "FORMAT", description = "text (the default), json, markdown, svg, c or rust.")
     @Nullable
     Format format;
 
@@ -119,12 +118,14 @@ public final class LayoutCommand implements Callable<Integer> {
                 return;
             }
         }
-        switch (chosen) {
+        List<Enumeration> enumerations = name == null ? Layouts.enumerations() : LayoutText.enumerations(structures);
+switch (chosen) {
             case TEXT -> out.print(name == null ? LayoutText.list(structures) : each(structures, LayoutText::describe));
-            case JSON -> LayoutJson.write(structures, out);
+            case JSON -> LayoutJson.write(structures, enumerations, name == null, out);
             case MARKDOWN -> out.print(each(structures, LayoutText::markdown));
             case SVG -> out.print(LayoutPicture.of(structures));
-            case C -> out.print(LayoutHeader.of(structures));
+            case C -> out.print(LayoutHeader.of(structures, enumerations));
+case RUST -> out.print(LayoutRust.of(structures, enumerations));
         }
     }
 

@@ -23,10 +23,10 @@ final class LayoutHeader {
 
     private LayoutHeader() {}
 
-    static String of(List<Structure> structures) {
+    static String of(List<Structure> structures, List<Enumeration> enumerations) {
         LayoutHeader header = new LayoutHeader();
         structures.forEach(header::add);
-        LayoutText.enumerations(structures).forEach(header::add);
+        enumerations.forEach(header::add);
         return header.text.toString();
     }
 

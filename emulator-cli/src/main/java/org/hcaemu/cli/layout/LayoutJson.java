@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.io.Writer;
 import java.util.List;
 import org.hcaemu.cli.report.JsonForm;
+import org.hcaemu.prm.Enumeration;
 import org.hcaemu.prm.Field;
 import org.hcaemu.prm.Structure;
 
@@ -12,7 +13,8 @@ import org.hcaemu.prm.Structure;
 final class LayoutJson {
     private LayoutJson() {}
 
-    static void write(List<Structure> structures, Writer out) throws IOException {
+    /** The commands are those of the structures, or else all, also those that have only a name and an opcode. */
+static void write(List<Structure> structures, List<Enumeration> enumerations, boolean allCommands, Writer out) throws IOException {
         try (JsonGenerator json = JsonForm.open(out)) {
             json.writeStartObject();
             json.writeArrayFieldStart("structures");
@@ -28,9 +30,42 @@ final class LayoutJson {
                 json.writeEndArray();
                 json.writeEndObject();
             }
-        }
-        out.write('\n');
-    }
+json.writeEndArray();
+json.writeArrayFieldStart("enumerations");
+for (Enumeration enumeration : enumerations) { write(enumeration, json); }
+json.writeEndArray();
+json.writeArrayFieldStart("commands");
+for (Enumeration.Value command : CommandOpcode.enumeration().values()) {
+Structure input = Layouts.commandInput((int) command.number());
+Structure output = Layouts.commandOutput((int) command.number());
+if (allCommands || structures.stream().anyMatch(each -> each.equals(input) || each.equals(output))) {
+json.writeStartObject();
+json.writeStringField("name", command.name());
+json.writeNumberField("opcode", command.number());
+json.writeStringField("input", input == null ? null : input.name());
+json.writeStringField("output", output == null ? null : output.name());
+json.writeEndObject();
+}
+}
+}
+out.write('\n');
+}
+
+private static void write(Enumeration enumeration, JsonGenerator json) throws IOException {
+json.writeStartObject();
+json.writeStringField("name", enumeration.name());
+json.writeStringField("description", enumeration.description());
+json.writeArrayFieldStart("values");
+for (Enumeration.Value value : enumeration.values()) {
+json.writeStartObject();
+json.writeStringField("name", value.name());
+json.writeNumberField("value", value.number());
+json.writeStringField("description", value.description());
+json.writeEndObject();
+}
+json.writeEndArray();
+json.writeEndObject();
+}
 
     private static void write(Field field, JsonGenerator json) throws IOException {
         json.writeStartObject();
@@ -41,7 +76,9 @@ final class LayoutJson {
         if (field.count() != 1) {
             json.writeNumberField("count", field.count());
         }
-        Structure nested = field.nested();
+        Enumeration values = field.enumeration();
+if (values != null) { json.writeStringField("enumeration", values.name()); }
+Structure nested = field.nested();
         if (nested != null) {
             json.writeStringField("type", nested.name());
         }
