@@ -41,7 +41,10 @@ public final class LayoutCommand implements Callable<Integer> {
         TEXT,
         JSON,
         MARKDOWN,
-        SVG, C, RUST }
+        SVG,
+        C,
+        RUST
+    }
 
     @Parameters(
             arity = "0..1",
@@ -51,7 +54,10 @@ public final class LayoutCommand implements Callable<Integer> {
     @Nullable
     String name;
 
-    @Option(names = "--format", paramLabel = "FORMAT", description = "text (the default), json, markdown, svg, c or rust.")
+    @Option(
+            names = "--format",
+            paramLabel = "FORMAT",
+            description = "text (the default), json, markdown, svg, c or rust.")
     @Nullable
     Format format;
 
@@ -119,13 +125,13 @@ public final class LayoutCommand implements Callable<Integer> {
             }
         }
         List<Enumeration> enumerations = name == null ? Layouts.enumerations() : LayoutText.enumerations(structures);
-switch (chosen) {
+        switch (chosen) {
             case TEXT -> out.print(name == null ? LayoutText.list(structures) : each(structures, LayoutText::describe));
             case JSON -> LayoutJson.write(structures, enumerations, name == null, out);
             case MARKDOWN -> out.print(each(structures, LayoutText::markdown));
             case SVG -> out.print(LayoutPicture.of(structures));
             case C -> out.print(LayoutHeader.of(structures, enumerations));
-case RUST -> out.print(LayoutRust.of(structures, enumerations));
+            case RUST -> out.print(LayoutRust.of(structures, enumerations));
         }
     }
 

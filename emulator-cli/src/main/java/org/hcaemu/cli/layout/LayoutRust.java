@@ -21,14 +21,17 @@ final class LayoutRust {
         }
         structures.forEach(structure -> text.append('\n').append(module(structure)));
         text.append("\n/// The named values of fields.\npub mod values {");
-        enumerations.forEach(enumeration -> text.append('\n').append(module(enumeration).indent(4)));
+        enumerations.forEach(
+                enumeration -> text.append('\n').append(module(enumeration).indent(4)));
         return text.append("}\n").toString();
     }
 
     private static String module(Structure structure) {
-        StringBuilder items = new StringBuilder("pub const BYTES: usize = 0x" + Integer.toHexString(structure.size()) + ";\n");
+        StringBuilder items =
+                new StringBuilder("pub const BYTES: usize = 0x" + Integer.toHexString(structure.size()) + ";\n");
         for (Field field : structure.fields()) {
-            String value = "super::Field { bit_offset: %s, bit_width: %s, count: %s }".formatted(field.bitOffset(), field.bitWidth(), field.count());
+            String value = "super::Field { bit_offset: %s, bit_width: %s, count: %s }"
+                    .formatted(field.bitOffset(), field.bitWidth(), field.count());
             items.append(constant(field.name(), field.description(), "super::Field", value));
         }
         return module(structure.name(), structure.description(), items);
@@ -43,7 +46,8 @@ final class LayoutRust {
     }
 
     private static String module(String name, String description, CharSequence items) {
-        return "/// " + description + "\npub mod " + name + " {\n" + items.toString().indent(4) + "}\n";
+        return "/// " + description + "\npub mod " + name + " {\n"
+                + items.toString().indent(4) + "}\n";
     }
 
     /** A name such as 2ERR_QP gets an underscore before its digit. */

@@ -40,21 +40,23 @@ class LayoutCommandTest {
     }
 
     @Test
-void jsonHasTheValuesOfFieldsAndTheOpcodesOfCommands() {
-assertThat(Hcaemu.run("layout", "create_cq", "--json").out().replaceAll("[\\s\"]", ""))
-.contains("enumeration:command_status", "{name:BAD_PARAM_ERR,value:3,")
-.endsWith("commands:[{name:CREATE_CQ,opcode:1024,input:create_cq_in,output:create_cq_out}]}");
-assertThat(Hcaemu.run("layout", "--json").out().replaceAll("[\\s\"]", ""))
-.contains("{name:BOOT_PAGES,value:1,", "{name:QUERY_LAG,opcode:2114,input:null,output:null}");
-}
+    void jsonHasTheValuesOfFieldsAndTheOpcodesOfCommands() {
+        assertThat(Hcaemu.run("layout", "create_cq", "--json").out().replaceAll("[\\s\"]", ""))
+                .contains("enumeration:command_status", "{name:BAD_PARAM_ERR,value:3,")
+                .endsWith("commands:[{name:CREATE_CQ,opcode:1024,input:create_cq_in,output:create_cq_out}]}");
+        assertThat(Hcaemu.run("layout", "--json").out().replaceAll("[\\s\"]", ""))
+                .contains("{name:BOOT_PAGES,value:1,", "{name:QUERY_LAG,opcode:2114,input:null,output:null}");
+    }
 
-@Test
-void valuesThatNoFieldNamesAreInTheWholeHeaderAndModule() {
-assertThat(Hcaemu.run("layout", "--format", "c").out()).contains("#define PRM_PAGE_STAGE_BOOT_PAGES 0x1\n");
-assertThat(Hcaemu.run("layout", "--format", "rust").out()).contains("pub const BOOT_PAGES: u64 = 0x1;", "pub const _2ERR_QP: u64 = 0x507;");
-}
+    @Test
+    void valuesThatNoFieldNamesAreInTheWholeHeaderAndModule() {
+        assertThat(Hcaemu.run("layout", "--format", "c").out()).contains("#define PRM_PAGE_STAGE_BOOT_PAGES 0x1\n");
+        assertThat(Hcaemu.run("layout", "--format", "rust").out())
+                .contains("pub const BOOT_PAGES: u64 = 0x1;", "pub const _2ERR_QP: u64 = 0x507;");
+    }
 
-@Test void textHasTheDiagramTheFieldsAndTheirValues() {
+    @Test
+    void textHasTheDiagramTheFieldsAndTheirValues() {
         assertThat(Hcaemu.run("layout", "cqc").out())
                 .containsSubsequence("31 30 29", "0x00   |", "0x0c    28:24  log_cq_size", "0x9  CQ_OVERFLOW");
         assertThat(Hcaemu.run("layout", "cqc", "--format", "markdown").out()).contains("| 0x38 | 63:0 | `dbr_addr` |");

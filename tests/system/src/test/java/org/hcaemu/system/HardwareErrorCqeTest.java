@@ -43,7 +43,7 @@ class HardwareErrorCqeTest {
     void readRefusedByThePeer() {
         qp.connect(peer);
         qp.read(region.address(), region.rkey() + 1).into(region, 0, 64).post();
-        assertSame(cq, "001");
+        assertSame(cq, "read-refused");
     }
 
     @Test
@@ -52,14 +52,14 @@ class HardwareErrorCqeTest {
         qp.write(pd.allocateRegion(64, Set.of(Access.LOCAL_WRITE)).remote(), 0)
                 .from(region, 0, 64)
                 .post();
-        assertSame(cq, "005", "022", "031", "032");
+        assertSame(cq, "write-refused-spdk", "write-refused-nvme", "write-refused-patch", "write-refused-nfs");
     }
 
     @Test
     void sendFromAFreeKey() {
         qp.connect(peer);
         qp.send().piece(region.address(), 64, pd.createFastRegion(4).lkey()).post();
-        assertSame(cq, "003", "019", "020");
+        assertSame(cq, "free-lkey-spdk", "free-lkey-iser", "free-lkey-iser-2");
     }
 
     /** The reports do not state the cause; a range outside the key is our reading of them. */
@@ -69,7 +69,7 @@ class HardwareErrorCqeTest {
         qp.write(region.remote(), 0)
                 .piece(region.address() + region.length() - 8, 64, region.lkey())
                 .post();
-        assertSame(cq, "004");
+        assertSame(cq, "outside-key");
     }
 
     @Test
@@ -80,14 +80,14 @@ class HardwareErrorCqeTest {
         peer.connect(qp.endpoint(large), small);
         peer.receive().into(region, 0, 8192).post();
         qp.send().from(region, 8192, 8192).post();
-        assertSame(cq, "007");
+        assertSame(cq, "path-mtus-differ");
     }
 
     @Test
     void noReceiveBuffer() {
         qp.connect(peer, new ConnectionOptions().rnrRetry(0));
         qp.send().from(region, 0, 64).post();
-        assertSame(cq, "010");
+        assertSame(cq, "no-receive-buffer");
     }
 
     @Test
@@ -96,7 +96,7 @@ class HardwareErrorCqeTest {
         FastRegion fast = registered();
         qp.read(region.remote(), 0).into(fast, 0, 64).enqueue();
         qp.invalidate(fast).post();
-        assertSame(cq, "014", "015");
+        assertSame(cq, "weak-fence-commit", "weak-fence-mail");
     }
 
     @Test
@@ -106,7 +106,7 @@ class HardwareErrorCqeTest {
                 .piece(region.address(), 64, pd.createFastRegion(4).lkey())
                 .post();
         qp.send().from(region, 0, 64).post();
-        assertSame(peerCq, "029");
+        assertSame(peerCq, "receive-free-key");
     }
 
     @Test
@@ -116,7 +116,7 @@ class HardwareErrorCqeTest {
         iommu.unmap(peer.receiveRing().ring().address(0));
         qp.send().from(region, 0, 64).enqueue();
         qp.ringDoorbell();
-        assertSame(peerCq, "027");
+        assertSame(peerCq, "iommu-read");
     }
 
     @Test
@@ -125,7 +125,7 @@ class HardwareErrorCqeTest {
         peer.receive().into(region, 8192, 64).post();
         iommu.unmap(region.buffer().deviceAddress(8192));
         qp.send().from(region, 0, 64).post();
-        assertSame(peerCq, "030");
+        assertSame(peerCq, "iommu-write");
     }
 
     @Test
@@ -137,27 +137,27 @@ class HardwareErrorCqeTest {
                 .checkFree(UmrCheck.MUST_BE_IN_USE)
                 .xltOctowords(4);
         post(wqe);
-        assertSame(cq, "017", "034");
+        assertSame(cq, "umr-refused-nfs", "umr-of-free-key");
     }
 
     @Test
     void umrWhoseTranslationsAreNotPadded() {
         qp.connect(peer);
         post(umr(pd.createFastRegion(8).lkey()));
-        assertSame(cq, "037");
+        assertSame(cq, "unpadded-umr");
     }
 
     @Test
     void garbageInPlaceOfAControlSegmentAndTheFlushAfterIt() {
         qp.connect(peer);
-        UnsafeBuffer garbage = new UnsafeBuffer(SharedFiles.dump("044").get(0));
+        UnsafeBuffer garbage = new UnsafeBuffer(Reported.bytes("garbage-wqe").get(0));
         qp.nop().enqueue();
         qp.nop().enqueue();
         qp.sendRing().ring().write(0, garbage, 0, garbage.capacity());
         qp.sendRing().ring().write(1, garbage, 0, garbage.capacity());
         qp.ringDoorbell();
-        assertSame(cq, "038");
-        assertSame(cq, "039");
+        assertSame(cq, "garbage");
+        assertSame(cq, "garbage-flush");
     }
 
     @Test
@@ -179,9 +179,9 @@ class HardwareErrorCqeTest {
         return fast;
     }
 
-    /** The real UMR WQE of dump 043, whose translation size is 2, for our QP and key. */
+    /** The real UMR WQE whose translation size is 2, for our QP and key. */
     private UnsafeBuffer umr(int key) {
-        UnsafeBuffer wqe = new UnsafeBuffer(SharedFiles.dump("043").get(0));
+        UnsafeBuffer wqe = new UnsafeBuffer(Reported.bytes("unpadded-umr-wqe").get(0));
         new ControlSegment()
                 .wrap(wqe, 0)
                 .qpn(qp.number())
@@ -206,8 +206,10 @@ class HardwareErrorCqeTest {
         }
         assertThat(xor).as("the signature, by the rule that the dumps show").isEqualTo(0xff);
         for (String dump : dumps) {
-            for (byte[] real : SharedFiles.dump(dump)) {
-                assertThat(withoutRunDependent(ours)).as("dump " + dump).isEqualTo(withoutRunDependent(real));
+            for (byte[] real : Reported.bytes(dump)) {
+                assertThat(withoutRunDependent(ours))
+                        .as(Reported.named(dump).report())
+                        .isEqualTo(withoutRunDependent(real));
             }
         }
     }

@@ -35,7 +35,7 @@ class HardwareFunctionTest {
 
     @Test
     void theIdentityIsAConnectX5s() {
-        ByteBuffer real = ByteBuffer.wrap(SharedFiles.dump("051").get(0)).order(ByteOrder.LITTLE_ENDIAN);
+        ByteBuffer real = ByteBuffer.wrap(Reported.bytes("pci-header").get(0)).order(ByteOrder.LITTLE_ENDIAN);
         for (int offset : new int[] {0x00, 0x08, 0x2c, 0x34}) {
             assertThat(adapter.readConfig(offset, 4)).as("dword 0x%x", offset).isEqualTo(real.getInt(offset));
         }
@@ -48,7 +48,8 @@ class HardwareFunctionTest {
 
     @Test
     void theCapabilitiesFollowInTheRealOrder() {
-        ByteBuffer real = ByteBuffer.wrap(SharedFiles.dump("050").get(0)).order(ByteOrder.LITTLE_ENDIAN);
+        ByteBuffer real =
+                ByteBuffer.wrap(Reported.bytes("pci-capabilities").get(0)).order(ByteOrder.LITTLE_ENDIAN);
         for (int at = real.get(0x34) & 0xff; at != 0; at = real.get(at + 1) & 0xff) {
             assertThat(adapter.readConfig(at, 2)).as("capability at 0x%x", at).isEqualTo(real.getShort(at) & 0xffff);
         }
@@ -106,8 +107,8 @@ class HardwareFunctionTest {
     @ValueSource(booleans = {false, true})
     void aRealCommandEntryPassesTheSignatureCheck(boolean corrupt) {
         RdmaDevice.open(machine, DriverOptions.defaults().withCommandSignatures(true), machine.trace());
-        CommandEntry entry =
-                new CommandEntry().wrap(new UnsafeBuffer(SharedFiles.dump("046").get(0)), 0);
+        CommandEntry entry = new CommandEntry()
+                .wrap(new UnsafeBuffer(Reported.bytes("command-entry").get(0)), 0);
         entry.token(entry.token() ^ (corrupt ? 1 : 0));
         long queue = 0x7000_0000L;
         machine.memory().write(queue, entry.buffer(), 0, CommandEntry.SIZE);

@@ -20,6 +20,7 @@ import java.util.stream.Stream;
 import org.hcaemu.bus.VirtualClock;
 import org.hcaemu.cli.Main;
 import org.hcaemu.fabric.PcapWriter;
+import org.hcaemu.system.Reported;
 import org.hcaemu.system.SharedFiles;
 import org.hcaemu.trace.Bytes;
 import org.hcaemu.trace.FrameSent;
@@ -32,7 +33,10 @@ import org.junit.jupiter.params.provider.MethodSource;
 import org.snakeyaml.engine.v2.api.Load;
 import org.snakeyaml.engine.v2.api.LoadSettings;
 
-/** The decoder against dumps of real adapters, and against the values that their reports corroborate. */
+/**
+ * The decoder against the bytes of real adapters, and the values that their reports corroborate. The bytes are printed
+ * as their drivers and tools print them. Where the reference material is at hand, the reports' own pastes join in.
+ */
 class HardwareDumpsTest {
     @TempDir
     Path folder;
@@ -48,11 +52,50 @@ class HardwareDumpsTest {
 
     private static List<Sample> samples() throws IOException {
         List<Sample> samples = new ArrayList<>();
-        List<Map<String, Object>> index = parse(Files.readString(SharedFiles.path("hardware/index.json")));
-        for (Map<String, Object> entry : index) {
-            samples.add(new Sample(Files.readString(SharedFiles.path("hardware/" + entry.get("file"))), entry));
+        for (Reported reported : Reported.all()) {
+            for (int i = 0; i < reported.fields().size(); i++) {
+                String hex = reported.hex().get(i);
+                samples.add(new Sample(
+                        print(reported.kind(), HexFormat.of().parseHex(hex)),
+                        Map.of(
+                                "kind",
+                                reported.kind(),
+                                "hex",
+                                List.of(hex),
+                                "expect",
+                                List.of(reported.fields().get(i)))));
+            }
+        }
+        if (Files.exists(SharedFiles.root().resolveSibling("shared")) || "true".equals(System.getenv("CI"))) {
+            List<Map<String, Object>> index = parse(Files.readString(SharedFiles.path("hardware/index.json")));
+            for (Map<String, Object> entry : index) {
+                samples.add(new Sample(Files.readString(SharedFiles.path("hardware/" + entry.get("file"))), entry));
+            }
         }
         return samples;
+    }
+
+    private static String print(String kind, byte[] bytes) {
+        return switch (kind) {
+            case "cqe" -> "mlx5: host: got completion with error:\n" + rows(bytes, "", 4);
+            case "wqe" ->
+                "WQE DUMP: WQ size 1024 WQ cur size 0, WQE index 0x0, len: " + bytes.length + "\n"
+                        + rows(bytes, "%08x: ", 1);
+            case "command" -> "cmd[0]: dump command TEARDOWN_HCA(0x103) INPUT\n" + rows(bytes, "cmd[0]: %03x: ", 4);
+            case "pci" -> rows(bytes, "%02x: ", 1);
+            default -> rows(bytes, "%04x   ", 1);
+        };
+    }
+
+    private static String rows(byte[] bytes, String offsetFormat, int bytesInWord) {
+        StringBuilder text = new StringBuilder();
+        for (int at = 0; at < bytes.length; at += 16) {
+            String digits = HexFormat.of().formatHex(bytes, at, Math.min(at + 16, bytes.length));
+            text.append(offsetFormat.formatted(at))
+                    .append(digits.replaceAll(".{" + 2 * bytesInWord + "}(?!$)", "$0 "))
+                    .append('\n');
+        }
+        return text.toString();
     }
 
     private Result decode(byte[] file) throws IOException {

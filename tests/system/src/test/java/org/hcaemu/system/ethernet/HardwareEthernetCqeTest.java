@@ -20,7 +20,7 @@ import org.hcaemu.prm.cq.Cqe;
 import org.hcaemu.prm.ethernet.EthernetQueueState;
 import org.hcaemu.prm.ethernet.InlineMode;
 import org.hcaemu.prm.wqe.DataSegment;
-import org.hcaemu.system.SharedFiles;
+import org.hcaemu.system.Reported;
 import org.junit.jupiter.api.Test;
 
 /** Provokes the errors of Ethernet queues that real adapters were seen to report, and compares the CQEs. */
@@ -31,10 +31,10 @@ class HardwareEthernetCqeTest {
     @Test
     void sendWithoutTheInlineHeader() {
         RawSendQueue sq = rig.nic.createSendQueue(new RawSendOptions().minInlineMode(InlineMode.L2));
-        byte[] real = SharedFiles.dump("042").get(0);
+        byte[] real = Reported.bytes("no-inline-header-wqe").get(0);
         FrameRequest request = sq.frame(NicRig.frameOf(0x2b)).edit(wqe -> wqe.putBytes(7, real, 7, 29));
 
-        assertSame(request.post().await(), "036", "qpn", "wqe_counter", "signature");
+        assertSame(request.post().await(), "no-inline-header", "qpn", "wqe_counter", "signature");
     }
 
     /** The report has only the frame's kind and length, and its queue split off the headers. */
@@ -54,12 +54,12 @@ class HardwareEthernetCqeTest {
 
         FrameCompletion done = rq.await();
         done.cqe().mutableBuffer().putInt(Cqe.TIMESTAMP_OFFSET, 0x3bc7, ByteOrder.BIG_ENDIAN);
-        assertSame(done, "040", "lro_tcppsh_abort_dupack", "lro_min_ttl", "check_sum", "signature");
+        assertSame(done, "ethernet-receive-key", "lro_tcppsh_abort_dupack", "lro_min_ttl", "check_sum", "signature");
         assertThat(rq.state()).isEqualTo(EthernetQueueState.ERR);
     }
 
     private static void assertSame(FrameCompletion done, String dump, String... runDependent) {
-        UnsafeBuffer real = new UnsafeBuffer(SharedFiles.dump(dump).get(0));
+        UnsafeBuffer real = new UnsafeBuffer(Reported.bytes(dump).get(0));
         MutableDirectBuffer ours = done.cqe().mutableBuffer();
         for (String name : runDependent) {
             Field field = Cqe.layout().field(name);

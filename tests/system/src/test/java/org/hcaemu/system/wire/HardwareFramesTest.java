@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
 import org.agrona.concurrent.UnsafeBuffer;
-import org.hcaemu.system.SharedFiles;
+import org.hcaemu.system.Reported;
 import org.hcaemu.trace.Bytes;
 import org.hcaemu.trace.FrameSent;
 import org.hcaemu.wire.Packet;
@@ -17,17 +17,17 @@ import org.junit.jupiter.params.provider.CsvSource;
 class HardwareFramesTest {
     @ParameterizedTest
     @CsvSource({
-        "053, IPV4, 129, 280, 0, 16, ethernet_header ipv4_header udp_header bth icrc",
-        "054, GRH, 10, 266, 10979516, 5, ethernet_header grh bth reth icrc",
-        "055, GRH, 17, 265, 10979520, 0, ethernet_header grh bth aeth icrc",
-        "056, IPV4, 4, 14593517, 16703469, 192, ethernet_header vlan_tag ipv4_header udp_header bth icrc",
-        "057, IPV4, 17, 14593517, 13597687, 0, ethernet_header vlan_tag ipv4_header udp_header bth aeth icrc",
-        "059, IPV4, 10, 17, 1193046, 64, ethernet_header ipv4_header udp_header bth reth icrc",
-        "060, IPV4, 17, 18, 1193048, 0, ethernet_header ipv4_header udp_header bth aeth icrc"
+        "cnp, IPV4, 129, 280, 0, 16, ethernet_header ipv4_header udp_header bth icrc",
+        "v1-write, GRH, 10, 266, 10979516, 5, ethernet_header grh bth reth icrc",
+        "v1-ack, GRH, 17, 265, 10979520, 0, ethernet_header grh bth aeth icrc",
+        "vlan-send, IPV4, 4, 14593517, 16703469, 192, ethernet_header vlan_tag ipv4_header udp_header bth icrc",
+        "vlan-ack, IPV4, 17, 14593517, 13597687, 0, ethernet_header vlan_tag ipv4_header udp_header bth aeth icrc",
+        "v2-write, IPV4, 10, 17, 1193046, 64, ethernet_header ipv4_header udp_header bth reth icrc",
+        "v2-ack, IPV4, 17, 18, 1193048, 0, ethernet_header ipv4_header udp_header bth aeth icrc"
     })
     void aFrameParsesAndIsRebuiltToTheByte(
             String dump, Route.Network network, int opcode, int qp, int psn, int payload, String headers) {
-        byte[] frame = SharedFiles.dump(dump).get(0);
+        byte[] frame = Reported.bytes(dump).get(0);
         RoceCodec codec = new RoceCodec();
         Packet packet = new Packet();
         byte[] rebuilt = new byte[frame.length];
