@@ -27,8 +27,8 @@ final class LayoutRust {
     }
 
     private static String module(Structure structure) {
-        StringBuilder items =
-                new StringBuilder("pub const BYTES: usize = 0x" + Integer.toHexString(structure.size()) + ";\n");
+        StringBuilder items = new StringBuilder(
+                "pub const SIZE_IN_BYTES: usize = 0x" + Integer.toHexString(structure.size()) + ";\n");
         for (Field field : structure.fields()) {
             String value = "super::Field { bit_offset: %s, bit_width: %s, count: %s }"
                     .formatted(field.bitOffset(), field.bitWidth(), field.count());

@@ -40,6 +40,8 @@ final class QtestService {
             options.startTimeline(machine.trace(), standard ? err : out);
             Observation observation = options.observation.start(machine.trace(), "hcaemu serve --qtest");
             observation.watch(QtestMachine.NAME, machine.memory(), false);
+            observation.watch(QtestMachine.PEER, machine.peerMemory(), false);
+            machine.onLink(observation::watch);
             observation.printFindings(err);
             observation.guardFiles(err, OrderlyExit.GRACE);
             try {

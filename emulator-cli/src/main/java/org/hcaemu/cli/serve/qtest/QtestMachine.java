@@ -1,30 +1,41 @@
 package org.hcaemu.cli.serve.qtest;
 
-import org.agrona.DirectBuffer;
-import org.agrona.concurrent.UnsafeBuffer;
-import org.hcaemu.bus.Interrupts;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
 import org.hcaemu.bus.Memory;
-import org.hcaemu.cli.serve.port.Accesses;
 import org.hcaemu.device.AdapterConfig;
-import org.hcaemu.testbed.Machine;
+import org.hcaemu.fabric.Link;
 import org.hcaemu.testbed.Rack;
 import org.hcaemu.trace.Trace;
-import org.hcaemu.wire.WirePort;
 
-/** The address space of a machine whose CPU is at the other end of the port. */
+/** All that is behind the port: a host and perhaps its peer, their switch and their clock. */
 public final class QtestMachine {
+    /** The first host's name, in requests and as the source of events. */
+    public static final String NAME = "hca";
+
+    /** The second host's. */
+    public static final String PEER = "peer";
+
     /** A step of the clock stops at this many timers; any others then fire together, at its end. */
     private static final int MAX_STOPS = 1_000_000;
 
-    private final QtestRam ram = new QtestRam();
+    private final QtestRam ram = new QtestRam(QtestRam.LIMIT);
+    private final QtestRam peerRam = new QtestRam(QtestRam.LIMIT / 4);
+    private final List<QtestHost> hosts = new ArrayList<>();
+    private final List<Link> links = new ArrayList<>();
     private final Trace trace = new Trace(this::timeSinceStart);
     private final AdapterConfig config;
+    private final AdapterConfig peerConfig;
+    private Consumer<Link> linkWatcher = link -> {};
     private long timeBeforeReset;
     private Rack rack;
-    private Machine machine;
+    private int selected;
 
+    /** The peer, if a request adds it, has the next address, numbers and seed. */
     public QtestMachine(AdapterConfig config) {
         this.config = config;
+        peerConfig = config.withMac(config.mac() + 1).withOrdinal(1).withSeed(config.seed() + 1);
         powerOn();
     }
 
@@ -36,32 +47,74 @@ public final class QtestMachine {
         return ram;
     }
 
+    public Memory peerMemory() {
+        return peerRam;
+    }
+
+    /** Tells of each link that is made from now on. */
+    public void onLink(Consumer<Link> watcher) {
+        linkWatcher = watcher;
+    }
+
     private long timeSinceStart() {
         return timeBeforeReset + rack.nanoTime();
     }
 
     private void powerOn() {
         rack = Rack.inVirtualTime(config.seed(), trace);
-        machine = rack.add(NAME, config, ram).enable();
+        hosts.add(new QtestHost(rack.add(NAME, config, ram), ram));
     }
 
-    /** The source of the adapter's events, and its name in {@code irq_intercept_in}. */
-    public static final String NAME = "hca";
-
-    /** A new adapter is the surest way to the same bytes as at the start. The old one's reset tells the watchers. */
+    /** A new adapter is the surest way to the same bytes as at the start. The old ones' resets tell the watchers. */
     void reset() {
-        machine.adapter().reset();
+        hosts.forEach(host -> host.machine.adapter().reset());
+        hosts.clear();
+        links.clear();
         ram.clear();
+        peerRam.clear();
+        selected = 0;
         timeBeforeReset = timeSinceStart();
         powerOn();
     }
 
-    void interruptsTo(Interrupts handler) {
-        machine.interruptsTo(handler);
+    void addPeer() throws BadRequest {
+        if (hosts.size() > 1) {
+            throw new BadRequest("there is a peer already");
+        }
+        hosts.add(new QtestHost(rack.add(PEER, peerConfig, peerRam), peerRam));
+        hosts.forEach(host -> links.add(rack.connect(host.machine)));
+        links.forEach(linkWatcher);
     }
 
-    WirePort port() {
-        return machine.port();
+    /** The host that requests reach. */
+    QtestHost host() {
+        return hosts.get(selected);
+    }
+
+    QtestHost host(String name) throws BadRequest {
+        for (QtestHost host : hosts) {
+            if (host.machine.name().equals(name)) {
+                return host;
+            }
+        }
+        throw new BadRequest("there is no device " + RequestLine.quote(name) + ", only hca and, after peer_add, peer");
+    }
+
+    void select(String name) throws BadRequest {
+        selected = hosts.indexOf(host(name));
+    }
+
+    /** The selected host's link to the switch. */
+    Link link() throws BadRequest {
+        if (links.isEmpty()) {
+            throw new BadRequest("there is no link before peer_add");
+        }
+        return links.get(selected);
+    }
+
+    /** What ends a line that tells of a host unasked: nothing for the first, as in QEMU, and else its name. */
+    String mark(QtestHost host) {
+        return hosts.indexOf(host) == 0 ? "" : " " + host.machine.name();
     }
 
     long now() {
@@ -82,43 +135,5 @@ public final class QtestMachine {
             rack.runUntil(rack.nextDeadline());
         }
         rack.skipTo(end);
-    }
-
-    UnsafeBuffer read(long address, int length) throws BadRequest {
-        UnsafeBuffer bytes = new UnsafeBuffer(new byte[length]);
-        if (!ram.read(address, bytes, 0, length)) {
-            long offset = barOffset(address, length);
-            for (int done = 0; done < length; ) {
-                int size = Accesses.widest(offset + done, length - done, Long.BYTES);
-                Accesses.store(bytes, done, size, machine.bar().read(offset + done, size));
-                done += size;
-            }
-        }
-        return bytes;
-    }
-
-    void write(long address, DirectBuffer bytes) throws BadRequest {
-        if (!QtestRam.contains(address, bytes.capacity())) {
-            machine.bar().write(barOffset(address, bytes.capacity()), bytes, 0, bytes.capacity());
-        } else if (!ram.write(address, bytes, 0, bytes.capacity())) {
-            throw new BadRequest("RAM is full: at most " + (QtestRam.LIMIT >> 20) + " MiB can be written");
-        }
-    }
-
-    void fill(long address, int length, byte value) throws BadRequest {
-        if (value == 0 && QtestRam.contains(address, length)) {
-            ram.zero(address, length);
-        } else {
-            UnsafeBuffer bytes = new UnsafeBuffer(new byte[length]);
-            bytes.setMemory(0, length, value);
-            write(address, bytes);
-        }
-    }
-
-    private long barOffset(long address, int length) throws BadRequest {
-        if (address < QtestRam.END || address - QtestRam.END > machine.adapter().barSize() - length) {
-            throw new BadRequest("%d bytes at 0x%x are neither within RAM nor within BAR 0".formatted(length, address));
-        }
-        return address - QtestRam.END;
     }
 }

@@ -21,6 +21,7 @@ public final class QtestPort {
 
     private static final long END_OF_TIME = 1L << 62;
     private static final long ANY = -1;
+    private static final long LAST_PORT = 0xffff;
     private static final HexFormat HEX = HexFormat.of();
 
     /** A text, and any bytes that follow it. */
@@ -88,6 +89,8 @@ public final class QtestPort {
     private Reply execute(RequestLine request) throws BadRequest {
         return switch (request.verb()) {
             case "readb", "readw", "readl", "readq" -> new Reply(load(request.takes("ADDR")));
+            case "inb", "inw", "inl" ->
+                new Reply("OK 0x%04x".formatted(machine.host().pci.in(port(request.takes("PORT")), width(request))));
             case "read" -> new Reply("OK 0x", read(request), HEX::formatHex);
             case "b64read" -> new Reply("OK ", read(request), Base64.getEncoder()::encodeToString);
             case "clock_step" -> new Reply(step(request));
@@ -109,11 +112,28 @@ public final class QtestPort {
             case "write" -> write(request.takes("ADDR", "SIZE", "0xBYTES"));
             case "b64write" -> write(request.takes("ADDR", "SIZE", "BASE64"));
             case "memset" -> fill(request.takes("ADDR", "SIZE", "BYTE"));
-            case "irq_intercept_in" -> interceptInterrupts(request.takes(QtestMachine.NAME));
+            case "outb", "outw", "outl" ->
+                machine.host().pci.out(port(request.takes("PORT", "VALUE")), width(request), (int) value(request));
+            case "irq_intercept_in" ->
+                interceptInterrupts(machine.host(request.takes("HOST").word(1)));
+            default -> performAddition(request);
+        }
+    }
+
+    /** The requests that QEMU does not have. */
+    private void performAddition(RequestLine request) throws BadRequest {
+        switch (request.verb()) {
+            case "select" -> machine.select(request.takes("HOST").word(1));
+            case "peer_add" -> {
+                request.takes();
+                machine.addPeer();
+            }
+            case "fault", "fault_chance", "fault_clear", "link_delay", "link_up" ->
+                LinkRequests.perform(request, machine.link());
             case "frame_in" -> receive(request.takes("0xBYTES"));
             case "frame_intercept" -> {
                 request.takes();
-                machine.port().plug(new FrameLines());
+                machine.host().machine.port().plug(new FrameLines(machine.mark(machine.host())));
             }
             case "reset" -> {
                 request.takes();
@@ -128,16 +148,24 @@ public final class QtestPort {
         return 1 << "bwlq".indexOf(request.verb().charAt(request.verb().length() - 1));
     }
 
+    private static long value(RequestLine request) throws BadRequest {
+        return request.number(2, ANY >>> (Long.SIZE - width(request) * Byte.SIZE));
+    }
+
+    private static int port(RequestLine request) throws BadRequest {
+        return (int) request.number(1, LAST_PORT);
+    }
+
     private String load(RequestLine request) throws BadRequest {
         int width = width(request);
-        return "OK 0x" + HEX.toHexDigits(Accesses.load(machine.read(request.number(1, ANY), width), 0, width));
+        return "OK 0x" + HEX.toHexDigits(Accesses.load(machine.host().read(request.number(1, ANY), width), 0, width));
     }
 
     private void store(RequestLine request) throws BadRequest {
         int width = width(request);
         UnsafeBuffer bytes = new UnsafeBuffer(new byte[width]);
-        Accesses.store(bytes, 0, width, request.number(2, ANY >>> (Long.SIZE - width * Byte.SIZE)));
-        machine.write(request.number(1, ANY), bytes);
+        Accesses.store(bytes, 0, width, value(request));
+        machine.host().write(request.number(1, ANY), bytes);
     }
 
     private static int size(RequestLine request) throws BadRequest {
@@ -145,7 +173,7 @@ public final class QtestPort {
     }
 
     private DirectBuffer read(RequestLine request) throws BadRequest {
-        return machine.read(request.takes("ADDR", "SIZE").number(1, ANY), size(request));
+        return machine.host().read(request.takes("ADDR", "SIZE").number(1, ANY), size(request));
     }
 
     /** Data that is short is followed by zeros, as in QEMU. */
@@ -155,11 +183,11 @@ public final class QtestPort {
         if (data.length() > size) {
             throw new BadRequest("SIZE is " + size + ", but the data has " + data.length() + " bytes");
         }
-        machine.write(request.number(1, ANY), new UnsafeBuffer(data.bytes()));
+        machine.host().write(request.number(1, ANY), new UnsafeBuffer(data.bytes()));
     }
 
     private void fill(RequestLine request) throws BadRequest {
-        machine.fill(request.number(1, ANY), size(request), (byte) request.number(3, 0xff));
+        machine.host().fill(request.number(1, ANY), size(request), (byte) request.number(3, 0xff));
     }
 
     private String step(RequestLine request) throws BadRequest {
@@ -183,12 +211,9 @@ public final class QtestPort {
         return "OK " + machine.now();
     }
 
-    private void interceptInterrupts(RequestLine request) throws BadRequest {
-        if (!request.word(1).equals(QtestMachine.NAME)) {
-            throw new BadRequest(
-                    "there is no device " + RequestLine.quote(request.word(1)) + ", only " + QtestMachine.NAME);
-        }
-        machine.interruptsTo(vector -> send("IRQ raise " + vector));
+    private void interceptInterrupts(QtestHost host) {
+        String mark = machine.mark(host);
+        host.machine.interruptsTo(vector -> send("IRQ raise " + vector + mark));
     }
 
     private void receive(RequestLine request) throws BadRequest {
@@ -197,12 +222,17 @@ public final class QtestPort {
             throw new BadRequest("a frame has at most " + RequestLine.MAX_FRAME + " bytes");
         }
         int length = (int) frame.length();
-        machine.port().frame(new UnsafeBuffer(frame.bytes(), 0, length), 0, length);
+        machine.host().machine.port().frame(new UnsafeBuffer(frame.bytes(), 0, length), 0, length);
     }
 
     /** The cable of an intercepted port. */
     private final class FrameLines implements WireSink {
         private final RoceCodec codec = new RoceCodec();
+        private final String mark;
+
+        FrameLines(String mark) {
+            this.mark = mark;
+        }
 
         @Override
         public void packet(Packet packet) {
@@ -212,7 +242,7 @@ public final class QtestPort {
 
         @Override
         public void frame(DirectBuffer buffer, int offset, int length) {
-            send("FRAME 0x" + Bytes.copyOf(buffer, offset, length));
+            send("FRAME 0x" + Bytes.copyOf(buffer, offset, length) + mark);
         }
     }
 }

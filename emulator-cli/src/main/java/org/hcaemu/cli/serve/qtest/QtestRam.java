@@ -10,10 +10,20 @@ final class QtestRam implements Memory {
     /** Where RAM ends and BAR 0 begins. */
     static final long END = 0x80_0000_0000L;
 
-    /** The most that may be written: 2 GiB, or less in a small heap. */
+    /** The most that may be written in the first host: 2 GiB, or less in a small heap. */
     static final long LIMIT = Math.min(2L << 30, Runtime.getRuntime().maxMemory() / 2);
 
-    private final HostMemory pages = new HostMemory(LIMIT);
+    private final long limit;
+    private final HostMemory pages;
+
+    QtestRam(long limit) {
+        this.limit = limit;
+        pages = new HostMemory(limit);
+    }
+
+    long limit() {
+        return limit;
+    }
 
     static boolean contains(long address, long length) {
         return address >= 0 && address <= END - length;

@@ -72,7 +72,7 @@ class QtestClockTest implements Bus, Mmio {
 
     @Override
     public void interruptsTo(Interrupts handler) {
-        machine.interruptsTo(handler);
+        machine.host().machine.interruptsTo(handler);
     }
 
     @Override

@@ -55,6 +55,88 @@ class QtestPortTest {
     }
 
     @Test
+    void aPcsPortsReachConfigurationSpace() throws IOException {
+        assertThat(replies("outl 0xcf8 0x80000800", "inl 0xcfc", "inw 0xcfe", "inb 0xcfd", "inl 0xcf8"))
+                .containsExactly("OK", "OK 0x101715b3", "OK 0x1017", "OK 0x0015", "OK 0x80000800");
+        assertThat(replies("outl 0xcf8 0x80001000", "inl 0xcfc", "outl 0xcf8 0x800", "inw 0xcfc", "inb 0x60"))
+                .as("an empty slot, no enable bit, and another port")
+                .containsExactly("OK", "OK 0xffffffff", "OK", "OK 0xffff", "OK 0x00ff");
+    }
+
+    @Test
+    void theWindowHasAllOfConfigurationSpace() throws IOException {
+        assertThat(replies("read 0x9000008000 4", "readq 0x9000008010", "read 0x9000008100 2", "read 0x9000000000 2"))
+                .as("identity, BAR 0, the AER capability, an empty slot")
+                .containsExactly("OK 0xb3151710", "OK 0x000000800000000c", "OK 0x0100", "OK 0xffff");
+    }
+
+    @Test
+    void theBarIsSizedMovedAndTurnedOffAsOnPci() throws IOException {
+        assertThat(replies(
+                        "writel 0xe0000004 0x2211",
+                        "writew 0x9000008004 0",
+                        "read 0x8000000004 2",
+                        "writel 0x9000008010 0xffffffff",
+                        "read 0x9000008010 4",
+                        "writeq 0x9000008010 0xe0000000",
+                        "read 0xe0000004 2",
+                        "writew 0x9000008004 6",
+                        "read 0xe0000004 2",
+                        "read 0x8000000004 2"))
+                .filteredOn(reply -> !reply.equals("OK"))
+                .containsExactly(
+                        "OK 0xffff",
+                        "OK 0x0c0000fe",
+                        "OK 0x1122",
+                        "OK 0x0005",
+                        "FAIL 2 bytes at 0x8000000004 are neither within RAM nor within BAR 0, which is at 0xe0000000");
+    }
+
+    @Test
+    void thePeerHasItsOwnRamAndGoesWithAReset() throws IOException {
+        assertThat(replies(
+                        "peer_add",
+                        "writeb 0 1",
+                        "select peer",
+                        "read 0 1",
+                        "read 0x9000008000 2",
+                        "peer_add",
+                        "reset",
+                        "select peer"))
+                .containsExactly(
+                        "OK",
+                        "OK",
+                        "OK",
+                        "OK 0x00",
+                        "OK 0xb315",
+                        "FAIL there is a peer already",
+                        "OK",
+                        "FAIL there is no device 'peer', only hca and, after peer_add, peer");
+    }
+
+    @Test
+    void aLinksRequestsCheckTheirArguments() throws IOException {
+        assertThat(replies(
+                        "peer_add",
+                        "fault_chance reorder 100",
+                        "link_delay 5",
+                        "link_up 0",
+                        "fault_clear",
+                        "fault lose 1 1",
+                        "fault drop 0 1",
+                        "fault_chance drop 101"))
+                .containsExactly(
+                        "OK",
+                        "OK",
+                        "OK",
+                        "OK",
+                        "OK",
+                        "FAIL a fault is drop, duplicate, corrupt or reorder, not 'lose'",
+                        "FAIL frames are counted from 1",
+                        "FAIL '101' is too large; the limit is 0x64");
+    }
+
+    @Test
     void resetGoesBackToTheStart() throws IOException {
         assertThat(replies("clock_step 5", "clock_step 0x10", "writeb 1 1", "reset", "readb 1", "clock_step 0"))
                 .containsExactly("OK 5", "OK 21", "OK", "OK", "OK 0x0000000000000000", "OK 0");
@@ -68,7 +150,11 @@ class QtestPortTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             ''                            | unknown request
-            outb 1 2                      | unknown request 'outb'
+            outq 1 2                      | unknown request 'outq'
+            outb 0xcfc 256                | too large
+            inb 0x10000                   | too large
+            select peer                   | only hca and, after peer_add, peer
+            fault drop 1 1                | no link before peer_add
             readl                         | readl takes ADDR
             reset now                     | no arguments
             readl -1                      | not a 64-bit number
