@@ -79,7 +79,7 @@ qemu_arguments() {
         -machine "q35,memory-backend=ram,max-ram-below-4g=1G,sata=off,smbus=off,i8042=off"
         -object "memory-backend-memfd,id=ram,share=on,size=$memory"
         -kernel "$kernel" -initrd "$run/initramfs.$1" -serial "file:$run/console.$1"
-        -append "console=ttyS0 quiet panic=-1 mitigations=off log_buf_len=4M cryptomgr.notests no_timer_check $append"
+        -append "console=ttyS0 quiet panic=-1 mitigations=off log_buf_len=4M cryptomgr.notests no_timer_check no5lvl $append"
         -device virtio-serial-pci)
     [[ $accelerator == kvm ]] && arguments+=(-accel kvm)
     arguments+=(-accel tcg)

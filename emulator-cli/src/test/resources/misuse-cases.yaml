@@ -726,3 +726,22 @@ steps:
   - post_send: {qp: a, text: x, invalidate: 0x7700}
   - poll: {cq: b, status: mw_bind_err}
   - poll: {cq: a, status: transport_retry_exc_err}
+---
+title: page-fault-unserved | no EQ takes page faults
+hosts: [alice, bob]
+steps:
+  - connect: [alice, bob]
+  - post_write: {qp: alice, from: {address: 0, key: 0x300, length: 8}, to: bob}
+  - wait: 1us
+---
+title: none | a page that is evicted under a WQE in flight
+hosts: {alice: {memory: {source: {size: 64KiB, pattern: 1, paged: true}}}, bob: {memory: {target: 64KiB}}}
+steps:
+  - link: {host: [alice, bob], rate: 1Gb/s}
+  - connect: [alice, bob]
+  - prefetch: source
+  - post_write: {qp: alice, from: source, to: target}
+  - wait: 100us
+  - evict: source
+  - poll: alice
+  - expect: {at: target, pattern: 1}

@@ -4,6 +4,7 @@ import org.hcaemu.device.command.CapabilityPages;
 import org.hcaemu.device.command.Limits;
 import org.hcaemu.device.engine.Engine;
 import org.hcaemu.device.ethernet.Ethernet;
+import org.hcaemu.device.queue.PageFaults;
 import org.hcaemu.device.transport.Routing;
 import org.hcaemu.prm.capability.CapabilityType;
 import org.hcaemu.prm.capability.ChecksumMode;
@@ -41,6 +42,7 @@ final class Advertised {
                 .rRoceMaxSrcUdpPort(0xffff)
                 .roceAddressTableSize(Limits.ROCE_ADDRESSES);
         Ethernet.advertise(MAXIMUM);
+        PageFaults.advertise(MAXIMUM);
     }
 
     private Advertised() {}

@@ -4,6 +4,7 @@ import java.util.List;
 import org.hcaemu.prm.eq.Eqe;
 import org.hcaemu.prm.eq.EventType;
 import org.hcaemu.prm.eq.PortChange;
+import org.hcaemu.prm.mkey.PageFaultType;
 
 /** The device has written an event. */
 public record EqeWritten(int eqn, int counter, int index, Bytes eqe) implements Event {
@@ -22,6 +23,8 @@ public record EqeWritten(int eqn, int counter, int index, Bytes eqe) implements 
                     case EventType.CQ_ERROR ->
                         " " + QueueKind.CQ.label(event.cqError().cqn());
                     case EventType.CMD -> "";
+                    case EventType.PAGE_FAULT ->
+                        " " + PageFaultType.nameOf(event.wqeFault().type());
                     case EventType.PORT_CHANGE -> " " + PortChange.nameOf(event.eventSubType());
                     default -> " 0x" + Integer.toHexString(event.queue().qpnRqnSqn());
                 };

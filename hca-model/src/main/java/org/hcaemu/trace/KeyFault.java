@@ -11,6 +11,7 @@ public enum KeyFault {
     MISSING_RIGHT("the key lacks this right"),
     BOUNDS("the range is outside the key's"),
     NO_TRANSLATION("the key has no translation for this address"),
+    ABSENT_PAGE("the page is absent, and this kind of queue can't wait for a page fault"),
     TOO_DEEP("indirect keys nest too deeply"),
     UNMAPPED("the memory is not mapped for DMA"),
     READ_ONLY_UMEM("the key's UMEM was registered without the right to write");

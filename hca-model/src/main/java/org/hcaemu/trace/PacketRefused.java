@@ -35,6 +35,7 @@ public record PacketRefused(int qpn, int opcode, int psn, Reason reason, long se
         TOO_MANY_READS("%d READs and atomics are outstanding, and the limit is %d"),
         NO_SUCH_SRQ("there is no SRQ 0x%x in XRC domain %d"),
         NOT_INVALIDATED("key 0x%x can't be invalidated"),
+        AWAITS_PAGE("the QP waits for a page fault"),
         NO_RECEIVE_WQE("no receive WQE is posted"),
         RECEIVE_TOO_SHORT("the message has at least %d bytes, and the receive WQE room for %d");
 

@@ -8,6 +8,8 @@ public record Retransmitting(int qpn, int psn, Cause cause, int retriesLeft) imp
         SEQUENCE_NAK,
         /** A later response showed that one to a READ or atomic was lost. */
         IMPLIED_NAK,
+        /** A response was dropped, as the page for it is absent. This takes no retry. */
+        PAGE_FAULT,
         RECEIVER_NOT_READY
     }
 

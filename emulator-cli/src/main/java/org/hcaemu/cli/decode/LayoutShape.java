@@ -4,6 +4,9 @@ import org.hcaemu.prm.Field;
 import org.hcaemu.prm.Structure;
 import org.hcaemu.prm.cq.Cqe;
 import org.hcaemu.prm.cq.ErrorCqe;
+import org.hcaemu.prm.eq.Eqe;
+import org.hcaemu.prm.eq.EventType;
+import org.hcaemu.prm.mkey.PageFaultSubtype;
 import org.hcaemu.trace.Bytes;
 import org.hcaemu.trace.Event;
 import org.jspecify.annotations.Nullable;
@@ -38,6 +41,12 @@ record LayoutShape(Structure structure) implements Shape {
     @Override
     public Decoded decode(Bytes bytes, @Nullable Announcement announcement) {
         Decoded decoded = new Decoded(structure.name(), bytes).show("", new Event.Part(structure, bytes));
+        if (structure.equals(Eqe.layout())) {
+            Eqe eqe = new Eqe().wrap(bytes.buffer(), 0);
+            if (eqe.eventType() == EventType.PAGE_FAULT && eqe.eventSubType() <= PageFaultSubtype.RDMA) {
+                return PageFaultEvent.explain(eqe, decoded);
+            }
+        }
         if (!isCqe()) {
             return decoded.say(structure.description());
         }

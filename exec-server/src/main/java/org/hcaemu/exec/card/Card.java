@@ -27,6 +27,7 @@ import org.hcaemu.prm.command.QueryAdapterIn;
 import org.hcaemu.prm.command.QueryAdapterOut;
 import org.hcaemu.prm.command.QueryNicVportContextIn;
 import org.hcaemu.prm.command.QueryNicVportContextOut;
+import org.hcaemu.prm.mkey.OdpCapabilities;
 import org.hcaemu.trace.Trace;
 import org.jspecify.annotations.Nullable;
 
@@ -54,6 +55,7 @@ public final class Card {
     private final RdmaDevice device;
     private final GeneralCapabilities capabilities;
     private final RoceCapabilities roce;
+    private final OdpCapabilities paging;
     private final Nic nic;
     private final Gid address;
     private final long guid;
@@ -77,6 +79,7 @@ public final class Card {
         device = RdmaDevice.open(bus, OPTIONS, trace);
         capabilities = device.capabilities();
         roce = device.driver().firmware().capabilities(CapabilityType.ROCE, new RoceCapabilities());
+        paging = device.driver().firmware().capabilities(CapabilityType.ODP, new OdpCapabilities());
         nic = Nic.open(device);
         nic.port().mtu(MTU);
         device.gids().add(new GidEntry(address, GidEntry.Version.V1));
@@ -106,6 +109,10 @@ public final class Card {
 
     public RoceCapabilities roce() {
         return roce;
+    }
+
+    public OdpCapabilities paging() {
+        return paging;
     }
 
     /** The variant byte for a new key. It changes each time, so that a stale key seldom works. */

@@ -1,8 +1,8 @@
 package org.hcaemu.exec.card;
 
-import java.nio.ByteOrder;
 import org.agrona.BitUtil;
 import org.agrona.concurrent.UnsafeBuffer;
+import org.hcaemu.host.driver.PageLists;
 import org.hcaemu.host.driver.SqProducer;
 import org.hcaemu.host.verbs.CompletionQueue;
 import org.hcaemu.host.verbs.ConnectionOptions;
@@ -66,9 +66,7 @@ public final class KeyChanges {
                 .xltOctowords(list / SqProducer.SEGMENT)
                 .mkeyMask(FIELDS);
         new MkeyContext().wrap(wqe, CONTEXT).copy(wanted);
-        for (int i = 0; i < pages.length; i++) {
-            wqe.putLong(PAGES + i * Mtt.SIZE, pages[i], ByteOrder.BIG_ENDIAN);
-        }
+        PageLists.putMtts(wqe, PAGES, pages);
         ring.write(wqe, 0, wqe.capacity(), 0);
         qp.ringDoorbell();
         cq.await().check();

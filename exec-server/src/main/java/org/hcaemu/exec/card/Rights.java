@@ -23,7 +23,6 @@ public final class Rights {
         Errno.require(
                 (rights & (REMOTE_WRITE | REMOTE_ATOMIC)) == 0 || (rights & LOCAL_WRITE) != 0,
                 "remote writes and atomics need IBV_ACCESS_LOCAL_WRITE");
-        Errno.refuseIf((rights & ON_DEMAND) != 0, "on-demand paging");
         return rights;
     }
 

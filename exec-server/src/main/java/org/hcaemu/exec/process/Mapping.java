@@ -24,6 +24,7 @@ public final class Mapping {
     /** The ranges that the process has unmapped since, each as its start and its end. */
     private final List<long[]> lost = new ArrayList<>(0);
 
+    private boolean followsAddresses;
     private String host = "";
     private String object = "";
 
@@ -85,8 +86,16 @@ public final class Mapping {
         return end - from;
     }
 
+    /** As with on-demand paging, memory that is mapped in place of the old is meant. */
+    public void followAddresses() {
+        followsAddresses = true;
+    }
+
     void lose(long from, long to) {
-        if (from < end && to > first && lost.stream().noneMatch(range -> range[0] <= from && to <= range[1])) {
+        if (!followsAddresses
+                && from < end
+                && to > first
+                && lost.stream().noneMatch(range -> range[0] <= from && to <= range[1])) {
             lost.add(new long[] {from, to});
         }
     }

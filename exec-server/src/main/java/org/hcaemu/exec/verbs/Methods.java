@@ -56,7 +56,6 @@ final class Methods {
         Devx.addTo(this);
         DevxChannel.addTo(this);
         lacks(MR, 0, "device memory");
-        lacks(MR, 2, "on-demand paging");
         lacks(MR, 4, "a dma-buf");
         lacks(WQ, 0, "a work queue for raw packets");
         lacks(FLOW_ACTION, 0, "a flow action");

@@ -19,6 +19,7 @@ final class MrObject extends KeyObject {
     private static final int REG_MR = 9;
     private static final int REREG_MR = 11;
     private static final int DEREG_MR = 13;
+    private static final int ADVISE_MR = 2;
     private static final int QUERY_MR = 3;
 
     private static final int CHANGE_TRANSLATION = 1;
@@ -63,6 +64,8 @@ final class MrObject extends KeyObject {
                 DEREG_MR,
                 "ibv_dereg_mr",
                 request -> request.context.objects.destroy(request.command().u32(), MrObject.class));
+        // Every page is as present as it can be, so there is nothing to prefetch.
+        methods.method(Methods.MR, ADVISE_MR, "ibv_advise_mr", request -> request.object(0, PdObject.class));
         methods.method(Methods.MR, QUERY_MR, "ibv_import_mr", request -> {
             MrObject region = request.object(0, MrObject.class);
             request.put(1, region.key);
@@ -94,7 +97,9 @@ final class MrObject extends KeyObject {
         int logPage =
                 Math.min(Mapping.LOG_LARGEST_PAGE, Long.numberOfTrailingZeros(newRange.start() ^ newRange.iova()));
         Errno.require(logPage >= Rings.LOG_PAGE, "the address and the iova differ within their pages");
-        Mapping mapping = request.map(newRange.start(), newRange.length(), Rights.writes(newRights));
+        Mapping mapping = (newRights & Rights.ON_DEMAND) != 0
+                ? request.mapOnDemand(newRange.start(), newRange.length())
+                : request.map(newRange.start(), newRange.length(), Rights.writes(newRights));
         long[] pages = mapping.pages(logPage);
         CreateMkeyIn in = Rings.withPages(
                 new CreateMkeyIn(), Arrays.copyOf(pages, BitUtil.align(pages.length, PAGES_IN_A_BLOCK)));

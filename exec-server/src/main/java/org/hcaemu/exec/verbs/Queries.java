@@ -1,5 +1,6 @@
 package org.hcaemu.exec.verbs;
 
+import java.nio.ByteOrder;
 import org.hcaemu.exec.card.Card;
 import org.hcaemu.exec.card.Route;
 import org.hcaemu.exec.os.Errno;
@@ -9,6 +10,8 @@ import org.hcaemu.host.driver.Driver;
 import org.hcaemu.host.verbs.GidEntry;
 import org.hcaemu.prm.capability.GeneralCapabilities;
 import org.hcaemu.prm.command.InitSegment;
+import org.hcaemu.prm.mkey.OdpCapabilities;
+import org.hcaemu.prm.mkey.OdpOperations;
 import org.hcaemu.prm.qp.PathMtu;
 import org.hcaemu.prm.wqe.ControlSegment;
 import org.hcaemu.prm.wqe.DataSegment;
@@ -117,14 +120,29 @@ final class Queries {
                 .u32(0);
     }
 
-    /** The capabilities of paging, raw packets, tag matching and device memory stay zero. */
+    /** Of paging there are explicit regions. The capabilities of raw packets, tag matching and device memory stay zero. */
     private static void deviceExtended(Request request) {
         GeneralCapabilities general = request.card.capabilities();
         StructWriter out = device(request.card).u32(0).u32(Math.min(EXTENDED_LENGTH, request.length(Request.CORE_OUT)));
-        out.zeros(24).u64(Long.MAX_VALUE).u64(general.deviceFrequencyKhz()).u64(flags(general));
-        request.answer(out.zeros(48).u16(MOST_CQ_COUNT).u16(MOST_CQ_PERIOD));
+        OdpCapabilities paging = request.card.paging();
+        out.u64(1)
+                .u32(pagedOperations(paging.rcOdpCaps()))
+                .u32(pagedOperations(paging.ucOdpCaps()))
+                .u32(pagedOperations(paging.udOdpCaps()))
+                .zeros(4);
+        out.u64(Long.MAX_VALUE).u64(general.deviceFrequencyKhz()).u64(flags(general));
+        request.answer(out.zeros(48)
+                .u16(MOST_CQ_COUNT)
+                .u16(MOST_CQ_PERIOD)
+                .zeros(12)
+                .u32(pagedOperations(paging.xrcOdpCaps())));
         StructWriter own = new StructWriter().u32(0).u32(Math.min(DRIVER_LENGTH, request.driverRoom()));
         request.driverAnswer(own.padTo(60).u32(general.cqe128Always() ? PADDED_CQES : 0));
+    }
+
+    /** The verbs have the adapter's bits in the opposite order. */
+    private static int pagedOperations(OdpOperations operations) {
+        return Integer.reverse(operations.buffer().getInt(operations.offset(), ByteOrder.BIG_ENDIAN));
     }
 
     private static void requirePort(long port) {

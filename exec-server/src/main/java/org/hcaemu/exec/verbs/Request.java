@@ -171,6 +171,15 @@ final class Request {
         return mapping;
     }
 
+    /** Lets the adapter reach whatever memory the process has in a range, now or later. */
+    Mapping mapOnDemand(long start, long length) {
+        Errno.refuseIf(start == 0 && length == -1, "implicit on-demand paging");
+        Mapping mapping = context.device.iommu.map(client, start, length);
+        mappings.add(mapping);
+        mapping.followAddresses();
+        return mapping;
+    }
+
     /** Runs a command in the name of the context. */
     void run(int opcode, Flyweight<?> in) {
         card.run(context.uid(), opcode, in);

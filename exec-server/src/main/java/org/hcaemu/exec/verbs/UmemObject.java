@@ -27,7 +27,9 @@ final class UmemObject extends UserObject {
         super(request);
         Devx.requireDevx(request);
         Errno.refuseIf(request.has(DMA_BUF), "a dma-buf");
-        boolean writable = Rights.writes(Rights.checked((int) request.value(ACCESS, 0)));
+        int rights = Rights.checked((int) request.value(ACCESS, 0));
+        Errno.refuseIf((rights & Rights.ON_DEMAND) != 0, "on-demand paging of a UMEM");
+        boolean writable = Rights.writes(rights);
         int logPage = Long.numberOfTrailingZeros(request.value(PAGE_SIZES, -1) & -Libc.PAGE);
         Errno.require(logPage <= Mapping.LOG_LARGEST_PAGE, "no size of page that is allowed can be had");
         memory = request.map(request.value(ADDRESS), request.value(LENGTH), writable);

@@ -35,7 +35,7 @@ final class AcceptedBits {
                     "create_cq_in",
                     "cq_context.status cq_context.last_notified_index cq_context.last_solicit_index "
                             + "cq_context.consumer_counter cq_context.producer_counter"),
-            Map.entry("create_mkey_in", "pg_access data_direct"),
+            Map.entry("create_mkey_in", "data_direct"),
             Map.entry(
                     "mkey_context",
                     "access_mode_4_2 ma_translation_mode bsf_en bsf_octword_size expected_sigerr_count sync_umr "

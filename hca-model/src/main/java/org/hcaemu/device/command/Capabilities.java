@@ -8,6 +8,7 @@ import org.hcaemu.prm.capability.ChecksumMode;
 import org.hcaemu.prm.capability.GeneralCapabilities;
 import org.hcaemu.prm.command.QueryHcaCapOut;
 import org.hcaemu.prm.command.SetHcaCapIn;
+import org.hcaemu.prm.mkey.OdpCapabilities;
 
 /** QUERY_HCA_CAP and SET_HCA_CAP. Only a few fields can be set; as on hardware, the others are ignored. */
 public final class Capabilities {
@@ -62,6 +63,13 @@ public final class Capabilities {
             }
             // Software always chooses the UDP source port, which is all that a driver sets here.
             case CapabilityType.ROCE -> {}
+            // All that can wait for a page does so from the start.
+            case CapabilityType.ODP ->
+                CommandFailure.refuseIf(
+                        new OdpCapabilities()
+                                .wrap(in, SetHcaCapIn.CAPABILITY_OFFSET)
+                                .memPageFault(),
+                        "mem_page_fault");
             default -> throw CommandFailure.badOpMod(command.opMod());
         }
     }

@@ -35,6 +35,8 @@ public final class Limits {
     public static final int INDIRECTION = 4;
     public static final int LOG_KLMS = 16;
     public static final int ROCE_ADDRESSES = 255;
+    /** Linux's implicit key has a KSM for each GiB of the address space. */
+    public static final int LOG_KSMS = 22;
 
     /** Log of BAR 0's size. */
     public static final int LOG_BAR = 25;

@@ -1,5 +1,6 @@
 package org.hcaemu.device.memory;
 
+import java.util.Objects;
 import org.agrona.DirectBuffer;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.hcaemu.device.engine.Engine;
@@ -8,6 +9,7 @@ import org.hcaemu.prm.mkey.MkeyContext;
 import org.hcaemu.trace.Bytes;
 import org.hcaemu.trace.KeyRefused;
 import org.hcaemu.trace.Topic;
+import org.jspecify.annotations.Nullable;
 
 /** Host memory as keys show it. Data moves through the {@link Transfer}s that it makes. */
 public final class KeyedMemory {
@@ -16,6 +18,7 @@ public final class KeyedMemory {
     private final Engine engine;
     private final Mkeys keys;
     private final Translator translator;
+    private @Nullable Absence absence;
 
     public KeyedMemory(Engine engine, Mkeys keys) {
         this.engine = engine;
@@ -31,6 +34,21 @@ public final class KeyedMemory {
     /** A cursor for messages whose inline pieces lie in this copy of a WQE. */
     public Transfer newTransfer(DirectBuffer wqe) {
         return new Transfer(engine, translator, this, wqe);
+    }
+
+    /** Where a transfer has just ended {@link Transfer.End#ABSENT}. */
+    public Absence absence() {
+        return Objects.requireNonNull(absence);
+    }
+
+    void note(Absence met) {
+        absence = met;
+    }
+
+    /** Tells the trace of the {@link #absence}, as of a refusal: this user can't wait after all. */
+    public void refuseAbsence(KeyUser user) {
+        Absence met = absence();
+        report(user, met.right(), met.key(), met.address(), met.length(), Obstacle.ABSENT_PAGE);
     }
 
     /** Tells the trace of an access that was stopped. */

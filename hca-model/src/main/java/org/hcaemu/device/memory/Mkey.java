@@ -126,9 +126,17 @@ final class Mkey extends DeviceObject {
         return klms;
     }
 
-    /** The address in one of the MTTs. */
-    long page(int index) {
-        return addressOf(Mtt.pageIn((long) QWORDS.get(translations.byteArray(), index * Mtt.SIZE)));
+    /** One of the MTTs, whole. */
+    long mtt(int index) {
+        return (long) QWORDS.get(translations.byteArray(), index * Mtt.SIZE);
+    }
+
+    /** Gives every MTT both rights. */
+    void makePresent() {
+        Mtt mtt = new Mtt();
+        for (int i = 0; i < mtts; i++) {
+            mtt.wrap(translations, i * Mtt.SIZE).rdEn(true).wrEn(true);
+        }
     }
 
     /** An MTT's {@code page} lacks the address's low byte, whose place holds flags. */

@@ -75,6 +75,9 @@ public final class Mkeys {
         keys.add(command, key);
         key.growTranslations((int) listBytes, inventory);
         key.translations.putBytes(0, in.buffer(), CreateMkeyIn.KLM_PAS_MTT_OFFSET, (int) listBytes);
+        if (key.mode == MkeyAccessMode.MTT && !in.pgAccess()) {
+            key.makePresent();
+        }
         key.hold(key.protectionDomain);
         key.hold(umem);
         out.mkeyIndex(key.number());
@@ -84,7 +87,8 @@ public final class Mkeys {
     private static long checkTranslations(Command command, CreateMkeyIn in, Mkey key) {
         long room = key.context.translationsOctwordSize();
         if (key.mode != MkeyAccessMode.MTT) {
-            CommandFailure.requireRange("translations_octword_size", room, 0, 1L << Limits.LOG_KLMS);
+            int logMost = key.mode == MkeyAccessMode.KSM ? Limits.LOG_KSMS : Limits.LOG_KLMS;
+            CommandFailure.requireRange("translations_octword_size", room, 0, 1L << logMost);
         }
         if (!key.free && !isValidPageShift(key.mode, key.pageShift)) {
             throw CommandFailure.badParameter("log_page_size is %d, outside 12 to 62", key.pageShift);
@@ -99,10 +103,11 @@ public final class Mkeys {
 
     private void query(Command command) {
         Mkey key = keys.target(command, command.input(new QueryMkeyIn()).mkeyIndex());
-        QueryMkeyOut out = command.output(new QueryMkeyOut());
-        out.memoryKeyMkeyEntry().copy(key.context);
+        // Linux reads an indirect key's whole list back, to find the pages behind it.
         int at = QueryMkeyOut.BSF0_KLM0_PAS_MTT0_1_OFFSET;
-        int shown = Math.min(key.translations.capacity(), QueryMkeyOut.SIZE - at);
+        int shown = Math.min(key.translations.capacity(), Math.max(0, command.outputLength() - at));
+        QueryMkeyOut out = command.output(new QueryMkeyOut(), Math.max(0, at + shown - QueryMkeyOut.SIZE));
+        out.memoryKeyMkeyEntry().copy(key.context);
         out.mutableBuffer().putBytes(at, key.translations, 0, shown);
     }
 }

@@ -15,7 +15,9 @@ public enum Obstacle {
     READ_ONLY_UMEM(KeyFault.READ_ONLY_UMEM),
     /** The platform refuses the DMA. */
     UNMAPPED(KeyFault.UNMAPPED),
-    /** The key allows the access, but has no page for it yet. */
+    /** The page's MTT lacks the right, or the way to it ends at the null key. */
+    ABSENT_PAGE(KeyFault.ABSENT_PAGE),
+    /** The key allows the access, but its list ends before the address. */
     NO_TRANSLATION(KeyFault.NO_TRANSLATION);
 
     final KeyFault traced;

@@ -1,5 +1,6 @@
 package org.hcaemu.device.memory;
 
+import org.hcaemu.prm.mkey.Mtt;
 import org.hcaemu.trace.KeyAccess;
 
 /** What a key must allow for an access. */
@@ -14,9 +15,14 @@ public enum Right {
     final int bit = 1 << ordinal();
 
     final KeyAccess traced;
+    /** The bit that an MTT must have. */
+    final long mttBit;
 
     Right(KeyAccess traced) {
         this.traced = traced;
+        mttBit = traced == KeyAccess.LOCAL_READ || traced == KeyAccess.REMOTE_READ
+                ? Mtt.rdEnWord(true)
+                : Mtt.wrEnWord(true);
     }
 
     /** The rights of an outer key decide what a peer may do; its inner keys must allow the same locally. */

@@ -10,10 +10,10 @@ final class SpecialKeys {
     /** Takes addresses as physical. */
     static final int RESERVED = 0x200;
 
-    /** Discards what is written, and reads as zeros. */
+    /** Has no pages, so every access is a page fault. */
     static final int NULL = 0x300;
 
-    /** The same here; the PRM leaves the pattern that it reads as to the device. */
+    /** Discards what is written, and reads as zeros; the PRM leaves the pattern that it reads as to the device. */
     static final int DUMP_FILL = 0x700;
 
     /** Marks a repeated block in a list of KLMs. */

@@ -23,7 +23,7 @@ public final class Transfer {
         DONE,
         /** A key, or the platform, does not allow it. */
         REFUSED,
-        /** The keys allow it, but there is no page at the cursor. */
+        /** The keys allow it, but the page at the cursor is absent, and the transfer is {@link #pageable}. */
         ABSENT
     }
 
@@ -43,6 +43,7 @@ public final class Transfer {
     private KeyUser user = NOBODY;
     private Right right = Right.LOCAL_READ;
     private Obstacle obstacle = Obstacle.UNKNOWN_KEY;
+    private boolean pageable;
 
     // The cursor: the bytes of the message before it, and its place, which may lie past the end of that piece.
     private long offset;
@@ -77,6 +78,22 @@ public final class Transfer {
         index = 0;
         intoPiece = start;
         return this;
+    }
+
+    /** From now on an absent page is no refusal, as the user can wait for it. */
+    public Transfer pageable() {
+        pageable = true;
+        return this;
+    }
+
+    /** Whether the last move that was not done ended {@link End#ABSENT}. */
+    public boolean isAbsent() {
+        return pageable && obstacle == Obstacle.ABSENT_PAGE;
+    }
+
+    /** Moves the cursor to an offset of the message. */
+    public void seek(long start) {
+        begin(user, right, start);
     }
 
     /** The bytes of the message before the cursor. */
@@ -144,7 +161,7 @@ public final class Transfer {
 
     /** Whether the keys allow the next bytes. The trace hears nothing of it. */
     public boolean allows(int bytes) {
-        return bytes == 0 || find(bytes);
+        return bytes == 0 || find(bytes) || isAbsent();
     }
 
     /** For the trace: the host memory from the cursor on, as far as each piece can be translated now. */
@@ -225,10 +242,14 @@ public final class Transfer {
      */
     private End stop(long wanted) {
         ScatterList.Piece piece = pieces.get(index);
+        if (isAbsent()) {
+            reporter.note(new Absence(right, piece.key, piece.address, piece.length, intoPiece, offset));
+            return End.ABSENT;
+        }
         boolean whole =
                 obstacle != Obstacle.NO_TRANSLATION && obstacle != Obstacle.UNMAPPED && right != Right.LOCAL_WRITE;
         long length = whole ? piece.length : Math.min(wanted, piece.length - intoPiece);
         reporter.report(user, right, piece.key, piece.address + (whole ? 0 : intoPiece), length, obstacle);
-        return obstacle == Obstacle.NO_TRANSLATION ? End.ABSENT : End.REFUSED;
+        return End.REFUSED;
     }
 }

@@ -5,6 +5,7 @@ import org.hcaemu.device.command.Limits;
 import org.hcaemu.prm.mkey.Ksm;
 import org.hcaemu.prm.mkey.MemoryKey;
 import org.hcaemu.prm.mkey.MkeyAccessMode;
+import org.hcaemu.prm.mkey.Mtt;
 import org.jspecify.annotations.Nullable;
 
 /** Checks an access against its key, and against each key within it, and finds the host memory at its start. */
@@ -37,7 +38,7 @@ final class Translator {
             return obstacle;
         }
         if (mkey.mode == MkeyAccessMode.MTT) {
-            return paged(mkey, span) ? null : Obstacle.NO_TRANSLATION;
+            return paged(mkey, right, span);
         }
         if (mkey.mode == MkeyAccessMode.PA) {
             span.place = Span.IN_HOST;
@@ -81,25 +82,32 @@ final class Translator {
         if (right != right.local() || (reserved && !user.reservedLkey())) {
             return Obstacle.MISSING_RIGHT;
         }
+        if (span.key == SpecialKeys.NULL) {
+            return Obstacle.ABSENT_PAGE;
+        }
         span.place = reserved ? Span.IN_HOST : Span.NOWHERE;
         return null;
     }
 
-    private static boolean paged(Mkey mkey, Span span) {
+    private static @Nullable Obstacle paged(Mkey mkey, Right right, Span span) {
         long at = span.address;
         PageList umem = mkey.umemPages;
         if (umem != null) {
             span.inHost(umem.address(at - mkey.start), umem.contiguous(at - mkey.start));
-            return true;
+            return null;
         }
         long index = (at >>> mkey.pageShift) - (mkey.start >>> mkey.pageShift);
         if (Mkey.atMost(mkey.mtts, index)) {
-            return false;
+            return Obstacle.NO_TRANSLATION;
+        }
+        long mtt = mkey.mtt((int) index);
+        if ((mtt & right.mttBit) == 0) {
+            return Obstacle.ABSENT_PAGE;
         }
         long pageSize = 1L << mkey.pageShift;
         long inPage = at & (pageSize - 1);
-        span.inHost(mkey.page((int) index) + inPage, pageSize - inPage);
-        return true;
+        span.inHost(Mkey.addressOf(Mtt.pageIn(mtt)) + inPage, pageSize - inPage);
+        return null;
     }
 
     private boolean findKsm(Mkey mkey, long offset, Span span) {

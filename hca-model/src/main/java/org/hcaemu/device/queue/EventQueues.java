@@ -34,6 +34,8 @@ public final class EventQueues {
     private static final int FIRST_NUMBER = 0x10;
     private static final int LOG_STRIDE = 6;
 
+    public final PageFaults pageFaults;
+
     final ObjectTable<EventQueue> table;
 
     private final Engine engine;
@@ -59,6 +61,7 @@ public final class EventQueues {
         commands.add(DestroyEqIn.OPCODE, this::destroy);
         commands.add(QueryEqIn.OPCODE, this::query);
         commands.add(GenEqeIn.OPCODE, this::generate);
+        pageFaults = new PageFaults(engine.trace(), this, commands);
     }
 
     public boolean anyTakes(int eventType) {
@@ -105,11 +108,11 @@ public final class EventQueues {
         eq.write(eqe);
     }
 
-    private Eqe begin(int eventType) {
+    Eqe begin(int eventType) {
         return eqe.clear().eventType(eventType);
     }
 
-    private void deliver() {
+    void deliver() {
         for (EventQueue eq : all) {
             if (eq.takes(eqe.eventType())) {
                 eq.write(eqe);

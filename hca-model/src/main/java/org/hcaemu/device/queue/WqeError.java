@@ -50,6 +50,9 @@ public record WqeError(int syndrome, int vendor, int hardware, int hardwareType)
     /** A DC target gives back a receive WQE whose initiator has failed or gone. */
     public static final WqeError ABANDONED = of(CqeSyndrome.REMOTE_ABORTED_ERR, VendorSyndrome.DC_ABANDONED, 0);
 
+    /** A page is absent. Only an SRQ's WQE completes with this; any other waits. */
+    public static final WqeError PAGE_FAULT = of(CqeSyndrome.REMOTE_ABORTED_ERR, VendorSyndrome.PAGE_FAULT, 0);
+
     private static final int NO_SUCH_KEY = 0x92;
     private static final int FREE_KEY = 0x93;
 

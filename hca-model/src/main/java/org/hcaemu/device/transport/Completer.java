@@ -313,7 +313,15 @@ final class Completer extends Task {
         boolean inCqe = entry.isSignalled() && fitsInCqe(entry.length);
         WqeError error = inCqe ? null : scatter.store(qp, ring, entry, offset, data, bytes);
         if (error != null) {
-            fail(error);
+            if (error.equals(WqeError.PAGE_FAULT)) {
+                // The response is dropped, and asked for again once the page is there.
+                goBack(Retransmitting.Cause.PAGE_FAULT, qp.context.retryCount() - retries);
+                stopTimer();
+                awaitsReceiver = false;
+                requester.awaitPage(entry, bytes);
+            } else {
+                fail(error);
+            }
             return;
         }
         window.acknowledge(Wrapping.to24(packet.psn + 1));

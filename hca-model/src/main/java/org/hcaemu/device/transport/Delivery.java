@@ -2,10 +2,13 @@ package org.hcaemu.device.transport;
 
 import java.util.Objects;
 import org.agrona.DirectBuffer;
+import org.hcaemu.device.memory.Absence;
+import org.hcaemu.device.memory.KeyUser;
 import org.hcaemu.device.memory.KeyedMemory;
 import org.hcaemu.device.memory.Right;
 import org.hcaemu.device.memory.Transfer;
 import org.hcaemu.device.queue.Inlet;
+import org.hcaemu.device.queue.PageFaults;
 import org.hcaemu.device.queue.ReceiveWqe;
 import org.hcaemu.device.queue.WqeError;
 import org.hcaemu.prm.cq.Cqe;
@@ -14,6 +17,7 @@ import org.hcaemu.prm.cq.InlineCqe;
 import org.hcaemu.prm.qp.QueryQCounterOut;
 import org.hcaemu.prm.qp.ResponderScatter;
 import org.hcaemu.trace.PacketRefused.Reason;
+import org.hcaemu.trace.QueueKind;
 import org.hcaemu.wire.Opcodes;
 import org.hcaemu.wire.Packet;
 import org.jspecify.annotations.Nullable;
@@ -75,14 +79,37 @@ final class Delivery {
         return tooShort;
     }
 
-    /** Scatters the next part of the message. If that fails, the WQE has completed in error. */
+    /** Scatters the next part of the message. If that fails, the WQE {@link #awaitsPage} or has completed in error. */
     boolean scatter(DirectBuffer part) {
         if (!wqe().isReadable()) {
             return fail(WqeError.UNREADABLE);
         }
         Transfer transfer = wqe().transfer;
-        return transfer.write(part, 0, part.capacity()) == Transfer.End.DONE
-                || fail(WqeError.ofReceive(transfer.obstacle()));
+        long start = transfer.offset();
+        Transfer.End end = transfer.write(part, 0, part.capacity());
+        if (end == Transfer.End.DONE) {
+            return true;
+        }
+        transfer.seek(start);
+        return end != Transfer.End.ABSENT && fail(WqeError.ofReceive(transfer.obstacle()));
+    }
+
+    /** After a {@link #scatter} that failed: whether it was at an absent page. */
+    boolean awaitsPage() {
+        return holdsWqe;
+    }
+
+    /**
+     * Raises the WQE's page fault, and returns its token. An SRQ gives the WQE back, unless earlier packets of the message
+     * are in it, which the peer may no longer be able to send again.
+     */
+    int raiseFault(int packetBytes, Absence absence, PageFaults.Waiter waiter) {
+        KeyUser queue = current().source().keyUser();
+        int token = qp.pageFaults().ofWqe(queue.kind(), queue.number(), wqe().counter(), packetBytes, absence, waiter);
+        if (queue.kind() == QueueKind.SHARED_RECEIVE && wqe().transfer.offset() == 0) {
+            fail(WqeError.PAGE_FAULT);
+        }
+        return token;
     }
 
     /** Whether a message of this length goes into its CQE, for the driver to scatter. */
@@ -158,6 +185,9 @@ final class Delivery {
     private ReceiveWqe wqe() {
         if (wqe == null) {
             wqe = new ReceiveWqe(memory);
+            if (qp.service.reliable) {
+                wqe.transfer.pageable();
+            }
         }
         return wqe;
     }

@@ -84,7 +84,7 @@ final class IncomingMessage {
         }
         boolean inCqe = starts && ends && delivery.fitsInCqe(length);
         if (!inCqe && !delivery.scatter(packet.payload)) {
-            return Outcome.WQE_FAILED;
+            return delivery.awaitsPage() ? Outcome.WQE_ABSENT : Outcome.WQE_FAILED;
         }
         return ends ? completeSend(packet, user, inCqe) : Outcome.DONE;
     }
@@ -121,6 +121,10 @@ final class IncomingMessage {
             return Outcome.VIOLATION;
         }
         boolean stored = transfer.write(packet.payload, 0, length) == Transfer.End.DONE;
+        if (!stored && transfer.isAbsent()) {
+            transfer.seek(received);
+            return Outcome.ABSENT;
+        }
         if (ends || !stored) {
             qp.counters.count(QueryQCounterOut.RX_WRITE_REQUESTS_OFFSET);
         }
@@ -137,6 +141,9 @@ final class IncomingMessage {
     private Transfer written() {
         if (written == null) {
             written = access.memory.newTransfer();
+            if (qp.service.reliable) {
+                written.pageable();
+            }
         }
         return written;
     }

@@ -1,6 +1,7 @@
 package org.hcaemu.device.transport;
 
 import java.util.Arrays;
+import java.util.Objects;
 import org.hcaemu.bus.Wrapping;
 import org.hcaemu.device.command.Limits;
 import org.hcaemu.device.engine.Awkwardness;
@@ -11,6 +12,7 @@ import org.hcaemu.device.memory.Right;
 import org.hcaemu.device.memory.Transfer;
 import org.hcaemu.prm.wire.AethSyndrome;
 import org.hcaemu.prm.wire.BthOperation;
+import org.hcaemu.trace.PacketRefused;
 import org.hcaemu.wire.Packet;
 import org.jspecify.annotations.Nullable;
 
@@ -51,6 +53,11 @@ final class Outbox {
     private Response[] responses = NO_RESPONSES;
     private int count;
     private int owed;
+    /** The response that waits for a page, and keeps all others back. */
+    private @Nullable Response held;
+    /** The peer has asked again for what is kept back. */
+    private boolean peerIsImpatient;
+
     private int syndrome = NOTHING;
     private int msn;
     // The PSN and result of the latest atomics, in pairs, so that a duplicate does not run again.
@@ -126,6 +133,11 @@ final class Outbox {
 
     /** The requester may ask for a READ again from any of its packets on. */
     void repeatRead(Packet request, KeyUser reader) {
+        if (held != null) {
+            qp.refuse(request, PacketRefused.Reason.AWAITS_PAGE, 0, 0);
+            peerIsImpatient = true;
+            qp.engine.scheduler().wake(responder);
+        }
         Response response = again(request.psn, qp.path.packets(request.dmaLength));
         if (response != null) {
             response.reads = true;
@@ -177,7 +189,7 @@ final class Outbox {
     private Response spare() {
         if (count == responses.length) {
             responses = Arrays.copyOf(responses, count + 1);
-            responses[count] = new Response(memory.newTransfer());
+            responses[count] = new Response(memory.newTransfer().pageable());
         }
         return responses[count];
     }
@@ -203,7 +215,42 @@ final class Outbox {
                 reader, Right.REMOTE_READ, request.rkey, request.virtualAddress, request.dmaLength);
     }
 
+    /** The responder's page fault has ended. */
+    void release() {
+        held = null;
+        peerIsImpatient = false;
+        qp.engine.scheduler().wake(responder);
+    }
+
+    /** The held response can't have its page. Returns false if it is a duplicate, which may be a stray one, and just goes. */
+    boolean refuseHeld() {
+        Response response = Objects.requireNonNull(held);
+        if (response.duplicate) {
+            int at = Arrays.asList(responses).indexOf(response);
+            System.arraycopy(responses, 0, responses, 1, at);
+            responses[0] = response;
+            removeFirst();
+            return false;
+        }
+        refuseRead(response, AethSyndrome.NAK_REMOTE_ACCESS);
+        return true;
+    }
+
+    /** An RNR NAK keeps a peer that has timed out from using up its retries. */
+    private void askForPatience() {
+        if (peerIsImpatient) {
+            peerIsImpatient = false;
+            answer(
+                    BthOperation.ACKNOWLEDGE,
+                    responses[0].psn,
+                    AethSyndrome.RNR_NAK | qp.context.minRnrNak(),
+                    responses[0].msn);
+            outbound.send(qp.path);
+        }
+    }
+
     void clear() {
+        held = null;
         count = 0;
         owed = 0;
         syndrome = NOTHING;
@@ -214,6 +261,10 @@ final class Outbox {
         int left = budget;
         for (; count > 0 && left > 0; left--) {
             if (!outbound.admits(responder, qp.path, false)) {
+                return left;
+            }
+            if (held != null) {
+                askForPatience();
                 return left;
             }
             Response response = responses[0];
@@ -259,8 +310,15 @@ final class Outbox {
                 ? (ends ? BthOperation.READ_RESPONSE_LAST : BthOperation.READ_RESPONSE_MIDDLE)
                 : (ends ? BthOperation.READ_RESPONSE_ONLY : BthOperation.READ_RESPONSE_FIRST);
         answer(operation, response.psn, AethSyndrome.ACK, response.msn);
+        long start = transfer.offset();
         if (!outbound.carry(transfer, bytes)) {
-            refuseRead(response);
+            if (transfer.isAbsent()) {
+                transfer.seek(start);
+                held = response;
+                responder.awaitPage(ResponderFault.Need.RESPONSE, bytes);
+            } else {
+                refuseRead(response, Outcome.ofRemoteKey(transfer).keySyndrome());
+            }
             return;
         }
         response.psn = Wrapping.to24(response.psn + 1);
@@ -270,12 +328,8 @@ final class Outbox {
         outbound.send(qp.path);
     }
 
-    private void refuseRead(Response response) {
-        answer(
-                BthOperation.ACKNOWLEDGE,
-                response.psn,
-                Outcome.ofRemoteKey(response.transfer).keySyndrome(),
-                response.msn);
+    private void refuseRead(Response response, int nakSyndrome) {
+        answer(BthOperation.ACKNOWLEDGE, response.psn, nakSyndrome, response.msn);
         clear();
         outbound.send(qp.path);
         responder.onAccessError(true);

@@ -7,6 +7,10 @@ import org.hcaemu.prm.wire.AethSyndrome;
 enum Outcome {
     DONE,
     NOT_READY,
+    /** A page of the request's own range is absent. */
+    ABSENT,
+    /** A page of the receive WQE is absent. */
+    WQE_ABSENT,
     INVALID_REQUEST,
     /**
      * An invalid request by its length, its alignment or the READs before it, which its QP's owner hears of as an
@@ -25,6 +29,9 @@ enum Outcome {
 
     /** Of a request whose transfer has stopped. */
     static Outcome ofRemoteKey(Transfer stopped) {
+        if (stopped.isAbsent()) {
+            return ABSENT;
+        }
         return stopped.lostInnerKey() ? OPERATION_ERROR : ACCESS_ERROR;
     }
 

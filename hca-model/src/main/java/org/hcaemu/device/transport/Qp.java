@@ -10,6 +10,7 @@ import org.hcaemu.device.queue.CompletionRing;
 import org.hcaemu.device.queue.CounterSet;
 import org.hcaemu.device.queue.EventQueues;
 import org.hcaemu.device.queue.Inlet;
+import org.hcaemu.device.queue.PageFaults;
 import org.hcaemu.device.queue.ReceivePool;
 import org.hcaemu.device.queue.ReceiveRing;
 import org.hcaemu.device.queue.ReceiveRings;
@@ -211,6 +212,10 @@ class Qp extends DeviceObject implements Endpoint, CompletionRing.User {
             moveTo(QpState.SQER, cause);
             Objects.requireNonNull(requester).startFlushing(flush);
         }
+    }
+
+    PageFaults pageFaults() {
+        return eqs.pageFaults;
     }
 
     /** Raises an asynchronous event of an {@link EventType}. */

@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
 class ReliableResponder extends ConnectedResponder {
     private final RemoteAccess access;
     private final Outbox outbox;
+    private @Nullable ResponderFault fault;
 
     ReliableResponder(Qp qp, @Nullable Inlet inlet, Outbound outbound, RemoteAccess access) {
         super(qp, inlet, access);
@@ -57,6 +58,23 @@ class ReliableResponder extends ConnectedResponder {
     final void fallSilent() {
         outbox.sendAcknowledgement();
         outbox.clear();
+        if (fault != null) {
+            fault.drop();
+            fault = null;
+        }
+    }
+
+    /** Takes no request until the page that has just been met is there. One fault is raised at a time. */
+    final void awaitPage(ResponderFault.Need need, int packetBytes) {
+        if (fault == null) {
+            fault = new ResponderFault(this, outbox, need, packetBytes, access.memory.absence());
+        }
+    }
+
+    /** The page fault has ended. */
+    final void goOn() {
+        fault = null;
+        outbox.release();
     }
 
     @Override
@@ -90,7 +108,7 @@ class ReliableResponder extends ConnectedResponder {
 
     @Override
     final Outcome serve(Packet packet) {
-        Outcome outcome = select(packet);
+        Outcome outcome = fault == null ? select(packet) : Outcome.ABSENT;
         if (outcome != Outcome.DONE) {
             return outcome;
         }
@@ -148,9 +166,13 @@ class ReliableResponder extends ConnectedResponder {
     @Override
     final void onRefused(Packet packet, Outcome outcome) {
         switch (outcome) {
-            case NOT_READY -> {
-                awaitsGap = true;
-                outbox.nak(AethSyndrome.RNR_NAK | qp.context.minRnrNak());
+            case NOT_READY -> notReady();
+            case ABSENT, WQE_ABSENT -> {
+                awaitPage(
+                        outcome == Outcome.ABSENT ? ResponderFault.Need.REQUEST : ResponderFault.Need.RECEIVE_WQE,
+                        packet.payload.capacity());
+                qp.refuse(packet, Reason.AWAITS_PAGE, 0, 0);
+                notReady();
             }
             case WQE_FAILED -> {
                 boolean length = delivery.error().syndrome() == CqeSyndrome.LOCAL_LENGTH_ERR;
@@ -176,6 +198,11 @@ class ReliableResponder extends ConnectedResponder {
                 qp.fail(WqeError.FLUSHED, "the peer's request was invalid");
             }
         }
+    }
+
+    private void notReady() {
+        awaitsGap = true;
+        outbox.nak(AethSyndrome.RNR_NAK | qp.context.minRnrNak());
     }
 
     /** A card counts no refused WRITE as an error. */

@@ -28,7 +28,7 @@ final class RemoteAccess {
     RemoteAccess(KeyedMemory memory, Umr umr) {
         this.memory = memory;
         this.umr = umr;
-        transfer = memory.newTransfer();
+        transfer = memory.newTransfer().pageable();
     }
 
     /** False if the key does not allow it. */

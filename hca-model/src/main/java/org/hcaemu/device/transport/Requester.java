@@ -4,6 +4,7 @@ import java.util.List;
 import java.util.Objects;
 import org.hcaemu.bus.RingMap;
 import org.hcaemu.bus.Wrapping;
+import org.hcaemu.device.memory.KeyedMemory;
 import org.hcaemu.device.memory.Right;
 import org.hcaemu.device.memory.Transfer;
 import org.hcaemu.device.memory.Umr;
@@ -15,6 +16,7 @@ import org.hcaemu.device.queue.WqeError;
 import org.hcaemu.prm.eq.EventType;
 import org.hcaemu.prm.qp.QpContext;
 import org.hcaemu.prm.qp.QpState;
+import org.hcaemu.prm.qp.ServiceType;
 import org.hcaemu.prm.wqe.FenceMode;
 import org.hcaemu.trace.WqeAnnounced;
 import org.hcaemu.wire.Packet;
@@ -43,6 +45,7 @@ final class Requester extends SendRing.Worker {
     private final SendWindow window = new SendWindow();
     private final SendRing ring;
     private final Outbound outbound;
+    private final KeyedMemory memory;
     private final Umr umr;
     /** Holds a WQE of this QP only within one run. */
     private final Request request;
@@ -52,12 +55,21 @@ final class Requester extends SendRing.Worker {
     private int ackMask;
 
     private @Nullable WqeError flush;
+    private @Nullable RequesterFault fault;
     /** The ring's counter when a command failed the QP, or -1. */
     private int postedAtCommand = -1;
 
-    Requester(Qp qp, SendRings rings, Outbound outbound, Umr umr, Request request, ResponseScatter scatter) {
+    Requester(
+            Qp qp,
+            SendRings rings,
+            Outbound outbound,
+            KeyedMemory memory,
+            Umr umr,
+            Request request,
+            ResponseScatter scatter) {
         this.qp = qp;
         this.outbound = outbound;
+        this.memory = memory;
         this.umr = umr;
         this.request = request;
         RingMap map = Objects.requireNonNull(qp.parts.sendRing());
@@ -82,12 +94,34 @@ final class Requester extends SendRing.Worker {
         qp.engine.scheduler().wake(this);
     }
 
+    /** Stops sending until the page that a WQE has just met is there. One fault is raised at a time. */
+    void awaitPage(SendWindow.Entry entry, int packetBytes) {
+        if (fault == null) {
+            fault = new RequesterFault(qp, this, window, entry.counter, packetBytes, memory.absence());
+        }
+    }
+
+    /** The page fault has ended. */
+    void goOn() {
+        fault = null;
+        qp.engine.scheduler().wake(this);
+    }
+
+    private void dropFault() {
+        if (fault != null) {
+            fault.drop();
+            fault = null;
+        }
+    }
+
     void stop() {
+        dropFault();
         ring.close();
         completer.stopTimer();
     }
 
     void startFlushing(WqeError error) {
+        dropFault();
         flush = error;
         ring.readDoorbellRecord();
         completer.stopTimer();
@@ -159,6 +193,7 @@ final class Requester extends SendRing.Worker {
         int unacknowledged = window.distanceTo(window.sendPsn());
         return (qp.state == QpState.RTS || qp.state == QpState.SQ_DRAINING)
                 && !completer.awaitsReceiver()
+                && fault == null
                 && (unacknowledged < WINDOW
                         || unacknowledged < Math.min(WIDEST_WINDOW, WINDOW + outbound.roundTripPackets(qp.path)));
     }
@@ -252,7 +287,19 @@ final class Requester extends SendRing.Worker {
         return true;
     }
 
-    private void failWqe(SendWindow.Entry entry, WqeError error) {
+    /** Null if the WQE waits for a page, which on UC it can't. */
+    private @Nullable WqeError onGatherStopped(SendWindow.Entry entry, Transfer transfer, int packetBytes) {
+        if (transfer.isAbsent()) {
+            if (qp.service.type != ServiceType.UC) {
+                awaitPage(entry, packetBytes);
+                return null;
+            }
+            memory.refuseAbsence(qp.keyUser());
+        }
+        return WqeError.ofGather(transfer.obstacle());
+    }
+
+    void failWqe(SendWindow.Entry entry, WqeError error) {
         window.fail(entry, error);
         completer.retireFinished();
     }
@@ -272,8 +319,9 @@ final class Requester extends SendRing.Worker {
         request.putHeaders(packet, offset, starts, ends);
         if (!entry.fetches) {
             Transfer transfer = request.wqe.transfer.begin(qp.keyUser(), Right.LOCAL_READ, offset);
-            if (!outbound.carry(transfer, (int) Math.min(path.mtu(), entry.length - offset))) {
-                return WqeError.ofGather(transfer.obstacle());
+            int bytes = (int) Math.min(path.mtu(), entry.length - offset);
+            if (!outbound.carry(transfer, bytes)) {
+                return onGatherStopped(entry, transfer, bytes);
             }
         }
         boolean asks = service.reliable && (ends || (index & ackMask) == ackMask);

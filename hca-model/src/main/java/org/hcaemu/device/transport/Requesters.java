@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
 final class Requesters {
     private final SendRings rings;
     private final Outbound outbound;
+    private final KeyedMemory memory;
     private final Umr umr;
     private final Request sending;
     private final ResponseScatter scatter;
@@ -20,12 +21,14 @@ final class Requesters {
         this.outbound = outbound;
         this.umr = umr;
         sending = new Request(new SendWqe(memory));
+        sending.wqe.transfer.pageable();
+        this.memory = memory;
         scatter = new ResponseScatter(memory, capabilities);
     }
 
     /** The sending side of a QP that leaves its reset state, or null if it has no send queue. */
     @Nullable
     Requester create(Qp qp) {
-        return qp.parts.sendRing() == null ? null : new Requester(qp, rings, outbound, umr, sending, scatter);
+        return qp.parts.sendRing() == null ? null : new Requester(qp, rings, outbound, memory, umr, sending, scatter);
     }
 }

@@ -25,6 +25,7 @@ final class ResponseScatter {
     ResponseScatter(KeyedMemory memory, Capabilities capabilities) {
         this.capabilities = capabilities;
         request = new Request(new SendWqe(memory));
+        request.wqe.transfer.pageable();
     }
 
     /** The bytes that a response has for memory, of which the first so many count. */
@@ -41,7 +42,7 @@ final class ResponseScatter {
         return atomicResult;
     }
 
-    /** Stores bytes at an offset of a WQE's message. Returns the error, if any. */
+    /** Stores bytes at an offset of a WQE's message. Returns the error, if any, or {@link WqeError#PAGE_FAULT}. */
     @Nullable
     WqeError store(Qp qp, SendRing ring, SendWindow.Entry entry, long offset, DirectBuffer data, int bytes) {
         if (!request.reload(qp, ring, entry)) {
@@ -50,6 +51,9 @@ final class ResponseScatter {
         Transfer transfer = request.wqe.transfer.begin(qp.keyUser(), Right.LOCAL_WRITE, offset);
         boolean stored = (offset > 0 || transfer.check() == Transfer.End.DONE)
                 && transfer.write(data, 0, bytes) == Transfer.End.DONE;
-        return stored ? null : WqeError.ofScatter(transfer.obstacle());
+        if (stored) {
+            return null;
+        }
+        return transfer.isAbsent() ? WqeError.PAGE_FAULT : WqeError.ofScatter(transfer.obstacle());
     }
 }

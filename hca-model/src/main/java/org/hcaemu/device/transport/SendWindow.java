@@ -117,6 +117,17 @@ final class SendWindow {
         return get(0);
     }
 
+    /** The WQE with this counter, if it is still here. */
+    @Nullable
+    Entry find(int counter) {
+        for (int i = 0; i < size; i++) {
+            if (get(i).counter == counter) {
+                return get(i);
+            }
+        }
+        return null;
+    }
+
     /** Whether a WQE here has packets to send, for the first time or again. */
     boolean hasUnsent() {
         return cursor < size;

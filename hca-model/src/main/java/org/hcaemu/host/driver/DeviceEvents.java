@@ -7,12 +7,15 @@ import java.util.function.Consumer;
 import org.agrona.collections.Int2ObjectHashMap;
 import org.hcaemu.prm.eq.Eqe;
 import org.hcaemu.prm.eq.EventType;
+import org.jspecify.annotations.Nullable;
 
-/** The driver's three EQs: for commands, for asynchronous events and for completions. Each has its own vector. */
+/** The driver's EQs: for commands, asynchronous events, completions and, if asked, page faults. Each has its own vector. */
 public final class DeviceEvents {
     private static final int COMMAND_VECTOR = 0;
     private static final int ASYNC_VECTOR = 1;
     private static final int COMPLETION_VECTOR = 2;
+    private static final int PAGE_FAULT_VECTOR = 3;
+    private static final int LOG_PAGE_FAULT_SIZE = 12;
     private static final int LOG_COMMAND_SIZE = 6;
     private static final int LOG_SIZE = 10;
     private static final long ASYNC_EVENTS = maskOf(
@@ -35,6 +38,7 @@ public final class DeviceEvents {
     private final EventRing commandEq;
     private final EventRing asyncEq;
     private final EventRing completionEq;
+    private @Nullable EventRing pageFaultEq;
 
     DeviceEvents(Driver driver, boolean commandEvents) {
         this.driver = driver;
@@ -67,6 +71,12 @@ public final class DeviceEvents {
         asyncHandlers.add(handler);
     }
 
+    /** Makes the EQ of page faults, with its one handler. The EQE is valid during the call alone. */
+    public void onPageFault(Consumer<Eqe> handler) {
+        pageFaultEq =
+                new EventRing(driver, PAGE_FAULT_VECTOR, LOG_PAGE_FAULT_SIZE, maskOf(EventType.PAGE_FAULT), handler);
+    }
+
     /** Sets the handler of a CQ's completion events. */
     public void onCompletion(int cqn, Runnable handler) {
         completionHandlers.put(cqn, handler);
@@ -77,6 +87,10 @@ public final class DeviceEvents {
     }
 
     void destroy() {
+        if (pageFaultEq != null) {
+            driver.interrupts().handle(PAGE_FAULT_VECTOR, null);
+            pageFaultEq.destroy();
+        }
         driver.interrupts().handle(COMPLETION_VECTOR, null);
         completionEq.destroy();
         driver.interrupts().handle(ASYNC_VECTOR, null);

@@ -36,6 +36,7 @@ public final class Driver implements AutoCloseable {
     private final DeviceEvents events;
     private final long mac;
     private final int reservedLkey;
+    private final int nullKey;
 
     /** Brings the function up. */
     public Driver(Bus bus, DriverOptions options, Trace trace) {
@@ -59,10 +60,11 @@ public final class Driver implements AutoCloseable {
                         new QueryNicVportContextOut())
                 .nicVportContext()
                 .permanentAddress();
-        reservedLkey = commands.execute(
-                        new QuerySpecialContextsIn().allocate().opcode(QuerySpecialContextsIn.OPCODE),
-                        new QuerySpecialContextsOut())
-                .resdLkey();
+        QuerySpecialContextsOut special = commands.execute(
+                new QuerySpecialContextsIn().allocate().opcode(QuerySpecialContextsIn.OPCODE),
+                new QuerySpecialContextsOut());
+        reservedLkey = special.resdLkey();
+        nullKey = special.nullMkey();
     }
 
     public Bus bus() {
@@ -117,6 +119,11 @@ public final class Driver implements AutoCloseable {
     /** The key under which addresses are the device's own, on queues that allow it. */
     public int reservedLkey() {
         return reservedLkey;
+    }
+
+    /** The key that has no pages. */
+    public int nullKey() {
+        return nullKey;
     }
 
     /** Raises the port's MTU, as an administrator would, if a path MTU needs more than Ethernet's usual 1,500 bytes. */

@@ -4,11 +4,14 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
 import java.util.function.Consumer;
 import org.agrona.BitUtil;
 import org.agrona.collections.LongArrayList;
 import org.hcaemu.bus.Memory;
 import org.hcaemu.prm.Internal;
+import org.jspecify.annotations.Nullable;
 
 /** Hands out host addresses and the pages behind them. It takes the machine's RAM to be zero, and leaves it so. */
 @Internal
@@ -25,11 +28,16 @@ public final class AddressSpace {
     /** The addresses of two hosts begin a tebibyte apart. */
     private static final int HOST_SHIFT = 40;
 
+    /** The addresses from {@link #base} on that an implicit key covers. */
+    public static final long SPAN = 1L << HOST_SHIFT;
+
     private final Memory memory;
     private final PageFrames smallPages;
     private final PageFrames hugePages;
     private final Map<Long, LongArrayList> freedBySpan = new HashMap<>();
     private final List<Consumer<HostBuffer>> freeListeners = new ArrayList<>();
+    private final NavigableMap<Long, HostBuffer> pageable = new TreeMap<>();
+    private final long base;
     private long nextAddress;
 
     /** Uses the device addresses below {@code 2^addressBits}. */
@@ -39,7 +47,8 @@ public final class AddressSpace {
 
     /** The same for the host at this place among several, whose addresses and pages then differ from the others'. */
     public AddressSpace(Memory memory, int addressBits, int ordinal) {
-        nextAddress = FIRST_ADDRESS + ((long) ordinal << HOST_SHIFT);
+        base = ordinal * SPAN;
+        nextAddress = base + FIRST_ADDRESS;
         this.memory = memory;
         int half = addressBits - 1;
         smallPages = new PageFrames(memory, 1L << half, half, PAGE_SHIFT, ordinal);
@@ -60,6 +69,39 @@ public final class AddressSpace {
     public HostBuffer map(long[] pages) {
         long length = (long) pages.length << PAGE_SHIFT;
         return new HostBuffer(this, reserve(length, PAGE_SHIFT), length, PAGE_SHIFT, pages.clone(), null);
+    }
+
+    /** No buffer lies below this address. */
+    public long base() {
+        return base;
+    }
+
+    /** Lets {@link #bufferAt} find a buffer until it is freed. The driver's own queues need no finding. */
+    public HostBuffer pageable(HostBuffer buffer) {
+        pageable.put(buffer.address(), buffer);
+        return buffer;
+    }
+
+    /** The {@link #pageable} buffer that has the page of an address, if there is one. */
+    public @Nullable HostBuffer bufferAt(long address) {
+        Map.Entry<Long, HostBuffer> below = pageable.floorEntry(address);
+        return below != null && address < endOf(below.getValue()) ? below.getValue() : null;
+    }
+
+    /** Whether {@link #bufferAt} finds all of a range. */
+    public boolean isAllocated(long address, long length) {
+        for (long at = address; at < address + length; ) {
+            HostBuffer buffer = bufferAt(at);
+            if (buffer == null) {
+                return false;
+            }
+            at = endOf(buffer);
+        }
+        return true;
+    }
+
+    private static long endOf(HostBuffer buffer) {
+        return buffer.address() + pagesFor(buffer.length()) * PAGE_SIZE;
     }
 
     /** Tells a listener of each buffer that is freed, before its addresses can be used again. */
@@ -86,6 +128,7 @@ public final class AddressSpace {
     }
 
     void announceFree(HostBuffer buffer) {
+        pageable.remove(buffer.address());
         if (!freeListeners.isEmpty()) {
             List.copyOf(freeListeners).forEach(listener -> listener.accept(buffer));
         }

@@ -183,6 +183,29 @@ public final class HostBuffer implements AutoCloseable {
         }
     }
 
+    /** Moves the small pages that hold a range to other RAM, unless they are pinned. */
+    @Internal
+    public void move(long offset, long count) {
+        if (owner == null || pins > 0 || freed || pageShift != AddressSpace.PAGE_SHIFT) {
+            return;
+        }
+        UnsafeBuffer content = new UnsafeBuffer(new byte[AddressSpace.PAGE_SIZE]);
+        byte[] zeros = new byte[AddressSpace.PAGE_SIZE];
+        for (int page = (int) (offset >>> pageShift); page < AddressSpace.pagesFor(offset + count); page++) {
+            long[] old = {pages[page]};
+            long[] fresh = owner.take(1);
+            // A page that was never written goes on taking no room.
+            if (!memory.read(old[0], content, 0, zeros.length)
+                    || !(Arrays.equals(content.byteArray(), zeros)
+                            || memory.write(fresh[0], content, 0, zeros.length))) {
+                owner.giveBack(fresh);
+                throw noRam(fresh[0]);
+            }
+            pages[page] = fresh[0];
+            owner.giveBack(old);
+        }
+    }
+
     /** Writes to the pages as the device would, whether or not the buffer has been freed. */
     @Internal
     public void writePinned(long offset, DirectBuffer from, int index, int count) {

@@ -6,6 +6,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
 import org.agrona.collections.IntHashSet;
+import org.agrona.concurrent.UnsafeBuffer;
 import org.hcaemu.host.Checks;
 import org.hcaemu.host.WaitTimeoutException;
 import org.hcaemu.host.driver.CqConsumer;
@@ -14,6 +15,10 @@ import org.hcaemu.host.driver.RqProducer;
 import org.hcaemu.prm.Internal;
 import org.hcaemu.prm.cq.Cqe;
 import org.hcaemu.prm.cq.CqeFormat;
+import org.hcaemu.prm.cq.CqeOpcode;
+import org.hcaemu.prm.cq.CqeSyndrome;
+import org.hcaemu.prm.cq.ErrorCqe;
+import org.hcaemu.prm.cq.VendorSyndrome;
 import org.jspecify.annotations.Nullable;
 
 /** The polling side of a CQ. It knows the QPs that send and receive on it, and can't be closed before them. */
@@ -165,7 +170,31 @@ public abstract class CompletionSource extends VerbsObject {
 
     private boolean next() {
         requireOpen();
-        return scope.neighbour.spin().polled(ring.next());
+        boolean found = ring.next();
+        while (found && ring.cqe().opcode() == CqeOpcode.RESP_ERR && repostAfterPageFault(ring.cqe())) {
+            ring.updateCi();
+            found = ring.next();
+        }
+        return scope.neighbour.spin().polled(found);
+    }
+
+    /** An SRQ gives back a WQE whose page is absent. As in libmlx5, it is posted again, and the caller sees nothing. */
+    private boolean repostAfterPageFault(Cqe cqe) {
+        ErrorCqe error = new ErrorCqe().wrap(cqe.buffer(), cqe.offset());
+        boolean faulted = error.syndrome() == CqeSyndrome.REMOTE_ABORTED_ERR
+                && error.vendorErrSynd() == VendorSyndrome.PAGE_FAULT;
+        RqProducer srq = faulted ? receivesOf(cqe, scope.qps.get(cqe.qpn())) : null;
+        if (srq != null) {
+            UnsafeBuffer wqe = new UnsafeBuffer(new byte[srq.ring().stride()]);
+            srq.ring().readEntry(cqe.wqeCounter(), wqe);
+            srq.write(wqe, srq.complete(cqe.wqeCounter()));
+            srq.storeRecord();
+        }
+        return srq != null;
+    }
+
+    private @Nullable RqProducer receivesOf(Cqe cqe, @Nullable WorkQueues qp) {
+        return qp == null || qp.type() == QpType.XRC_RECEIVE ? sharedRing(cqe) : qp.anyReceiveRing();
     }
 
     private WorkCompletion retire(WorkCompletion completion) {
@@ -188,7 +217,7 @@ public abstract class CompletionSource extends VerbsObject {
     }
 
     private void retireReceive(Cqe cqe, @Nullable WorkQueues qp, WorkCompletion completion) {
-        RqProducer receives = qp == null || qp.type() == QpType.XRC_RECEIVE ? sharedRing(cqe) : qp.anyReceiveRing();
+        RqProducer receives = receivesOf(cqe, qp);
         if (receives != null) {
             if (holdsData(cqe) && !inlineScatter().toReceiveWqe(cqe, receives)) {
                 completion.failLocally();

@@ -7,6 +7,7 @@ import org.hcaemu.trace.Event;
 import org.hcaemu.trace.KeyRefused;
 import org.hcaemu.trace.PacketRefused;
 import org.hcaemu.trace.PacketTooLong;
+import org.hcaemu.trace.PageFaultEnded;
 import org.hcaemu.trace.WqeRejected;
 
 /** Says which check lies behind an error completion, from what the adapters at both ends have refused. */
@@ -39,7 +40,9 @@ final class FailureCauses {
     }
 
     private static boolean leavesQpWorking(PacketRefused packet) {
-        return packet.reason() == PacketRefused.Reason.NO_RECEIVE_WQE || isUnanswered(packet);
+        return packet.reason() == PacketRefused.Reason.NO_RECEIVE_WQE
+                || packet.reason() == PacketRefused.Reason.AWAITS_PAGE
+                || isUnanswered(packet);
     }
 
     private static boolean isUnanswered(PacketRefused packet) {
@@ -118,6 +121,9 @@ final class FailureCauses {
     static String refused(Event refusal) {
         if (refusal instanceof KeyRefused key) {
             return "refused " + VerbsObject.named("key", key.key()) + " for a " + key.explanation();
+        }
+        if (refusal instanceof PageFaultEnded) {
+            return "met an absent page, for which the driver has no memory";
         }
         if (refusal instanceof WqeRejected wqe) {
             return "rejected WQE " + wqe.counter() + ": " + wqe.cause();

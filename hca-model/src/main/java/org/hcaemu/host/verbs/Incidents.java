@@ -11,6 +11,8 @@ import org.hcaemu.trace.FrameFaulted;
 import org.hcaemu.trace.KeyRefused;
 import org.hcaemu.trace.PacketRefused;
 import org.hcaemu.trace.PacketTooLong;
+import org.hcaemu.trace.PageFaultEnded;
+import org.hcaemu.trace.PageFaultRaised;
 import org.hcaemu.trace.QpStateChanged;
 import org.hcaemu.trace.QueueDestroyed;
 import org.hcaemu.trace.QueueKind;
@@ -40,6 +42,9 @@ final class Incidents {
         @Nullable
         DoorbellIgnored strayDoorbell;
 
+        /** The fault that one of its queues waits for. */
+        @Nullable
+        PageFaultRaised pageFault;
         /** Why the device failed the QP, or empty. */
         String failure = "";
 
@@ -99,6 +104,12 @@ final class Incidents {
             keep(cqs, failed.number(), failed);
         } else if (event instanceof QueueDestroyed destroyed && destroyed.kind() == QueueKind.CQ) {
             cqs.remove(destroyed.number());
+        } else if (event instanceof PageFaultRaised fault && isQp(fault.kind())) {
+            touch(fault.number()).pageFault = fault;
+        } else if (event instanceof PageFaultEnded ended && isQp(ended.kind())) {
+            OfQp qp = latest(ended.number());
+            qp.pageFault = null;
+            qp.refusal = ended.ending() == PageFaultEnded.Ending.FAILED ? ended : qp.refusal;
         } else if (event instanceof FrameDropped dropped) {
             lastDrop = dropped;
         } else if (event instanceof PacketTooLong lost) {

@@ -5,6 +5,7 @@ import java.util.Set;
 import java.util.function.Consumer;
 import org.hcaemu.host.Checks;
 import org.hcaemu.host.Rollback;
+import org.hcaemu.host.memory.BufferSlice;
 import org.hcaemu.host.memory.HostBuffer;
 import org.hcaemu.prm.Internal;
 import org.hcaemu.prm.command.AllocPdIn;
@@ -58,6 +59,24 @@ public final class ProtectionDomain extends VerbsObject {
     public MemoryRegion register(
             HostBuffer buffer, long offset, long length, Set<Access> access, Consumer<MkeyContext> edit) {
         return new MemoryRegion(this, scope.registrable(buffer.slice(offset, length)), false, access, edit);
+    }
+
+    /** Registers a buffer for on-demand paging. Nothing is pinned, and all pages start absent. */
+    public PagedRegion registerPaged(HostBuffer buffer, Set<Access> access) {
+        return registerPaged(buffer, 0, buffer.length(), access);
+    }
+
+    /** The same for part of a buffer. */
+    public PagedRegion registerPaged(HostBuffer buffer, long offset, long length, Set<Access> access) {
+        requireOpen();
+        BufferSlice range = scope.registrable(buffer.slice(offset, length));
+        return new PagedRegion(this, device.paging(), range, access);
+    }
+
+    /** Registers for on-demand paging all that {@link RdmaDevice#allocate} has given, or will give. */
+    public PagedRegion registerImplicit(Set<Access> access) {
+        requireOpen();
+        return new PagedRegion(this, device.paging(), access);
     }
 
     /** Creates a free key for {@link WorkQueues#register}, with room for this many pages. */

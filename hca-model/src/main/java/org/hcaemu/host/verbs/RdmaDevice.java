@@ -13,6 +13,7 @@ import org.hcaemu.host.DriverOptions;
 import org.hcaemu.host.Rollback;
 import org.hcaemu.host.SpinGuard;
 import org.hcaemu.host.driver.Driver;
+import org.hcaemu.host.memory.AddressSpace;
 import org.hcaemu.host.memory.HostBuffer;
 import org.hcaemu.host.memory.QueueMemory;
 import org.hcaemu.prm.Internal;
@@ -34,6 +35,7 @@ public final class RdmaDevice implements AutoCloseable {
     private final Deque<AsyncEvent> asyncEvents = new ArrayDeque<>();
     private final Closers dependents = new Closers();
     private @Nullable Path privateFile;
+    private @Nullable Paging paging;
 
     private RdmaDevice(Driver driver, Neighbour neighbour) {
         this.driver = driver;
@@ -83,9 +85,17 @@ public final class RdmaDevice implements AutoCloseable {
     /** Allocates zeroed memory: in scattered pages of 4 KiB, or of 2 MiB from 8 MiB on. */
     public HostBuffer allocate(long length) {
         scope.requireOpen();
-        return length < HUGE_PAGE_THRESHOLD
-                ? driver.space().allocate(length)
-                : driver.space().allocateHuge(length);
+        AddressSpace space = driver.space();
+        return space.pageable(length < HUGE_PAGE_THRESHOLD ? space.allocate(length) : space.allocateHuge(length));
+    }
+
+    /** The operating system's part in on-demand paging. The first call makes its EQ, and a QP with its CQ and PD. */
+    public Paging paging() {
+        scope.requireOpen();
+        if (paging == null) {
+            paging = new Paging(this);
+        }
+        return paging;
     }
 
     public ProtectionDomain allocatePd() {

@@ -87,6 +87,7 @@ public abstract class Region extends VerbsObject {
 
     @Override
     final void destroy() {
+        beforeDestroy();
         commands()
                 .execute(new DestroyMkeyIn()
                         .allocate()
@@ -96,6 +97,9 @@ public abstract class Region extends VerbsObject {
         domain.letGo();
         releaseMemory();
     }
+
+    /** Handlers run while the key is being destroyed, and must by then leave it alone. */
+    void beforeDestroy() {}
 
     /** Lets go of what lies behind the key. */
     abstract void releaseMemory();

@@ -31,6 +31,10 @@ final class RegionTable {
         return load(value).variant();
     }
 
+    boolean has(int index) {
+        return byIndex.containsKey(index);
+    }
+
     void add(Region region) {
         byIndex.put(indexOf(region.lkey()), region);
     }

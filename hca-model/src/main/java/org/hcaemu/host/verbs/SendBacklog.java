@@ -7,6 +7,8 @@ import org.hcaemu.prm.wqe.CompletionMode;
 import org.hcaemu.prm.wqe.ControlSegment;
 import org.hcaemu.prm.wqe.QpDoorbellRecord;
 import org.hcaemu.prm.wqe.WqeOpcode;
+import org.hcaemu.trace.PageFaultRaised;
+import org.hcaemu.trace.QueueKind;
 import org.hcaemu.trace.Retransmitting;
 
 /**
@@ -80,6 +82,10 @@ record SendBacklog(WorkQueues qp, int wqes, int signalled, int messages) {
         Incidents.OfQp incidents = qp.scope.neighbour.incidents().current(qp.number());
         if (!incidents.failure.isEmpty()) {
             return "has failed (" + incidents.failure + ")" + (ring.hasUnannounced() ? ", and lacks a doorbell" : "");
+        }
+        PageFaultRaised fault = qp.scope.neighbour.incidents().latest(qp.number()).pageFault;
+        if (fault != null && fault.kind() == QueueKind.SEND) {
+            return fault.explanation();
         }
         if (incidents.retry != null && incidents.retry.cause() == Retransmitting.Cause.RECEIVER_NOT_READY) {
             String peer = FailureCauses.peerRefusal(qp);

@@ -116,7 +116,7 @@ final class Stall {
     /** Another CQ of the host that holds a completion. */
     private static Optional<String> elsewhere(CompletionSource cq) {
         return cq.scope
-                .cqs()
+                .open(CompletionSource.class)
                 .filter(other -> other != cq)
                 .flatMap(other -> Stream.ofNullable(other.ring.peek())
                         .map(cqe -> "a completion of " + VerbsObject.named("QP", cqe.qpn()) + " waits on another CQ, "

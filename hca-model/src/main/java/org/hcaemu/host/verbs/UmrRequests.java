@@ -2,8 +2,10 @@ package org.hcaemu.host.verbs;
 
 import java.util.Set;
 import org.agrona.BitUtil;
+import org.agrona.DirectBuffer;
 import org.agrona.MutableDirectBuffer;
 import org.agrona.concurrent.UnsafeBuffer;
+import org.hcaemu.bus.Wrapping;
 import org.hcaemu.host.driver.PageLists;
 import org.hcaemu.host.driver.SqProducer;
 import org.hcaemu.host.memory.BufferSlice;
@@ -77,6 +79,21 @@ final class UmrRequests {
                 part.length(),
                 access);
         part.writeTo(new Klm().wrap(wqe, TRANSLATIONS));
+        return request.done();
+    }
+
+    /** Replaces translations of a key that is in use, from an offset of its list on. */
+    static SendRequest translate(SendRequest request, int key, long offset, DirectBuffer list) {
+        MutableDirectBuffer wqe = request.startUmr(key, TRANSLATIONS + list.capacity());
+        long octoword = offset / PageLists.OCTOWORD;
+        control(wqe)
+                .inline(true)
+                .checkFree(UmrCheck.MUST_BE_IN_USE)
+                .xltOctowords(list.capacity() / PageLists.OCTOWORD)
+                .translationOffsetEn(true)
+                .xltOffset(Wrapping.to16((int) octoword))
+                .xltOffset47_16((int) (octoword >>> Short.SIZE));
+        wqe.putBytes(TRANSLATIONS, list, 0, list.capacity());
         return request.done();
     }
 

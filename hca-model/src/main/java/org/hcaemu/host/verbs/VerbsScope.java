@@ -53,11 +53,11 @@ final class VerbsScope {
         object.newer = null;
     }
 
-    /** The open CQs, newest first. */
-    Stream<CompletionSource> cqs() {
+    /** The open objects of a kind, newest first. */
+    <T> Stream<T> open(Class<T> kind) {
         return Stream.iterate(newest, Objects::nonNull, object -> object.older)
-                .filter(CompletionSource.class::isInstance)
-                .map(CompletionSource.class::cast);
+                .filter(kind::isInstance)
+                .map(kind::cast);
     }
 
     BufferSlice registrable(BufferSlice slice) {

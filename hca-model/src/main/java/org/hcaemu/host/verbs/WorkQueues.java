@@ -289,7 +289,7 @@ public abstract class WorkQueues extends VerbsObject {
         return request().start(opcode).remote(in.address() + offset, in.rkey());
     }
 
-    private SendRequest request() {
+    final SendRequest request() {
         if (sendRequest == null) {
             sendRequest = new SendRequest(this);
         }

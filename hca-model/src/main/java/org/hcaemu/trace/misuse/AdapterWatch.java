@@ -27,6 +27,8 @@ import org.hcaemu.trace.FunctionStopped;
 import org.hcaemu.trace.KeyRefused;
 import org.hcaemu.trace.PacketRefused;
 import org.hcaemu.trace.PacketTooLong;
+import org.hcaemu.trace.PageFaultEnded;
+import org.hcaemu.trace.PageFaultRaised;
 import org.hcaemu.trace.PayloadWritten;
 import org.hcaemu.trace.QpStateChanged;
 import org.hcaemu.trace.QueueCreated;
@@ -49,11 +51,13 @@ final class AdapterWatch {
     private final KnownKeys keys;
     private final KeyRules keyRules;
     private final DcRules targets;
+    private final PageFaultRules paging;
     private final Int2IntHashMap eqConsumers = new Int2IntHashMap(-1);
 
     AdapterWatch(Witness witness, List<ConnectionRules> hosts, List<KnownKeys> allKeys) {
         this.witness = witness;
         payloads = new PayloadWatch(witness);
+        paging = new PageFaultRules(witness, payloads);
         connections = new ConnectionRules(witness, hosts);
         commands = new CommandRules(witness, connections);
         hosts.add(connections);
@@ -75,10 +79,7 @@ final class AdapterWatch {
                 queue.onRetired(retired);
             }
         } else if (event instanceof WqeFetched fetched) {
-            WatchedReceiveQueue queue = queues.receive(fetched.kind(), fetched.number());
-            if (queue != null) {
-                queue.onFetched();
-            }
+            onFetched(fetched);
         } else if (event instanceof PayloadWritten written) {
             payloads.onDeviceWrite(written);
         } else if (event instanceof CqeWritten written) {
@@ -87,6 +88,15 @@ final class AdapterWatch {
             onDoorbell(rung);
         } else {
             onRarerEvent(event);
+        }
+    }
+
+    private void onFetched(WqeFetched fetched) {
+        WatchedReceiveQueue queue = queues.receive(fetched.kind(), fetched.number());
+        if (queue != null) {
+            queue.onFetched();
+        } else if (fetched.kind() == QueueKind.SEND) {
+            paging.onSendWqe(fetched);
         }
     }
 
@@ -133,7 +143,7 @@ final class AdapterWatch {
         WatchedCq cq = queues.cq(written.cqn());
         if (cq != null) {
             cq.onCqe(written);
-            if (WatchedCq.isError(witness.cqe(written))) {
+            if (WatchedCq.failsQueue(witness.cqe(written))) {
                 Optional.ofNullable(queues.send(written.cqe().qpn())).ifPresent(queue -> queue.onError(cq, written));
             }
         }
@@ -181,6 +191,7 @@ final class AdapterWatch {
             connections.clear();
             targets.clear();
             keys.clear();
+            paging.clear();
             if (stopped.reset()) {
                 witness.startAnew();
             }
@@ -208,6 +219,10 @@ final class AdapterWatch {
             if (!queues.explains(refused)) {
                 keyRules.judge(refused);
             }
+        } else if (event instanceof PageFaultRaised fault) {
+            paging.onRaised(fault);
+        } else if (event instanceof PageFaultEnded ended) {
+            paging.onEnded(ended);
         } else if (event instanceof PacketRefused refused) {
             connections.onRefused(refused);
             targets.onRefused(refused);
@@ -243,5 +258,6 @@ final class AdapterWatch {
     void reportPending() {
         queues.all().forEach(WatchedQueue::reportPending);
         connections.reportPending();
+        paging.reportPending();
     }
 }

@@ -38,6 +38,8 @@ final class ConnectionEnd {
 
     /** A finding about the peer's receive queue accounts for its RNR NAKs. */
     boolean rnrExplained;
+    /** Its last RNR NAK was for a page fault. */
+    boolean awaitsPage;
 
     ConnectionEnd(ConnectionRules host, QpStateChanged ready, QpContext qpc, @Nullable ConnectionRules remoteHost) {
         this.host = host;

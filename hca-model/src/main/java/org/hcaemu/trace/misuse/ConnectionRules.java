@@ -170,6 +170,8 @@ final class ConnectionRules {
         if (end == null) {
             return;
         }
+        end.awaitsPage = refused.reason() == PacketRefused.Reason.AWAITS_PAGE
+                || (end.awaitsPage && refused.reason() != PacketRefused.Reason.NO_RECEIVE_WQE);
         if (isFromOtherNetwork(refused) && !end.reported) {
             mismatch(end, end, "it dropped its peer's " + refused.explanation(), false);
         } else if (refused.reason() == PacketRefused.Reason.RECEIVE_TOO_SHORT && end.reliable) {
@@ -215,9 +217,13 @@ final class ConnectionRules {
     void onSendError(ErrorCqe cqe, List<Part> parts) {
         ConnectionEnd end = ends.get(cqe.qpn());
         if (end != null && !end.rnrExplained && cqe.syndrome() == CqeSyndrome.RNR_RETRY_EXC_ERR) {
-            String seen = "its peer, " + QueueKind.RECEIVE.label(end.remoteQpn) + ", had no receive WQE for WQE "
-                    + cqe.wqeCounter() + " until the RNR retries ran out";
-            witness.report(Rule.RECEIVE_MISSING_OR_SHORT, name(end), seen, parts);
+            ConnectionEnd peer = peerOf(end);
+            boolean paging = peer != null && peer.awaitsPage;
+            String seen = "its peer, " + QueueKind.RECEIVE.label(end.remoteQpn)
+                    + (paging ? ", waited for a page" : ", had no receive WQE") + " for WQE " + cqe.wqeCounter()
+                    + " until the RNR retries ran out";
+            witness.report(
+                    paging ? Rule.PAGE_FAULT_OUTLASTS_RETRIES : Rule.RECEIVE_MISSING_OR_SHORT, name(end), seen, parts);
         }
     }
 

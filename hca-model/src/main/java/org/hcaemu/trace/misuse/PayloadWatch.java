@@ -27,6 +27,8 @@ final class PayloadWatch {
     private final PayloadWritten[] recent = new PayloadWritten[RECENT];
 
     private long stamp;
+    /** The stamp at which a key last lost or changed pages. */
+    private long moved;
 
     PayloadWatch(Witness witness) {
         this.witness = witness;
@@ -43,6 +45,11 @@ final class PayloadWatch {
             written[slot(write.address() + done)] = stamp;
         }
         written[slot(write.address() + write.length() - 1)] = stamp;
+    }
+
+    /** Pages of payload that is in flight may be put to other use from now on. */
+    void onPagesMoved() {
+        moved = ++stamp;
     }
 
     /** Counts the device's writes. */
@@ -75,7 +82,8 @@ final class PayloadWatch {
 
     /** Whether something other than the device has changed a payload that had this checksum at this stamp. */
     boolean hasChanged(List<Span> payload, int checksumThen, long stampThen) {
-        return read(payload)
+        return moved <= stampThen
+                && read(payload)
                 && checksum() != checksumThen
                 && payload.stream().noneMatch(span -> wasWritten(span, stampThen));
     }

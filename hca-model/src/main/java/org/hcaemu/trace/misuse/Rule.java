@@ -28,6 +28,8 @@ public enum Rule {
     MTU_ABOVE_PORT("Take the path MTU from the active MTU of both ports, or raise the ports' MTU."),
     RECEIVE_MISSING_OR_SHORT("Post a receive WQE with room for the longest message before the peer sends."),
     UNMAPPED_WHILE_REGISTERED("Deregister memory before it is freed; a card would go on using the old pages."),
+    PAGE_FAULT_UNSERVED("Give each MTT its rights; or take page faults on an EQ, map the pages by UMR, and resume."),
+    PAGE_FAULT_OUTLASTS_RETRIES("Set rnr_retry to 7, which is for ever, on a QP whose peer has paged memory."),
     FAULT_NEVER_STRIKES("Inject a fault before its traffic, on a link and in a direction that the traffic takes.");
 
     private final String advice;

@@ -72,6 +72,11 @@ final class WatchedCq extends WatchedQueue {
         return cqe.opcode() == CqeOpcode.REQ_ERR || cqe.opcode() == CqeOpcode.RESP_ERR;
     }
 
+    /** An SRQ's WQE that is only given back leaves its QP working. */
+    static boolean failsQueue(Cqe cqe) {
+        return isError(cqe) && syndromeOf(cqe) != CqeSyndrome.REMOTE_ABORTED_ERR;
+    }
+
     static int syndromeOf(Cqe cqe) {
         return new ErrorCqe().wrap(cqe.buffer(), cqe.offset()).syndrome();
     }

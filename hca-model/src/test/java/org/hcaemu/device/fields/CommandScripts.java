@@ -15,6 +15,7 @@ import org.hcaemu.kit.rig.RigCq;
 import org.hcaemu.kit.rig.RigDct;
 import org.hcaemu.kit.rig.RigEq;
 import org.hcaemu.kit.rig.RigEthernet;
+import org.hcaemu.kit.rig.RigPaging;
 import org.hcaemu.kit.rig.RigQp;
 import org.hcaemu.kit.rig.RigRegion;
 import org.hcaemu.kit.rig.RigSrq;
@@ -56,6 +57,7 @@ import org.hcaemu.prm.cq.ModifyCqOpMod;
 import org.hcaemu.prm.eq.GenEqeIn;
 import org.hcaemu.prm.ethernet.InlineMode;
 import org.hcaemu.prm.ethernet.RqMemoryType;
+import org.hcaemu.prm.mkey.PageFaultType;
 import org.hcaemu.prm.mkey.QueryMkeyIn;
 import org.hcaemu.prm.qp.AttachToMcgIn;
 import org.hcaemu.prm.qp.DeallocQCounterIn;
@@ -106,6 +108,7 @@ final class CommandScripts {
             CommandScripts::rings,
             CommandScripts::keys,
             CommandScripts::umems,
+            CommandScripts::paging,
             CommandScripts::sharedQueues,
             CommandScripts::qps,
             CommandScripts::datagrams,
@@ -260,6 +263,14 @@ final class CommandScripts {
         run(rig, new QueryMkeyIn().allocate().mkeyIndex(RigRegion.indexOf(region.key)));
         region.destroy();
         rig.specialKeys();
+    }
+
+    private static void paging(Rig rig) {
+        start(rig);
+        RigPaging paging = quietly(rig, () -> new RigPaging(rig));
+        RigRegion absent = paging.region();
+        quietly(rig, rig::pair).sq.run(RawWqe.send(absent.at(0, 8)));
+        run(rig, RigPaging.resumeOf(paging.expectFault(PageFaultType.SEND_OR_WRITE)));
     }
 
     private static void umems(Rig rig) {

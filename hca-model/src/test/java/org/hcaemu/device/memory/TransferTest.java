@@ -40,7 +40,7 @@ class TransferTest {
     private final Mkey key;
     private final Transfer transfer;
 
-    /** A transfer over two pages of a key, which has a translation for the first. */
+    /** A transfer over two pages of a key, of which the second is absent. */
     TransferTest() {
         VirtualClock clock = new VirtualClock();
         Engine engine =
@@ -64,16 +64,17 @@ class TransferTest {
                 .buffer()
                 .getInt(0, ByteOrder.BIG_ENDIAN);
         key = keys.find(lkey);
+        key.growTranslations(2 * Mtt.SIZE, inventory);
         map(0, 0x5000);
         data.setMemory(0, data.capacity(), (byte) 1);
         transfer = new KeyedMemory(engine, keys)
                 .newTransfer()
+                .pageable()
                 .begin(new KeyUser(QueueKind.RECEIVE, 1, pd, false), Right.LOCAL_WRITE, lkey, START, 2 * PAGE);
     }
 
     private void map(int index, long address) {
-        key.growTranslations((index + 1) * Mtt.SIZE, inventory);
-        key.translations.putLong(index * Mtt.SIZE, address, ByteOrder.BIG_ENDIAN);
+        key.translations.putLong(index * Mtt.SIZE, address | Mtt.wrEnWord(true), ByteOrder.BIG_ENDIAN);
     }
 
     @Test

@@ -50,6 +50,7 @@ import org.hcaemu.prm.mkey.CreateMkeyIn;
 import org.hcaemu.prm.mkey.CreateMkeyOut;
 import org.hcaemu.prm.mkey.MkeyAccessMode;
 import org.hcaemu.prm.mkey.MkeyContext;
+import org.hcaemu.prm.mkey.PageFaultResumeIn;
 import org.hcaemu.prm.mkey.QueryMkeyIn;
 import org.hcaemu.prm.mkey.QueryMkeyOut;
 import org.hcaemu.prm.qp.AllocQCounterIn;
@@ -158,9 +159,9 @@ final class ModelCommandRules {
                 "translations_octword_size=65537")) {
             new RigRegion(rig, 8).register(context -> Chosen.apply(context, fine));
         }
-        CreateMkeyIn paging = new CreateMkeyIn().allocate().pgAccess(true);
-        paging.memoryKeyMkeyEntry().pd(rig.pd);
-        refused("on-demand paging", () -> rig.firmware.run(paging));
+        refused(
+                "a resume with no fault",
+                () -> rig.firmware.run(new PageFaultResumeIn().allocate().faultToken(1)));
         rig.qp(context -> context.st(ServiceType.QP1));
         same(
                 "the status",
@@ -199,7 +200,7 @@ final class ModelCommandRules {
         same("the list", eq.area.pageList(), Arrays.copyOfRange(out, QueryEqOut.SIZE, out.length));
         same("the mask", 0x44, eq.query().eventBitmask());
 
-        CreateMkeyIn key = new CreateMkeyIn().allocate().translationsOctwordActualSize(3);
+        CreateMkeyIn key = new CreateMkeyIn().allocate().pgAccess(true).translationsOctwordActualSize(3);
         key.memoryKeyMkeyEntry()
                 .pd(rig.pd)
                 .accessMode1_0(MkeyAccessMode.MTT)

@@ -356,7 +356,7 @@ final class ModelKeyRules {
                 Arrays.copyOfRange(Extent.gather(entries), 8, 24),
                 WirePeer.payload(peer.takeNew(1).get(0)));
 
-        Extent nothing = memory.at(0, 8).as(rig.specialKeys().nullMkey(), 0);
+        Extent nothing = memory.at(0, 8).as(rig.specialKeys().dumpFillMkey(), 0);
         peer.qp.sq.run(
                 RawWqe.send(AccessRules.join(rig, List.of(memory.at(0, 8), nothing), 0, MkeyAccessMode.KLMS, 0)));
         same(

@@ -46,7 +46,7 @@ final class ModelRequesterRules {
                     + " so often.",
             evidence = Chosen.EVIDENCE)
     static void window(Rig rig, Choices any) {
-        Extent zeros = rig.region().at(0, 130 * 256).as(rig.specialKeys().nullMkey(), 0);
+        Extent zeros = rig.region().at(0, 130 * 256).as(rig.specialKeys().dumpFillMkey(), 0);
         for (int log : new int[] {2, 8}) {
             WirePeer peer = rig.peer(context -> context.mtu(PathMtu.BYTES_256).logAckReqFreq(log));
             peer.qp.sq.run(RawWqe.send(zeros));

@@ -132,7 +132,7 @@ final class ModelTraceRules {
         qp.cq.arm(true);
         device.expect(new CqArmed(qp.cq.number, 0, true, 1, 1, false));
 
-        Extent nowhere = from.as(rig.specialKeys().nullMkey(), 0);
+        Extent nowhere = from.as(rig.specialKeys().dumpFillMkey(), 0);
         qp.sq.post(RawWqe.read(from, from));
         qp.sq.post(new RawWqe(WqeOpcode.RDMA_WRITE).remote(to).inline(to.bytes()));
         qp.sq.post(RawWqe.send(nowhere).data(from.as(0, 0)));

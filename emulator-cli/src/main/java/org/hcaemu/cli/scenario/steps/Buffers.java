@@ -18,9 +18,9 @@ import org.hcaemu.cli.scenario.yaml.Quantities;
 import org.hcaemu.cli.scenario.yaml.YamlNode;
 import org.hcaemu.host.memory.HostBuffer;
 import org.hcaemu.host.verbs.Access;
-import org.hcaemu.host.verbs.MemoryRegion;
 import org.hcaemu.host.verbs.ProtectionDomain;
 import org.hcaemu.host.verbs.RdmaDevice;
+import org.hcaemu.host.verbs.Region;
 import org.hcaemu.prm.Flyweight;
 import org.hcaemu.prm.Structure;
 import org.hcaemu.prm.mkey.MkeyContext;
@@ -35,8 +35,8 @@ public final class Buffers implements Family {
     private static final long DEFAULT_SIZE = 4096;
 
     /** Memory, and its key unless it was declared without one. */
-    record Buffer(HostBuffer bytes, @Nullable MemoryRegion key) {
-        MemoryRegion region() {
+    record Buffer(HostBuffer bytes, @Nullable Region key) {
+        Region region() {
             if (key == null) {
                 throw new StepFailure("this buffer is not registered");
             }
@@ -75,7 +75,7 @@ public final class Buffers implements Family {
         BufferKind() {
             super(
                     "memory",
-                    "buffer: size access pd registered context " + Content.KEYS,
+                    "buffer: size access pd registered paged context " + Content.KEYS,
                     "address",
                     "size",
                     "key",
@@ -97,7 +97,11 @@ public final class Buffers implements Family {
             }
             boolean registered = keys.flag("registered", true);
             if (!registered) {
-                keys.refuse("is only for a buffer that is registered", "access", "pd", "context");
+                keys.refuse("is only for a buffer that is registered", "access", "pd", "paged", "context");
+            }
+            boolean paged = keys.flag("paged", false);
+            if (paged) {
+                keys.refuse("is not for a paged buffer", "context");
             }
             Declared<ProtectionDomain> pd = registered ? scope.own(PD, keys, "pd", host) : null;
             Set<Access> access = access(keys);
@@ -107,7 +111,14 @@ public final class Buffers implements Family {
                 if (content != null) {
                     content.writeTo(Site.of(bytes), 0, content.lengthOr(size));
                 }
-                return new Buffer(bytes, pd == null ? null : pd.get().register(bytes, 0, size, access, edit));
+                if (pd == null) {
+                    return new Buffer(bytes, null);
+                }
+                return new Buffer(
+                        bytes,
+                        paged
+                                ? pd.get().registerPaged(bytes, access)
+                                : pd.get().register(bytes, 0, size, access, edit));
             };
         }
 

@@ -20,6 +20,7 @@ public final class Families {
             new EventSteps(),
             new ObjectSteps(),
             new MemorySteps(),
+            new PagingSteps(),
             new Tags(),
             new MessageEndpoints(),
             new RawQueues(),

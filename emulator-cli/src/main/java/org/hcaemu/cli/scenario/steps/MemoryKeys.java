@@ -48,8 +48,8 @@ public final class MemoryKeys implements Family {
         @Override
         protected Supplier<Region> check(Keys keys, ScenarioHost host, Scope scope) {
             Declared<ProtectionDomain> pd = scope.own(Buffers.PD, keys, "pd", host);
-            String type =
-                    keys.get("type").choice("key type", List.of("region", "indirect", "fast", "window1", "window2"));
+            String type = keys.get("type")
+                    .choice("key type", List.of("region", "implicit", "indirect", "fast", "window1", "window2"));
             if (!type.equals("fast")) {
                 keys.refuse("is only for a key of type fast", "pages");
             }
@@ -58,6 +58,10 @@ public final class MemoryKeys implements Family {
                 Span span = Span.local(keys.optional("of"), host, scope);
                 Declared<Buffers.Buffer> buffer = span.buffer();
                 return () -> pd.get().register(buffer.get().bytes(), span.offset(), span.length(), access);
+            }
+            if (type.equals("implicit")) {
+                keys.refuse("is not for an implicit key, which covers all buffers", "of");
+                return () -> pd.get().registerImplicit(access);
             }
             if (type.equals("indirect")) {
                 List<Span> spans = keys.get("of").items().stream()

@@ -163,11 +163,11 @@ public final class AccessRules {
 
     @Holds(
             number = 6,
-            needs = "null_mkey",
-            says = "The null key discards what is scattered to it, and gathers zeros.",
+            needs = "dump_fill_mkey",
+            says = "The dump-and-fill key discards what is scattered to it, and gathers zeros.",
             evidence = "the manual of `ibv_alloc_null_mr`")
     static void nullKey(Rig rig, Choices any) {
-        int key = rig.specialKeys().nullMkey();
+        int key = rig.specialKeys().dumpFillMkey();
         RigQp qp = rig.pair();
         RigRegion region = rig.region();
         while (any.step()) {

@@ -40,6 +40,7 @@ public record NumberedRule(Chapter chapter, Holds holds, Method method) {
                 ErrorRules.class,
                 AccessRules.class,
                 UmrRules.class,
+                PagingRules.class,
                 RequesterRules.class,
                 RetryRules.class,
                 ResponderRules.class,

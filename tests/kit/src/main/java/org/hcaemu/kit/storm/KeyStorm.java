@@ -2,13 +2,16 @@ package org.hcaemu.kit.storm;
 
 import java.util.ArrayList;
 import java.util.List;
+import org.agrona.concurrent.UnsafeBuffer;
 import org.hcaemu.bus.Wrapping;
 import org.hcaemu.kit.rig.Extent;
 import org.hcaemu.kit.rig.RawWqe;
 import org.hcaemu.kit.rig.Rig;
+import org.hcaemu.kit.rig.RigPaging;
 import org.hcaemu.kit.rig.RigRegion;
 import org.hcaemu.prm.mkey.MkeyAccessMode;
 import org.hcaemu.prm.mkey.MkeyContext;
+import org.hcaemu.prm.mkey.Mtt;
 import org.hcaemu.prm.mkey.QuerySpecialContextsOut;
 import org.hcaemu.prm.wqe.MkeyMaskBit;
 
@@ -55,9 +58,22 @@ final class KeyStorm {
         add(RigRegion.createKey(rig, context, paged ? region.mtts() : klms()));
     }
 
+    /** A key of the region that lacks some rights to some pages. */
+    void createPaged() {
+        add(RigPaging.createKey(rig, region.context, someMtts()));
+    }
+
+    private byte[] someMtts() {
+        byte[] list = region.mtts();
+        for (int at = 0; at < list.length; at += Mtt.SIZE) {
+            new Mtt().wrap(new UnsafeBuffer(list), at).rdEn(!mangler.oneIn(3)).wrEn(!mangler.oneIn(3));
+        }
+        return list;
+    }
+
     /** A UMR, whose list may name the key that it changes. */
     RawWqe umr() {
-        byte[] list = fenced || mangler.oneIn(2) ? klms() : region.mtts();
+        byte[] list = fenced || mangler.oneIn(2) ? klms() : someMtts();
         long mask = mangler.oneIn(2)
                 ? mangler.random.nextLong()
                 : MkeyMaskBit.FREE | MkeyMaskBit.LEN | MkeyMaskBit.PAGE_SIZE | MkeyMaskBit.START_ADDR;

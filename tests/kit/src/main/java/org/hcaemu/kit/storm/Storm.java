@@ -70,6 +70,8 @@ public final class Storm {
         weigh(10, new DcStorm(rig, mangler, keys)::strike);
         weigh(2, queues::create);
         weigh(1, keys::create);
+        weigh(1, keys::createPaged);
+        weigh(4, new PagingStorm(rig, mangler)::strike);
         weigh(1, this::mend);
         weigh(2, () -> device.pass(1L << mangler.random.nextInt(32)));
     }

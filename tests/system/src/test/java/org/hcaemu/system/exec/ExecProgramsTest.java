@@ -75,6 +75,7 @@ class ExecProgramsTest {
     @CsvSource({
         "rc, -c -g 0",
         "rc, -c -g 3 -e",
+        "rc, -c -g 3 -o -P",
         "uc, -c -g 1",
         "uc, -c -g 3 -e",
         "ud, -c -g 2",

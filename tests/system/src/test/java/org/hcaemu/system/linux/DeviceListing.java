@@ -13,7 +13,7 @@ import org.hcaemu.system.SharedFiles;
 /** Holds the adapter's {@code ibv_devinfo -v} against that of a real ConnectX-5. */
 final class DeviceListing {
     private static final String ABSENT = "absent";
-    private static final String NO_PAGING = "there is no on-demand paging";
+    private static final String PAGED_ATOMICS = "atomics can wait for a page too";
     private static final String NO_PACING = "there are no rate limits";
 
     /** What the adapter's listing has where the card's has something else. */
@@ -33,10 +33,14 @@ final class DeviceListing {
                     "device_cap_flags_ex",
                     "0x425321C24",
                     "the same two, and no padding of writes to a cache line (bit 36)"),
-            new Difference("general_odp_caps", "", NO_PAGING),
-            new Difference("rc_odp_caps", "NO SUPPORT", NO_PAGING),
-            new Difference("ud_odp_caps", "NO SUPPORT", NO_PAGING),
-            new Difference("xrc_odp_caps", "NO SUPPORT", NO_PAGING),
+            new Difference(
+                    "rc_odp_caps",
+                    "SUPPORT_SEND SUPPORT_RECV SUPPORT_WRITE SUPPORT_READ SUPPORT_ATOMIC SUPPORT_SRQ",
+                    PAGED_ATOMICS),
+            new Difference(
+                    "xrc_odp_caps",
+                    "SUPPORT_SEND SUPPORT_WRITE SUPPORT_READ SUPPORT_ATOMIC SUPPORT_SRQ",
+                    PAGED_ATOMICS),
             new Difference(
                     "raw packet caps",
                     "C-VLAN stripping offload Scatter FCS offload IP csum offload",

@@ -101,5 +101,7 @@ class GuestProgramsTest {
         String output = guests.run(0, "rdma-core-tests --compare");
         assertThat(output.lines().filter(line -> line.startsWith("mlx5_0 pass ")))
                 .hasSizeGreaterThanOrEqualTo(110);
+        assertThat(output.lines().filter(line -> line.startsWith("mlx5_0 pass test_odp.")))
+                .hasSize(17);
     }
 }

@@ -68,8 +68,16 @@ abstract class RdmaPrograms {
 
     @ParameterizedTest
     @CsvSource({
-        "ibv_rc_pingpong -c, 0", "ibv_rc_pingpong -c -e, 0", "ibv_rc_pingpong -c, 1", "ibv_rc_pingpong -c -e, 1",
-        "ibv_uc_pingpong -c, 1", "ibv_ud_pingpong -c -s 1024, 1", "ibv_srq_pingpong -c -q 4, 1", "ibv_xsrq_pingpong, 1"
+        "ibv_rc_pingpong -c, 0",
+        "ibv_rc_pingpong -c -e, 0",
+        "ibv_rc_pingpong -c, 1",
+        "ibv_rc_pingpong -c -e, 1",
+        "ibv_rc_pingpong -c -o, 1",
+        "ibv_rc_pingpong -c -o -O, 1",
+        "ibv_uc_pingpong -c, 1",
+        "ibv_ud_pingpong -c -s 1024, 1",
+        "ibv_srq_pingpong -c -q 4, 1",
+        "ibv_xsrq_pingpong, 1"
     })
     void pingPong(String program, int clientRank) {
         assertThat(serveAndAsk(program + " -n 50 -g " + GID, clientRank))
@@ -88,9 +96,19 @@ abstract class RdmaPrograms {
      */
     @ParameterizedTest
     @CsvSource({
-        "ib_write_bw, 0", "ib_read_bw, 0", "ib_send_lat -C, 0", "ib_atomic_bw, 0",
-        "ib_write_bw, 1", "ib_read_bw, 1", "ib_send_lat -C, 1", "ib_atomic_bw, 1",
-        "ib_send_bw, 1", "ib_write_lat -C, 1", "ib_read_lat -C, 1", "ib_atomic_lat -C -A CMP_AND_SWAP, 1"
+        "ib_write_bw, 0",
+        "ib_read_bw, 0",
+        "ib_send_lat -C, 0",
+        "ib_atomic_bw, 0",
+        "ib_write_bw, 1",
+        "ib_read_bw, 1",
+        "ib_send_lat -C, 1",
+        "ib_atomic_bw, 1",
+        "ib_send_bw, 1",
+        "ib_write_bw --odp, 1",
+        "ib_write_lat -C, 1",
+        "ib_read_lat -C, 1",
+        "ib_atomic_lat -C -A CMP_AND_SWAP, 1"
     })
     void perftest(String program, int clientRank) {
         assertThat(serveAndAsk(program + " -F -n 200 -x " + GID, clientRank)).containsPattern("(?m)^ \\d+ +200 +\\d");
