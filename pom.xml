@@ -4,7 +4,7 @@
 
   <groupId>org.hcaemu</groupId>
   <artifactId>hcaemu</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <packaging>pom</packaging>
   <name>hcaemu</name>
   <description>A bit-exact emulator of an mlx5-style (ConnectX) RDMA adapter.</description>
@@ -23,12 +23,14 @@
     <module>exec-server</module>
     <module>emulator-cli</module>
     <module>tests</module>
+    <module>distribution</module>
   </modules>
 
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2026-12-25T00:00:00Z</project.build.outputTimestamp>
+    <module.name>org.hcaemu.tests</module.name>
     <jmh.version>1.37</jmh.version>
     <picocli.version>4.7.7</picocli.version>
     <!-- Agrona's buffers reach memory through the JDK's internal Unsafe. -->
@@ -168,6 +170,13 @@
         <plugin>
           <artifactId>maven-jar-plugin</artifactId>
           <version>3.5.1</version>
+          <configuration>
+            <archive>
+              <manifestEntries>
+                <Automatic-Module-Name>${module.name}</Automatic-Module-Name>
+              </manifestEntries>
+            </archive>
+          </configuration>
         </plugin>
         <plugin>
           <artifactId>maven-install-plugin</artifactId>
@@ -307,6 +316,44 @@
                 <version>12.3.1</version>
               </dependency>
             </dependencies>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <!-- Adds the jars of source and Javadoc, for `mvn -Ppublish install` or `deploy`. -->
+    <profile>
+      <id>publish</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-source-plugin</artifactId>
+            <version>3.3.1</version>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar-no-fork</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-javadoc-plugin</artifactId>
+            <version>3.11.2</version>
+            <configuration>
+              <doclint>all,-missing</doclint>
+              <legacyMode>true</legacyMode>
+              <quiet>true</quiet>
+              <notimestamp>true</notimestamp>
+              <detectOfflineLinks>false</detectOfflineLinks>
+              <excludePackageNames>org.hcaemu.device.*:org.hcaemu.wire:org.hcaemu.io</excludePackageNames>
+            </configuration>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar</goal>
+                </goals>
+              </execution>
+            </executions>
           </plugin>
         </plugins>
       </build>

@@ -30,9 +30,3 @@ build_jar() {
         rm -f "$jar.unfinished"
     ) 9<"$root/pom.xml"
 }
-
-# In the C locale, which containers often have, Java can't open a file whose name is not ASCII. `hcaemu exec` gives
-# its command the user's own setting back.
-case ${LC_ALL:-${LC_CTYPE:-${LANG:-C}}} in
-C | POSIX) export HCAEMU_USERS_LOCALE="${LC_ALL+LC_ALL=$LC_ALL}" LC_ALL=C.UTF-8 ;;
-esac

@@ -5,12 +5,16 @@
   <parent>
     <groupId>org.hcaemu</groupId>
     <artifactId>hcaemu</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
     <relativePath>../pom.xml</relativePath>
   </parent>
 
   <artifactId>emulator-cli</artifactId>
   <description>The hcaemu command.</description>
+
+  <properties>
+    <module.name>org.hcaemu.cli</module.name>
+  </properties>
 
   <dependencies>
     <dependency>
@@ -20,6 +24,16 @@
     <dependency>
       <groupId>org.hcaemu</groupId>
       <artifactId>exec-server</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.hcaemu</groupId>
+      <artifactId>conformance-kit</artifactId>
+    </dependency>
+    <!-- The kit's rules are generated and shrunk by it. -->
+    <dependency>
+      <groupId>net.jqwik</groupId>
+      <artifactId>jqwik</artifactId>
+      <scope>compile</scope>
     </dependency>
     <dependency>
       <groupId>info.picocli</groupId>
@@ -69,6 +83,7 @@
                 </filter>
               </filters>
               <transformers>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.ServicesResourceTransformer"/>
                 <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
                   <resource>META-INF/LICENSE</resource>
                 </transformer>

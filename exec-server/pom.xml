@@ -5,12 +5,16 @@
   <parent>
     <groupId>org.hcaemu</groupId>
     <artifactId>hcaemu</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
     <relativePath>../pom.xml</relativePath>
   </parent>
 
   <artifactId>exec-server</artifactId>
   <description>The kernel's part of RDMA, for the programs that run under hcaemu exec.</description>
+
+  <properties>
+    <module.name>org.hcaemu.exec</module.name>
+  </properties>
 
   <dependencies>
     <dependency>

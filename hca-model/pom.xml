@@ -5,12 +5,16 @@
   <parent>
     <groupId>org.hcaemu</groupId>
     <artifactId>hcaemu</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
     <relativePath>../pom.xml</relativePath>
   </parent>
 
   <artifactId>hca-model</artifactId>
   <description>The adapter, the fabric, and a driver with verbs and services above it.</description>
+
+  <properties>
+    <module.name>org.hcaemu.model</module.name>
+  </properties>
 
   <dependencies>
     <dependency>

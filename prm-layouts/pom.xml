@@ -5,12 +5,16 @@
   <parent>
     <groupId>org.hcaemu</groupId>
     <artifactId>hcaemu</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
     <relativePath>../pom.xml</relativePath>
   </parent>
 
   <artifactId>prm-layouts</artifactId>
   <description>The structures of the adapter's programmer's manual, as flyweights and descriptors.</description>
+
+  <properties>
+    <module.name>org.hcaemu.prm</module.name>
+  </properties>
 
   <dependencies>
     <dependency>

@@ -10,7 +10,7 @@
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
-    <hcaemu.version>0.1.0</hcaemu.version>
+    <hcaemu.version>0.2.0</hcaemu.version>
   </properties>
 
   <dependencies>

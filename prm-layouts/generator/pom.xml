@@ -5,12 +5,16 @@
   <parent>
     <groupId>org.hcaemu</groupId>
     <artifactId>hcaemu</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
     <relativePath>../../pom.xml</relativePath>
   </parent>
 
   <artifactId>prm-generator</artifactId>
   <description>Turns the layout schema into flyweights and descriptors. Used by the build alone.</description>
+
+  <properties>
+    <module.name>org.hcaemu.generator</module.name>
+  </properties>
 
   <dependencies>
     <dependency>

@@ -5,12 +5,16 @@
   <parent>
     <groupId>org.hcaemu</groupId>
     <artifactId>hcaemu</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
     <relativePath>../../pom.xml</relativePath>
   </parent>
 
   <artifactId>conformance-kit</artifactId>
   <description>Rules that any mlx5 device model can be held to, and support for JUnit 5 and jqwik.</description>
+
+  <properties>
+    <module.name>org.hcaemu.kit</module.name>
+  </properties>
 
   <dependencies>
     <dependency>
@@ -27,7 +31,7 @@
       <artifactId>junit-jupiter</artifactId>
       <scope>compile</scope>
     </dependency>
-    <!-- Only bin/conform and bin/soak need these two. -->
+    <!-- Only `hcaemu conform` and bin/soak need these two. -->
     <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
@@ -48,32 +52,4 @@
       <artifactId>junit-platform-commons</artifactId>
     </dependency>
   </dependencies>
-
-  <profiles>
-    <!-- The kit and its libraries in one jar, for bin/conform and bin/soak. -->
-    <profile>
-      <id>conform</id>
-      <build>
-        <plugins>
-          <plugin>
-            <artifactId>maven-shade-plugin</artifactId>
-            <executions>
-              <execution>
-                <goals>
-                  <goal>shade</goal>
-                </goals>
-                <configuration>
-                  <outputFile>${project.build.directory}/conform.jar</outputFile>
-                  <createDependencyReducedPom>false</createDependencyReducedPom>
-                  <transformers>
-                    <transformer implementation="org.apache.maven.plugins.shade.resource.ServicesResourceTransformer"/>
-                  </transformers>
-                </configuration>
-              </execution>
-            </executions>
-          </plugin>
-        </plugins>
-      </build>
-    </profile>
-  </profiles>
 </project>

@@ -19,7 +19,7 @@ import picocli.CommandLine.Model.OptionSpec;
 /** The entry point. Its model is built without annotations, for the sake of {@link DecodeCommand}'s start-up time. */
 public final class Main implements Callable<Integer> {
     static final List<String> SUBCOMMANDS =
-            List.of("run", "exec", "serve", "decode", "encode", "layout", "completion", "man", "rehearse");
+            List.of("run", "exec", "serve", "decode", "encode", "layout", "conform", "completion", "man", "rehearse");
 
     private final CommandSpec spec = CommandSpec.wrapWithoutInspection(this).name("hcaemu");
 
@@ -42,7 +42,7 @@ public final class Main implements Callable<Integer> {
                 .exitCodeList(CommandLine.Model.UsageMessageSpec.keyValuesMap(
                         "0:Success.",
                         "1:The run worked and found something: a failed expectation, or misuse under --strict.",
-                        "2:Bad usage or input."));
+                        "2:Bad usage or input.", "70:A fault in hcaemu. HCAEMU_DEBUG=1 prints the stack trace to report.", "141:The reader of standard output has gone, as with head."));
     }
 
     public static void main(String[] args) {
@@ -109,7 +109,8 @@ public final class Main implements Callable<Integer> {
             case "decode" -> DecodeCommand.model();
             case "encode" -> EncodeCommand.class;
             case "layout" -> LayoutCommand.class;
-            case "completion" -> CompletionCommand.class;
+            case "conform" -> Conform.class;
+case "completion" -> CompletionCommand.class;
             case "man" -> ManCommand.class;
             case "rehearse" -> RehearseCommand.class;
             default -> throw new IllegalArgumentException(name);

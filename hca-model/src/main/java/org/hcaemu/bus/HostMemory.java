@@ -12,6 +12,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Sparse RAM that covers all 64 bits. It is zero until written, and only written pages take room. */
 public final class HostMemory implements Memory {
+static {
+JvmFlag.require();
+}
     /** The unit in which room is taken. */
     public static final int PAGE_SIZE = 4096;
 

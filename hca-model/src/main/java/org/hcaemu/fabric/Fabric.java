@@ -18,7 +18,8 @@ public final class Fabric implements Steppable {
     private final Map<String, Link> links = new LinkedHashMap<>();
     private final RoceCodec codec = new RoceCodec();
     private final Timetable timetable;
-    private final long seed;
+    private final List<Steppable> others = new ArrayList<>(0);
+private final long seed;
     private final Trace trace;
 
     public Fabric(NanoClock clock, long seed, Trace trace) {
@@ -54,13 +55,26 @@ public final class Fabric implements Steppable {
         return List.copyOf(links.values());
     }
 
-    @Override
-    public int doWork() {
-        return timetable.doWork();
-    }
+    /** Steps a network that is not this switch along with it. */
+public void include(Steppable other) {
+others.add(other);
+}
+
+@Override
+public int doWork() {
+int work = timetable.doWork();
+for (int i = 0; i < others.size(); i++) {
+work += others.get(i).doWork();
+}
+return work;
+}
 
     @Override
     public long nextDeadline() {
-        return timetable.nextDeadline();
+        long deadline = timetable.nextDeadline();
+for (int i = 0; i < others.size(); i++) {
+deadline = Math.min(deadline, others.get(i).nextDeadline());
+}
+return deadline;
     }
 }

@@ -27,10 +27,11 @@ public final class Host {
 
     private final HostMemory memory;
     private final Machine machine;
-    private final Link link;
+    final Link link;
     private final Neighbour neighbour;
     private @Nullable RdmaDevice device;
     private boolean stopped;
+private boolean rewired;
 
     Host(String name, int number, long seed, HostOptions options, Rack rack, Neighbourhood neighbourhood) {
         address = Gid.ipv4((number <= DOCUMENTATION_HOSTS ? DOCUMENTATION_NETWORK : PRIVATE_NETWORK) + number);
@@ -88,8 +89,24 @@ public final class Host {
 
     /** The cable to the switch, which takes a rate, a delay and faults. */
     public Link link() {
-        return link;
-    }
+if (rewired) {
+throw new IllegalStateException(this + " has been rewired, and has no link to the switch");
+}
+return link;
+}
+
+/** Takes the cable off the switch. Each frame that leaves the port, without its FCS, now goes to your network. */
+public void rewire(Consumer<byte[]> network) {
+link.up(false);
+machine.port().plug(new OutsideCable(network));
+machine.port().carrier(true);
+rewired = true;
+}
+
+/** Lets a frame, without its FCS, arrive at the port now. */
+public void receive(byte[] frame) {
+machine.port().frame(new UnsafeBuffer(frame), 0, frame.length);
+}
 
     @Override
     public String toString() {

@@ -31,7 +31,8 @@ public final class Testbed implements AutoCloseable {
 
     /** An empty testbed. The seed decides the links' faults and the adapters' awkward modes. */
     public Testbed(long seed) {
-        this.seed = seed;
+        JvmFlag.require();
+this.seed = seed;
         rack = Rack.inVirtualTime(seed);
         neighbourhood = new Neighbourhood(rack.trace(), rack::rounds);
     }
@@ -98,7 +99,7 @@ public final class Testbed implements AutoCloseable {
 
     private static void watch(MisuseChecker checker, Host host) {
         checker.watch(host.name(), host.memory());
-        checker.watchFaults(host.name(), host.link()::idleFaults);
+        checker.watchFaults(host.name(), host.link::idleFaults);
     }
 
     /** The virtual time, in nanoseconds from the start. */
@@ -122,8 +123,16 @@ public final class Testbed implements AutoCloseable {
         return rack.advance(deadline);
     }
 
-    @Internal
-    public Fabric fabric() {
+    /**
+ * Runs something of yours, such as a network simulator, on the testbed's clock. It gets a turn whenever the adapters
+ * do, and time never passes its next deadline.
+ */
+public void include(Steppable other) {
+rack.fabric().include(other);
+}
+
+@Internal
+public Fabric fabric() {
         return rack.fabric();
     }
 

@@ -14,7 +14,11 @@ import org.jspecify.annotations.Nullable;
  * @param <T> the flyweight's own class, so that calls chain
  */
 public abstract class Flyweight<T extends Flyweight<T>> {
-    private static final DirectBuffer NOTHING = new UnsafeBuffer(0L, 0);
+    static {
+JvmFlag.require();
+}
+
+private static final DirectBuffer NOTHING = new UnsafeBuffer(0L, 0);
     private static final boolean SWAP = ByteOrder.nativeOrder() == ByteOrder.LITTLE_ENDIAN;
 
     private DirectBuffer buffer = NOTHING;

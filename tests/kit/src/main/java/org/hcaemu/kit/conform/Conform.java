@@ -24,13 +24,15 @@ import org.hcaemu.kit.rules.Verdict;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
 
-/** The command line of the kit. */
+/** {@code hcaemu conform}. */
 @Command(
         name = "conform",
         sortOptions = false,
-        description = "Holds an mlx5 device model to the catalogue of rules.",
+        description = "Hold an mlx5 device model to the catalogue of rules.",
         footer = "%nExit status: 0 if no rule fails, 1 if one does, 2 for bad usage.")
 public final class Conform implements Callable<Integer> {
     private static final int SHRINKING_RUNS = 400;
@@ -91,66 +93,40 @@ public final class Conform implements Callable<Integer> {
     @Option(names = "--markdown", description = "Prints docs/conformance.md, and runs no rule.")
     private boolean markdown;
 
-    @Option(
-            names = {"-h", "--help"},
-            usageHelp = true,
-            description = "Prints this help.")
-    boolean help;
+    @Spec
+private @Nullable CommandSpec spec;
 
-    private final PrintWriter out;
-
-    private Conform(PrintWriter out) {
-        this.out = out;
-    }
-
-    public static void main(String[] arguments) {
-        int status = run(EscapingWriter.onto(System.out), EscapingWriter.onto(System.err), arguments);
-        System.exit(
-                System.out.checkError()
-                        ? complain(EscapingWriter.onto(System.err), "cannot write to standard output")
-                        : status);
-    }
-
-    /** Returns the exit status. */
-    public static int run(PrintWriter out, PrintWriter err, String... arguments) {
-        int status = new CommandLine(new Conform(out))
-                .setOut(out)
-                .setErr(err)
-                .setExpandAtFiles(false)
-                .setColorScheme(CommandLine.Help.defaultColorScheme(CommandLine.Help.Ansi.OFF))
-                .setParameterExceptionHandler((e, given) -> complain(err, e.getMessage() + "; see --help"))
-                .setExecutionExceptionHandler((e, line, parsed) -> complain(err, describe(e)))
-                .execute(arguments);
-        out.flush();
-        return status;
-    }
-
-    private static String describe(Exception failure) {
-        if (failure instanceof FileSystemException file && file.getReason() != null) {
-            return "cannot write " + file.getMessage();
-        }
-        return failure instanceof IllegalArgumentException ? String.valueOf(failure.getMessage()) : failure.toString();
-    }
-
-    private static int complain(PrintWriter err, String cause) {
-        err.println("conform: " + cause);
-        return CommandLine.ExitCode.USAGE;
-    }
+private static String describe(Exception failure) {
+if (failure instanceof FileSystemException file && file.getReason() != null) {
+return "cannot write " + file.getMessage();
+}
+return failure instanceof IllegalArgumentException ? String.valueOf(failure.getMessage()) : failure.toString();
+}
 
     @Override
-    public Integer call() throws IOException {
+    public Integer call() {
+CommandLine line = Objects.requireNonNull(spec).commandLine();
+try {
+return run(line.getOut());
+} catch (IOException | IllegalArgumentException failure) {
+line.getErr().println("hcaemu: " + describe(failure));
+return CommandLine.ExitCode.USAGE;
+}
+}
+
+private int run(PrintWriter out) throws IOException {
         List<NumberedRule> rules = chosen();
         if (markdown) {
             out.print(CataloguePage.markdown());
         } else if (list) {
             rules.forEach(rule -> out.printf("%-9s%s%n", rule.id(), rule.holds().says()));
         } else {
-            return examine(rules);
+            return examine(rules, out);
         }
         return 0;
     }
 
-    private int examine(List<NumberedRule> rules) throws IOException {
+    private int examine(List<NumberedRule> rules, PrintWriter out) throws IOException {
         requireRange("--tries", tries, MAX_TRIES);
         requireRange("--timeout", timeout, MAX_TIMEOUT);
         if (junit != null) {

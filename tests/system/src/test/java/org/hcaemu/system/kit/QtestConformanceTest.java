@@ -7,7 +7,6 @@ import java.io.StringWriter;
 import java.nio.file.Path;
 import java.util.List;
 import org.hcaemu.cli.Main;
-import org.hcaemu.kit.conform.Conform;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -51,9 +50,7 @@ class QtestConformanceTest {
 
     private int conform(String device, String rules) {
         PrintWriter writer = new PrintWriter(out, true);
-        return Conform.run(
-                writer,
-                writer,
+        return Main.commandLine().setOut(writer).setErr(writer).execute("conform",
                 "--device",
                 device,
                 "--only",
