@@ -31,7 +31,7 @@ final class FailureScenario {
                         rule.id() + ": " + rule.holds().says(),
                         "The device under test: " + verdict.message(),
                         outcome,
-                        "To find it again, give bin/conform: --only " + rule.id() + " --seed " + seed + " --tries "
+                        "To find it again, give hcaemu conform: --only " + rule.id() + " --seed " + seed + " --tries "
                                 + tries)
                 .map(line -> "# " + line.replaceAll("\\s", " ") + "\n")
                 .collect(Collectors.joining());

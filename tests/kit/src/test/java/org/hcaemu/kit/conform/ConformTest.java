@@ -86,7 +86,7 @@ class ConformTest {
     @Test
     void theCataloguesPageIsCurrent() throws IOException {
         assertThat(Path.of(System.getProperty("hcaemu.root"), "docs", "conformance.md"))
-                .as("run: bin/conform --markdown > docs/conformance.md")
+                .as("run: bin/hcaemu conform --markdown > docs/conformance.md")
                 .content(StandardCharsets.UTF_8)
                 .isEqualTo(CataloguePage.markdown());
         assertThat(NumberedRule.catalogue().stream().map(NumberedRule::id)).doesNotHaveDuplicates();
