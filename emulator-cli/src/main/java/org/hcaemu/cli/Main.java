@@ -1,5 +1,7 @@
 package org.hcaemu.cli;
 
+import org.hcaemu.kit.conform.Conform;
+
 import java.io.PrintWriter;
 import java.nio.charset.StandardCharsets;
 import java.util.List;

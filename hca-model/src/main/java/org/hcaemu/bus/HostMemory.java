@@ -1,5 +1,7 @@
 package org.hcaemu.bus;
 
+import org.hcaemu.prm.JvmFlag;
+
 import java.nio.ByteOrder;
 import java.util.Arrays;
 import org.agrona.BufferUtil;

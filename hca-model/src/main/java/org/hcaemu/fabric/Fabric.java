@@ -1,5 +1,7 @@
 package org.hcaemu.fabric;
 
+import java.util.ArrayList;
+
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

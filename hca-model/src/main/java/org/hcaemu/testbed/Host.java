@@ -1,5 +1,8 @@
 package org.hcaemu.testbed;
 
+import java.util.function.Consumer;
+import org.agrona.concurrent.UnsafeBuffer;
+
 import java.util.SplittableRandom;
 import org.hcaemu.bus.Bus;
 import org.hcaemu.bus.HostMemory;

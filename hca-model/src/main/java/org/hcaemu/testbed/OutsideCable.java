@@ -1,5 +1,12 @@
 package org.hcaemu.testbed;
 
+import java.util.function.Consumer;
+import org.agrona.DirectBuffer;
+import org.agrona.ExpandableArrayBuffer;
+import org.hcaemu.wire.Packet;
+import org.hcaemu.wire.RoceCodec;
+import org.hcaemu.wire.WireSink;
+
 /** Hands each frame that leaves a port to a network outside the testbed, as bytes of its own. */
 final class OutsideCable implements WireSink {
     private final Consumer<byte[]> network;

@@ -1,5 +1,7 @@
 package org.hcaemu.testbed;
 
+import org.hcaemu.prm.JvmFlag;
+
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;

@@ -1,5 +1,7 @@
 package org.hcaemu.prm;
 
+import org.agrona.DirectBuffer;
+
 /** Agrona's buffers reach memory through a class that the JVM hides by default. */
 @Internal
 public final class JvmFlag {

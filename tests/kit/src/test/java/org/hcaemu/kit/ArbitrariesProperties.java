@@ -1,5 +1,14 @@
 package org.hcaemu.kit;
 
+import org.hcaemu.host.verbs.CompletionQueue;
+import org.hcaemu.host.verbs.MemoryRegion;
+import org.hcaemu.host.verbs.ProtectionDomain;
+import org.hcaemu.host.verbs.QpOptions;
+import org.hcaemu.host.verbs.QpType;
+import org.hcaemu.host.verbs.QueuePair;
+import org.hcaemu.host.verbs.RdmaDevice;
+import org.hcaemu.testbed.Testbed;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.BitSet;

@@ -1,5 +1,7 @@
 package org.hcaemu.kit.conform;
 
+import java.util.Objects;
+
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.FileSystemException;

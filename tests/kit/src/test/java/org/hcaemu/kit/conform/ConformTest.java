@@ -1,5 +1,7 @@
 package org.hcaemu.kit.conform;
 
+import picocli.CommandLine;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
