@@ -52,6 +52,7 @@
       <useProjectArtifact>false</useProjectArtifact>
       <excludes>
         <exclude>org.hcaemu:*</exclude>
+        <exclude>org.junit.jupiter:*</exclude>
       </excludes>
       <fileMode>0644</fileMode>
       <directoryMode>0755</directoryMode>
