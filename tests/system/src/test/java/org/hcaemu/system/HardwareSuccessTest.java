@@ -3,12 +3,9 @@ package org.hcaemu.system;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.Arrays;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.hcaemu.device.AdapterConfig;
 import org.hcaemu.device.AwkwardMode;
@@ -46,25 +43,11 @@ class HardwareSuccessTest {
 
     private static final Map<String, String> OUTPUT_DIFFERENCES = Map.of("qpn", "each device numbers its queues");
 
-    private static final Pattern ROW = Pattern.compile("(?m)(?:^|: )((?:\\p{XDigit}{8} ?){4})$");
-
     private final Rig rig = new Rig(new ModelDevice(AdapterConfig.defaults()), new Choices(List.of(new ScriptStep(1))));
-
-    /** The bytes of each paragraph of a file that has any. */
-    private static List<byte[]> dumps(String file) {
-        return Arrays.stream(SharedFiles.text("hardware/more/" + file).split("\n\n"))
-                .map(text -> ROW.matcher(text)
-                        .results()
-                        .map(row -> row.group(1).replace(" ", ""))
-                        .collect(Collectors.joining()))
-                .filter(hex -> !hex.isEmpty())
-                .map(HexFormat.of()::parseHex)
-                .toList();
-    }
 
     @Test
     void aSendGetsTheCardsSuccessCqe() {
-        List<byte[]> real = dumps("success-cqe.txt");
+        List<byte[]> real = Reported.bytes("success");
         rig.start();
         RigCq cq = rig.cq();
         RigSendQueue sq = new RigEthernet(rig).sq(cq, context -> context.minWqeInlineMode(InlineMode.NONE));
@@ -88,7 +71,7 @@ class HardwareSuccessTest {
 
     @Test
     void createQpAnswersAsTheCardDidWhileThereAreQpsAndWhenTheyHaveRunOut() {
-        List<byte[]> exhausted = dumps("create-qp-exhausted.txt");
+        List<byte[]> exhausted = Reported.bytes("create-qp-exhausted");
         rig.firmware.setCapabilities(CapabilityType.GENERAL, rig.general.logMaxQp(1));
         rig.start();
         byte[] input = exhausted.get(0);
@@ -104,7 +87,7 @@ class HardwareSuccessTest {
         assertSameBut(
                 OUTPUT_DIFFERENCES,
                 first,
-                Flyweights.over(dumps("create-qp-ok.txt").get(0), new CreateQpOut()));
+                Flyweights.over(Reported.bytes("create-qp-ok").get(0), new CreateQpOut()));
         assertThat(Flyweights.bytes(run(input))).isEqualTo(exhausted.get(1));
     }
 
@@ -114,7 +97,7 @@ class HardwareSuccessTest {
         Rig awkward =
                 new Rig(new ModelDevice(AdapterConfig.defaults().withAwkward(Set.of(AwkwardMode.NEAR_WRAP))), rig.any);
         awkward.start();
-        int cards = Flyweights.over(dumps("create-qp-ok.txt").get(0), new CreateQpOut())
+        int cards = Flyweights.over(Reported.bytes("create-qp-ok").get(0), new CreateQpOut())
                 .qpn();
 
         assertThat(List.of(cards, awkward.qp(context -> {}).number)).allMatch(qpn -> qpn > 1 << rig.general.logMaxQp());
