@@ -22,6 +22,9 @@ final class Advertised {
     private static final int LOG_MIB = 20;
     private static final int ACK_DELAY = 16;
 
+    /** Without this hint, Linux's NVMe target asks for a larger send queue than exists once it protects its blocks. */
+    private static final int DATA_SEGMENTS_OF_A_READ = 30;
+
     static {
         limits(MAXIMUM.general());
         features(MAXIMUM.general());
@@ -62,6 +65,7 @@ final class Advertised {
                 .logMaxMrwSz(Long.SIZE)
                 .logMaxKlmListSize(Limits.LOG_KLMS)
                 .maxIndirection(Limits.INDIRECTION)
+                .maxSglForOptimizedPerformance(DATA_SEGMENTS_OF_A_READ)
                 .logMaxPd(Limits.LOG_PDS)
                 .logMaxXrcd(Limits.LOG_XRCDS)
                 .logMaxTransportDomain(Limits.LOG_TRANSPORT_DOMAINS)
@@ -117,6 +121,13 @@ final class Advertised {
                 .blockLbMc(true)
                 .qkv(true)
                 .imaicl(true)
+                .sho(true)
+                .sigerrCqe(true)
+                .sigerrDomainAndSigType(true)
+                .drainSigerr(true)
+                .sigCrc32c(true)
+                .sigCrc64Xp10(true)
+                .sigBlock4048(true)
                 .fixedBufferSize(true)
                 .umrExtendedTranslationOffset(true)
                 .umrPtrRlky(true)

@@ -8,6 +8,8 @@ import org.hcaemu.prm.cq.CqeOpcode;
 import org.hcaemu.prm.cq.CqeSyndrome;
 import org.hcaemu.prm.cq.ErrorCqe;
 import org.hcaemu.prm.cq.InlineCqe;
+import org.hcaemu.prm.cq.SignatureErrorCqe;
+import org.hcaemu.prm.mkey.SignatureSyndrome;
 
 /**
  * The device is about to write a CQE; memory still holds the entry's old bytes.
@@ -34,7 +36,7 @@ public record CqeWritten(int cqn, int counter, int index, Bytes entry) implement
 
     @Override
     public Severity severity() {
-        return failed() ? Severity.ERROR : Severity.NORMAL;
+        return failed() || cqe().opcode() == CqeOpcode.SIG_ERR ? Severity.ERROR : Severity.NORMAL;
     }
 
     @Override
@@ -44,6 +46,11 @@ public record CqeWritten(int cqn, int counter, int index, Bytes entry) implement
                 + CqeOpcode.nameOf(cqe.opcode());
         if (cqe.opcode() == CqeOpcode.RESIZE_CQ) {
             return head;
+        }
+        if (cqe.opcode() == CqeOpcode.SIG_ERR) {
+            SignatureErrorCqe error = new SignatureErrorCqe().wrap(cqe.buffer(), cqe.offset());
+            return head + " qpn=0x" + Integer.toHexString(cqe.qpn()) + " mkey=0x" + Integer.toHexString(error.mkey())
+                    + " " + SignatureSyndrome.nameOf(error.syndrome()) + " err_offset=" + error.errOffset();
         }
         if (cqe.cqeFormat() == CqeFormat.COMPRESSED) {
             return head + ", title of " + cqe.byteCnt() + " mini CQEs";
@@ -65,6 +72,9 @@ public record CqeWritten(int cqn, int counter, int index, Bytes entry) implement
         }
         if (cqe().cqeFormat() == CqeFormat.INLINE_32) {
             return List.of(new Part(InlineCqe.layout(), entry));
+        }
+        if (cqe().opcode() == CqeOpcode.SIG_ERR) {
+            return List.of(new Part(SignatureErrorCqe.layout(), entry));
         }
         return List.of(new Part(failed() ? ErrorCqe.layout() : Cqe.layout(), entry));
     }

@@ -14,7 +14,8 @@ public enum KeyFault {
     ABSENT_PAGE("the page is absent, and this kind of queue can't wait for a page fault"),
     TOO_DEEP("indirect keys nest too deeply"),
     UNMAPPED("the memory is not mapped for DMA"),
-    READ_ONLY_UMEM("the key's UMEM was registered without the right to write");
+    READ_ONLY_UMEM("the key's UMEM was registered without the right to write"),
+    SIGNATURE("a signature key serves no atomic or Ethernet queue, awaits no page, and can't lie within another");
 
     private final String description;
 

@@ -62,7 +62,11 @@ public record KeyRefused(
             case OTHER_PD -> "other PD: the key's is " + hex(mkey.pd()) + ", and the queue's " + hex(pd);
             case OTHER_QP -> "the key is bound to QP " + hex(mkey.qpn());
             case MISSING_RIGHT -> "missing right: the key allows " + rights(mkey);
-            case BOUNDS -> "out of bounds: the key covers " + range(mkey.startAddr(), mkey.len());
+            case BOUNDS ->
+                "out of bounds: the key covers " + range(mkey.startAddr(), mkey.len())
+                        + (mkey.bsfEn()
+                                ? " of memory; a request through a signature key counts the bytes on the wire, with the wire's fields and without memory's"
+                                : "");
             default -> fault.description();
         };
     }

@@ -6,7 +6,12 @@ import org.agrona.BitUtil;
 import org.agrona.DirectBuffer;
 import org.hcaemu.prm.Internal;
 import org.hcaemu.prm.Structure;
+import org.hcaemu.prm.mkey.Bsf;
+import org.hcaemu.prm.mkey.Klm;
 import org.hcaemu.prm.mkey.MkeyContext;
+import org.hcaemu.prm.mkey.RepeatBlock;
+import org.hcaemu.prm.mkey.RepeatEntry;
+import org.hcaemu.prm.mkey.SetPsvSegment;
 import org.hcaemu.prm.qp.ServiceType;
 import org.hcaemu.prm.wqe.AddressVector;
 import org.hcaemu.prm.wqe.AtomicSegment;
@@ -31,6 +36,8 @@ import org.hcaemu.prm.wqe.XrcSegment;
 public final class WqeDissection {
 
     private static final int UNIT = DataSegment.SIZE;
+
+    private static final int REPEATED_KEY = 0x400;
 
     private final Bytes wqe;
     private final DirectBuffer buffer;
@@ -93,6 +100,10 @@ public final class WqeDissection {
             umr();
             return;
         }
+        if (control.opcode() == WqeOpcode.SET_PSV) {
+            take(SetPsvSegment.layout(), UNIT);
+            return;
+        }
         transport(format);
         switch (control.opcode()) {
             case WqeOpcode.RDMA_WRITE, WqeOpcode.RDMA_WRITE_IMM, WqeOpcode.RDMA_READ ->
@@ -138,11 +149,29 @@ public final class WqeDissection {
     }
 
     private void umr() {
-        if (take(UmrControlSegment.layout(), UmrControlSegment.SIZE)
-                && take(MkeyContext.layout(), MkeyContext.SIZE)
-                && !new UmrControlSegment().wrap(buffer, UNIT).inline()) {
-            take(DataSegment.layout(), UNIT);
+        if (!take(UmrControlSegment.layout(), UmrControlSegment.SIZE)
+                || !take(MkeyContext.layout(), MkeyContext.SIZE)) {
+            return;
         }
+        UmrControlSegment umr = new UmrControlSegment().wrap(buffer, UNIT);
+        if (!umr.inline()) {
+            take(DataSegment.layout(), UNIT);
+        } else if (!umr.translationOffsetEn() && umr.bsfOctowords() != 0) {
+            signature(at + umr.xltOctowords() * UNIT);
+        }
+    }
+
+    /** The translations of a signature key are KLMs or a repeated block, and its format follows them. */
+    private void signature(int formatAt) {
+        boolean repeats =
+                at + UNIT <= wqe.length() && new RepeatBlock().wrap(buffer, at).repeatedMkey() == REPEATED_KEY;
+        if (repeats && at < formatAt) {
+            take(RepeatBlock.layout(), UNIT);
+        }
+        while (at < Math.min(formatAt, wqe.length())) {
+            take(repeats ? RepeatEntry.layout() : Klm.layout(), UNIT);
+        }
+        take(Bsf.layout(), Bsf.SIZE);
     }
 
     private boolean take(Structure structure, int length) {

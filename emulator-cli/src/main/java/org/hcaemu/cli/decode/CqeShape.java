@@ -11,6 +11,7 @@ import org.hcaemu.prm.cq.ErrorCqe;
 import org.hcaemu.prm.cq.InlineCqe;
 import org.hcaemu.prm.cq.SignatureErrorCqe;
 import org.hcaemu.prm.cq.VendorSyndrome;
+import org.hcaemu.prm.mkey.SignatureSyndrome;
 import org.hcaemu.prm.wqe.WqeOpcode;
 import org.hcaemu.trace.Bytes;
 import org.hcaemu.trace.Event;
@@ -62,6 +63,12 @@ final class CqeShape implements Shape {
     private static Fit fitOfSuccess(Cqe cqe, Bytes bytes) {
         if (cqe.opcode() == CqeOpcode.INVALID || cqe.opcode() == CqeOpcode.RESIZE_CQ) {
             return isZero(bytes, Cqe.SIZE - 2) ? Fit.CERTAIN : Fit.POSSIBLE;
+        }
+        if (cqe.opcode() == CqeOpcode.SIG_ERR) {
+            int syndrome = new SignatureErrorCqe().wrap(bytes.buffer(), 0).syndrome();
+            return isZero(bytes, ROW) && SignatureSyndrome.enumeration().find(syndrome) != null
+                    ? Fit.CERTAIN
+                    : Fit.POSSIBLE;
         }
         boolean request = cqe.opcode() == CqeOpcode.REQ;
         if (request && (cqe.qpn() == 0 || WqeOpcode.enumeration().find(cqe.sWqeOpcode()) == null)) {
@@ -133,9 +140,7 @@ final class CqeShape implements Shape {
             explainError(new ErrorCqe().wrap(bytes.buffer(), 0), announcement, decoded);
         } else if (cqe.opcode() == CqeOpcode.SIG_ERR) {
             structure = SignatureErrorCqe.layout();
-            decoded.advise("signature")
-                    .advise("cqe signature error")
-                    .fails(FailureKind.SIGNATURE_ERROR, new Facts(), "signature error (T10-DIF)", Failure.Role.CAUSE);
+            SignatureError.explain(new SignatureErrorCqe().wrap(bytes.buffer(), 0), decoded);
         } else {
             structure = cqe.cqeFormat() == CqeFormat.INLINE_32 ? InlineCqe.layout() : structure;
             decoded.say(describeSuccess(cqe));

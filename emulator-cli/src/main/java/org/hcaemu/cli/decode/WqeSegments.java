@@ -32,6 +32,7 @@ final class WqeSegments {
                 WqeDissection.parts(wqe, wqe.length() < 2 * UNIT ? ServiceType.RC : formatOf(wqe, opcode)));
         parts.remove(0);
         if (opcode == WqeOpcode.UMR
+                && parts.size() == 2
                 && wqe.length() > TRANSLATIONS
                 && new UmrControlSegment().wrap(wqe.buffer(), UNIT).inline()) {
             int mode = new MkeyContext()

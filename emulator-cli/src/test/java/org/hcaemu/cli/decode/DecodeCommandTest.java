@@ -55,6 +55,27 @@ class DecodeCommandTest {
     }
 
     @Test
+    void aSignatureErrorsCqeNamesItsPartAndBothValues() {
+        String cqe = "00000000 ".repeat(4)
+                + "ec7d5678 99165678 f0debc9a f0debc9b %s0001 00001003 00000000 00000207 00000000 00000000 00000100 000000c0";
+        assertThat(Hcaemu.run("decode", cqe.formatted("2000")).out())
+                .contains("bad guard", "0x207: 0xec7d expected, 0x9916 found", "MEMORY");
+        assertThat(Hcaemu.run("decode", cqe.formatted("0800")).out())
+                .contains("bad reference tag", "0xf0debc9a expected", "0xf0debc9b");
+    }
+
+    @Test
+    void aUmrShowsItsSignatureFormat() {
+        String control =
+                "00000025 00010010 00000008 00001003 80000000 00040004 00000000 20001001 " + "00000000 ".repeat(8);
+        String key = "00000000 ffffff03 00000000 40000000 00000000 00000000 00000000 00000204 " + "00000000 ".repeat(8);
+        String list = "00000204 00001102 00000000 00010000 " + "00000000 ".repeat(12);
+        String format = "80f00001 ffffffff 00000000 42000001 " + "00000000 ".repeat(12);
+        assertThat(Hcaemu.run("decode", control + key + list + format).out())
+                .containsSubsequence("klm", "bsf", "BYTES_512", "CRC32C");
+    }
+
+    @Test
     void aRingDecodesEntryByEntry() throws IOException {
         String sent = "00000000 ".repeat(12) + "00000001 00002000 08000042 00051101\n";
         String received = "00000000 ".repeat(11) + "00000040 00000001 00002000 00000043 00061120\n";

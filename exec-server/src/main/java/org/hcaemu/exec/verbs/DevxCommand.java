@@ -17,6 +17,7 @@ import org.hcaemu.prm.ethernet.CreateSqIn;
 import org.hcaemu.prm.ethernet.RqContext;
 import org.hcaemu.prm.ethernet.SqContext;
 import org.hcaemu.prm.mkey.CreateMkeyIn;
+import org.hcaemu.prm.mkey.CreatePsvIn;
 import org.hcaemu.prm.mkey.MkeyAccessMode;
 import org.hcaemu.prm.qp.CreateQpIn;
 import org.hcaemu.prm.qp.QpContext;
@@ -73,6 +74,8 @@ final class DevxCommand {
                 int mode = key.memoryKeyMkeyEntry().accessMode1_0();
                 key.mkeyUmemValid(mode != MkeyAccessMode.KLMS && mode != MkeyAccessMode.KSM);
             }
+            case CommandOpcode.CREATE_PSV ->
+                Errno.require(new CreatePsvIn().wrap(in, 0).numPsv() == 1, "a DEVX object is one PSV");
             case CommandOpcode.CREATE_CQ ->
                 new CreateCqIn().wrap(in, 0).cqUmemValid(true).cqContext().dbrUmemValid(true);
             case CommandOpcode.MODIFY_CQ -> new ModifyCqIn().wrap(in, 0).cqUmemValid(true);

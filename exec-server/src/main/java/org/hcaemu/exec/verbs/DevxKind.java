@@ -6,6 +6,7 @@ import org.hcaemu.prm.Field;
 import org.hcaemu.prm.Structure;
 import org.hcaemu.prm.command.CommandIn;
 import org.hcaemu.prm.command.CommandOpcode;
+import org.hcaemu.prm.mkey.CreatePsvOut;
 import org.jspecify.annotations.Nullable;
 
 /** The objects that DEVX may make: the commands that create and destroy one, and the field that has its number. */
@@ -19,6 +20,7 @@ enum DevxKind {
     XRCD(CommandOpcode.ALLOC_XRCD, CommandOpcode.DEALLOC_XRCD, "xrcd", "XRC domain"),
     Q_COUNTER(CommandOpcode.ALLOC_Q_COUNTER, CommandOpcode.DEALLOC_Q_COUNTER, "counter_set_id", "Q counter set"),
     MKEY(CommandOpcode.CREATE_MKEY, CommandOpcode.DESTROY_MKEY, "mkey_index", "mkey"),
+    PSV(CommandOpcode.CREATE_PSV, CommandOpcode.DESTROY_PSV, "psvn", "PSV"),
     CQ(CommandOpcode.CREATE_CQ, CommandOpcode.DESTROY_CQ, "cqn", "CQ"),
     QP(CommandOpcode.CREATE_QP, CommandOpcode.DESTROY_QP, "qpn", "QP"),
     MEMBERSHIP(CommandOpcode.ATTACH_TO_MCG, CommandOpcode.DETACH_FROM_MCG, "qpn", "the membership of QP"),
@@ -63,7 +65,8 @@ enum DevxKind {
 
     /** The number that a command's input or output has for an object of this kind, or -1. */
     long numberIn(@Nullable Structure layout, DirectBuffer bytes) {
-        Field found = layout == null ? null : layout.field(field);
+        boolean listsPsvs = CreatePsvOut.layout().equals(layout);
+        Field found = layout == null ? null : layout.field(listsPsvs ? "psv0_index" : field);
         return found == null ? -1 : found.get(bytes, 0);
     }
 }

@@ -30,6 +30,7 @@ final class UserContext implements DeviceFile {
     private static final int ANSWER_LENGTH = 72;
     private static final int HAS_CORE_CLOCK = 1;
     private static final int HAS_DUMP_FILL_MKEY = 2;
+    private static final int RESUMES_DRAINED_QPS = 8;
     /** QUERY_DEVICE and CREATE_AH take mlx5's structures. The second keeps libmlx5 from the host's neighbour table. */
     private static final int COMMANDS_WITH_DRIVER_DATA = 3;
 
@@ -140,7 +141,7 @@ final class UserContext implements DeviceFile {
         out.u16(general.maxWqeSzSq()).u16(general.maxWqeSzRq());
         out.u32(1 << general.logMaxQpSz()).u32(1 << general.logMaxQpSz()).u32(1 << general.logMaxSrqSz());
         out.u16(general.numPorts()).u16(0);
-        out.u32(HAS_CORE_CLOCK | HAS_DUMP_FILL_MKEY).u32(Math.min(room, ANSWER_LENGTH));
+        out.u32(HAS_CORE_CLOCK | HAS_DUMP_FILL_MKEY | RESUMES_DRAINED_QPS).u32(Math.min(room, ANSWER_LENGTH));
         out.u8(general.cqeVersion()).u8(COMMANDS_WITH_DRIVER_DATA).u8(0).u8(ContextPages.CLOCK_INFO_VERSIONS);
         return out.u64(0).u32(Rings.LOG_PAGE).u32(1).u32(0).u32(dumpFillKey);
     }

@@ -36,16 +36,13 @@ final class AcceptedBits {
                     "cq_context.status cq_context.last_notified_index cq_context.last_solicit_index "
                             + "cq_context.consumer_counter cq_context.producer_counter"),
             Map.entry("create_mkey_in", "data_direct"),
-            Map.entry(
-                    "mkey_context",
-                    "access_mode_4_2 ma_translation_mode bsf_en bsf_octword_size expected_sigerr_count sync_umr "
-                            + "crossing_target_vhca_id"),
+            Map.entry("mkey_context", "access_mode_4_2 ma_translation_mode sync_umr crossing_target_vhca_id"),
             Map.entry("umem_context", "ats"),
             Map.entry("address_path", "plane_index stat_rate f_dscp f_ecn f_eth_prio ecn dei_cfi"),
             Map.entry(
                     "qp_context",
                     "lag_tx_port_affinity isolate_vl_tc req_e2e_credit_mode offload_type wq_signature "
-                            + "atomic_like_write_en drain_sigerr retry_mode ulp_stateless_offload_mode "
+                            + "atomic_like_write_en retry_mode ulp_stateless_offload_mode "
                             + "secondary_address_path "
                             + "deth_sqpn cd_slave_receive cd_slave_send cd_master cgs dc_access_key"),
             Map.entry(

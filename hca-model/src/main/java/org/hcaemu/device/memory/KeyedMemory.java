@@ -1,6 +1,7 @@
 package org.hcaemu.device.memory;
 
 import java.util.Objects;
+import java.util.function.IntFunction;
 import org.agrona.DirectBuffer;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.hcaemu.device.engine.Engine;
@@ -15,6 +16,7 @@ import org.jspecify.annotations.Nullable;
 public final class KeyedMemory {
     private static final DirectBuffer NO_WQE = new UnsafeBuffer(0L, 0);
 
+    final Signer signer;
     private final Engine engine;
     private final Mkeys keys;
     private final Translator translator;
@@ -24,6 +26,12 @@ public final class KeyedMemory {
         this.engine = engine;
         this.keys = keys;
         translator = new Translator(keys);
+        signer = new Signer(engine, translator);
+    }
+
+    /** Says how to find the QP of a send queue, which is told of its WQEs' signature errors. */
+    public void findSendersWith(IntFunction<@Nullable SignatureReports> senders) {
+        signer.senders = senders;
     }
 
     /** A cursor for messages that lie in host memory alone. */

@@ -38,6 +38,16 @@ final class Mkey extends DeviceObject {
 
     boolean inReadOnlyUmem;
 
+    /** What the last BSF said, if it gave any field. */
+    @Nullable
+    SignatureFormat format;
+
+    /** A CQE has told of a signature error since the last UMR. */
+    boolean toldOfError;
+
+    /** The low bit of the count. */
+    private int signatureErrors;
+
     // What each access needs of the context, decoded whenever that changes.
     int variant;
     int pd;
@@ -48,6 +58,10 @@ final class Mkey extends DeviceObject {
     boolean unbounded;
     long start;
     long length;
+
+    /** The format, if it is enabled. The length then counts the bytes on the wire. */
+    @Nullable
+    SignatureFormat signature;
 
     /** A bit for each {@link Right} that is allowed. */
     private int rights;
@@ -72,11 +86,26 @@ final class Mkey extends DeviceObject {
         start = context.startAddr();
         // A range ends with the address space at the latest.
         length = start == 0 || atMost(context.len(), -start) ? context.len() : -start;
+        signature = context.bsfEn() ? format : null;
+        if (signature != null) {
+            unbounded = false;
+            length = signature.wireLength(length);
+        }
         rights = bit(Right.LOCAL_READ, context.lr())
                 | bit(Right.LOCAL_WRITE, context.lw())
                 | bit(Right.REMOTE_READ, context.rr())
                 | bit(Right.REMOTE_WRITE, context.rw())
                 | bit(Right.REMOTE_ATOMIC, context.a());
+    }
+
+    /** An error is counted, and gets a CQE, only if the driver expects the count that it makes. */
+    boolean countsSignatureError() {
+        if (context.expectedSigerrCount() == signatureErrors) {
+            return false;
+        }
+        signatureErrors ^= 1;
+        toldOfError = true;
+        return true;
     }
 
     boolean allows(Right right) {

@@ -8,6 +8,7 @@ import org.hcaemu.device.command.Domains;
 import org.hcaemu.device.command.Inventory;
 import org.hcaemu.device.command.Limits;
 import org.hcaemu.device.command.ObjectTable;
+import org.hcaemu.prm.mkey.Bsf;
 import org.hcaemu.prm.mkey.CreateMkeyIn;
 import org.hcaemu.prm.mkey.CreateMkeyOut;
 import org.hcaemu.prm.mkey.DestroyMkeyIn;
@@ -24,6 +25,13 @@ import org.jspecify.annotations.Nullable;
 public final class Mkeys {
     private static final int MAX_PAGE_SHIFT = 62;
 
+    /** The room that a signature format takes. */
+    static final int BSF_OCTWORDS = Bsf.SIZE / Mkey.OCTWORD;
+
+    /** The context memory that a decoded format takes. */
+    private static final int FORMAT_BYTES = 256;
+
+    final Psvs psvs;
     private final Inventory inventory;
     private final Domains domains;
     private final Placements placements;
@@ -35,6 +43,7 @@ public final class Mkeys {
         this.placements = placements;
         int first = SpecialKeys.FIRST_INDEX;
         keys = inventory.tableForPeers("mkey", first, Limits.numbers(first, Limits.LOG_MKEYS));
+        psvs = new Psvs(inventory, commands, domains);
         commands.add(CreateMkeyIn.OPCODE, this::create);
         commands.add(QueryMkeyIn.OPCODE, this::query);
         commands.add(
@@ -71,8 +80,9 @@ public final class Mkeys {
         } else if (key.mode != MkeyAccessMode.PA) {
             listBytes = checkTranslations(command, in, key);
         }
-        inventory.requireRoom(listBytes * key.costPerByte() + ObjectTable.OBJECT_BYTES);
-        keys.add(command, key);
+        int formatBytes = checkFormatRoom(context, key, listBytes) ? FORMAT_BYTES : 0;
+        inventory.requireRoom(listBytes * key.costPerByte() + ObjectTable.OBJECT_BYTES + formatBytes);
+        keys.add(command, key, formatBytes);
         key.growTranslations((int) listBytes, inventory);
         key.translations.putBytes(0, in.buffer(), CreateMkeyIn.KLM_PAS_MTT_OFFSET, (int) listBytes);
         if (key.mode == MkeyAccessMode.MTT && !in.pgAccess()) {
@@ -81,6 +91,17 @@ public final class Mkeys {
         key.hold(key.protectionDomain);
         key.hold(umem);
         out.mkeyIndex(key.number());
+    }
+
+    /** Whether the key has room for a signature format. Only a UMR brings one, and the translations with it. */
+    private static boolean checkFormatRoom(MkeyContext context, Mkey key, long listBytes) {
+        if (context.bsfOctwordSize() == 0 && !context.bsfEn()) {
+            return false;
+        }
+        CommandFailure.requireRange("bsf_octword_size", context.bsfOctwordSize(), BSF_OCTWORDS, BSF_OCTWORDS);
+        CommandFailure.refuseIf(key.mode != MkeyAccessMode.KLMS, "a signature format in this access mode");
+        CommandFailure.refuseIf(listBytes > 0, "creating a signature key with its translations");
+        return true;
     }
 
     /** Returns the bytes of translations that come with the command. */

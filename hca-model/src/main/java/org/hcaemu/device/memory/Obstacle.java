@@ -13,6 +13,7 @@ public enum Obstacle {
     BOUNDS(KeyFault.BOUNDS),
     TOO_DEEP(KeyFault.TOO_DEEP),
     READ_ONLY_UMEM(KeyFault.READ_ONLY_UMEM),
+    SIGNATURE(KeyFault.SIGNATURE),
     /** The platform refuses the DMA. */
     UNMAPPED(KeyFault.UNMAPPED),
     /** The page's MTT lacks the right, or the way to it ends at the null key. */

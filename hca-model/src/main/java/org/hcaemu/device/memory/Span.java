@@ -1,5 +1,7 @@
 package org.hcaemu.device.memory;
 
+import org.jspecify.annotations.Nullable;
+
 /** Contiguous bytes of a message. Each step of a translation narrows it, from a key's addresses to the host's. */
 final class Span {
     /** The address is one under {@link #key}. */
@@ -11,12 +13,30 @@ final class Span {
     /** No memory is behind it: writes vanish, and reads give zeros. */
     static final int NOWHERE = 3;
 
+    /** The address is an offset on the wire side of {@link #signatureKey}. */
+    static final int SIGNED = 4;
+
     int place;
     int key;
     long address;
     long length;
     /** The translation has passed from the message's own key to one within it. */
     boolean isInner;
+
+    @Nullable
+    Mkey signatureKey;
+
+    /** How many keys lie above the signature key. */
+    int signatureDepth;
+
+    /** Ends the translation at a signature key, with the bytes that it treats alike. */
+    void signed(Mkey mkey, SignatureFormat format, int depth) {
+        place = SIGNED;
+        signatureKey = mkey;
+        signatureDepth = depth;
+        address -= mkey.start;
+        length = Math.min(length, format.runAt(address));
+    }
 
     /** Moves to an inner key, of which at most so many bytes follow on. */
     void under(int innerKey, long innerAddress, long contiguous) {

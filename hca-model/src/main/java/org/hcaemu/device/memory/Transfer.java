@@ -11,6 +11,7 @@ import org.hcaemu.trace.QueueKind;
 import org.hcaemu.trace.Topic;
 import org.hcaemu.trace.Trace;
 import org.hcaemu.trace.WqeAnnounced;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A cursor over the bytes of one message. It finds them a span at a time, and keeps no translation, so it notices a key
@@ -45,6 +46,8 @@ public final class Transfer {
     private Obstacle obstacle = Obstacle.UNKNOWN_KEY;
     private boolean pageable;
 
+    private @Nullable SignatureReports responder;
+
     // The cursor: the bytes of the message before it, and its place, which may lie past the end of that piece.
     private long offset;
     private int index;
@@ -56,6 +59,12 @@ public final class Transfer {
         this.translator = translator;
         this.reporter = reporter;
         this.wqe = wqe;
+    }
+
+    /** Names the QP that receives or serves this cursor's messages, and so is told of their signature errors. */
+    public Transfer forResponder(SignatureReports qp) {
+        responder = qp;
+        return this;
     }
 
     /** Starts on a message that is one range of a key. */
@@ -215,6 +224,8 @@ public final class Transfer {
         }
         if (span.place == Span.IN_WQE) {
             to.putBytes(at, wqe, (int) span.address, length);
+        } else if (span.place == Span.SIGNED) {
+            return passes(reporter.signer.send(span, user, responder, to, at));
         } else {
             to.setMemory(at, length, (byte) 0);
         }
@@ -224,12 +235,16 @@ public final class Transfer {
     /** Programs poll the last byte of an RDMA WRITE, so it must not be seen before the others. */
     private boolean store(DirectBuffer from, int at) {
         if (span.place != Span.IN_HOST) {
-            return true;
+            return span.place != Span.SIGNED || passes(reporter.signer.receive(span, user, responder, from, at));
         }
         if (trace.wants(Topic.PAYLOAD)) {
             trace.emit(new PayloadWritten(span.address, (int) span.length));
         }
         return memory.publish(span.address, from, at, (int) span.length) || blockedBy(Obstacle.UNMAPPED);
+    }
+
+    private boolean passes(@Nullable Obstacle found) {
+        return found == null || blockedBy(found);
     }
 
     private boolean blockedBy(Obstacle found) {

@@ -1,11 +1,13 @@
 package org.hcaemu.device.memory;
 
+import java.util.Objects;
 import org.hcaemu.bus.PageList;
 import org.hcaemu.device.command.Limits;
 import org.hcaemu.prm.mkey.Ksm;
 import org.hcaemu.prm.mkey.MemoryKey;
 import org.hcaemu.prm.mkey.MkeyAccessMode;
 import org.hcaemu.prm.mkey.Mtt;
+import org.hcaemu.trace.QueueKind;
 import org.jspecify.annotations.Nullable;
 
 /** Checks an access against its key, and against each key within it, and finds the host memory at its start. */
@@ -28,6 +30,21 @@ final class Translator {
         return obstacle;
     }
 
+    /** Finds the memory at an offset of the translations of a span's signature key. */
+    @Nullable
+    Obstacle beneath(Span signed, KeyUser user, Right right, long offset, Span span) {
+        if (!Objects.requireNonNull(signed.signatureKey).klms().find(offset, span)) {
+            return Obstacle.NO_TRANSLATION;
+        }
+        signed.isInner = true;
+        Obstacle obstacle = null;
+        for (int depth = signed.signatureDepth + 1; obstacle == null && span.place == Span.UNDER_KEY; depth++) {
+            obstacle = step(user, right, span, depth);
+        }
+        // A page fault would name offsets on the wire, from which no driver could find the page.
+        return span.place == Span.SIGNED || obstacle == Obstacle.ABSENT_PAGE ? Obstacle.SIGNATURE : obstacle;
+    }
+
     private @Nullable Obstacle step(KeyUser user, Right right, Span span, int depth) {
         Mkey mkey = keys.find(span.key);
         if (mkey == null) {
@@ -46,6 +63,12 @@ final class Translator {
         }
         if (depth == Limits.INDIRECTION) {
             return Obstacle.TOO_DEEP;
+        }
+        SignatureFormat format = mkey.signature;
+        if (format != null) {
+            span.signed(mkey, format, depth);
+            boolean ethernet = user.kind() == QueueKind.ETHERNET_SEND || user.kind() == QueueKind.ETHERNET_RECEIVE;
+            return ethernet || right == Right.REMOTE_ATOMIC ? Obstacle.SIGNATURE : null;
         }
         long offset = span.address - mkey.start;
         boolean found = mkey.mode == MkeyAccessMode.KLMS ? mkey.klms().find(offset, span) : findKsm(mkey, offset, span);

@@ -4,6 +4,7 @@ import org.agrona.DirectBuffer;
 import org.hcaemu.device.command.DeviceObject;
 import org.hcaemu.device.command.Domains;
 import org.hcaemu.device.command.Inventory;
+import org.hcaemu.prm.mkey.Bsf;
 import org.hcaemu.prm.mkey.MemoryKey;
 import org.hcaemu.prm.mkey.MkeyAccessMode;
 import org.hcaemu.prm.mkey.MkeyContext;
@@ -12,6 +13,7 @@ import org.hcaemu.prm.wqe.DataSegment;
 import org.hcaemu.prm.wqe.MkeyMaskBit;
 import org.hcaemu.prm.wqe.UmrCheck;
 import org.hcaemu.prm.wqe.UmrControlSegment;
+import org.hcaemu.prm.wqe.WqeOpcode;
 
 /** Changes keys from a send queue: fast registration, the binding of windows, and invalidation. */
 public final class Umr {
@@ -29,14 +31,18 @@ public final class Umr {
     private static final long IDENTITY =
             MkeyMaskBit.PD | MkeyMaskBit.KEY | MkeyMaskBit.QPN | MkeyMaskBit.FREE | MkeyMaskBit.EN_RINVAL;
     private static final long HINTS = MkeyMaskBit.SMALL_FENCE | MkeyMaskBit.RELAXED_ORDERING_WRITE;
-    private static final long SUPPORTED = RIGHTS | SHAPE | IDENTITY | HINTS | MkeyMaskBit.BSF_EN;
+    private static final long SUPPORTED =
+            RIGHTS | SHAPE | IDENTITY | HINTS | MkeyMaskBit.BSF_EN | MkeyMaskBit.EN_SIGERR;
 
     /** How a UMR ends. */
     public enum Result {
         DONE(""),
         TOO_SHORT("ds does not cover the UMR's segments and translations"),
         MISALIGNED("xlt_octowords or xlt_offset is not a multiple of 4"),
-        UNSUPPORTED("it asks for a signature format, or has a check_free or a bit of mkey_mask that is not supported"),
+        UNSUPPORTED("it has a check_free or a bit of mkey_mask that is not supported, or a BSF not of 64 inline bytes"),
+        BAD_FORMAT("its BSF has a size, a block size or a kind of signature that is not supported"),
+        NO_ROOM_FOR_FORMAT("it enables or brings a BSF, and the key was created without bsf_octword_size"),
+        NO_SUCH_PSV("it names a PSV that does not exist, or belongs to another PD"),
         NOT_CHANGEABLE("the key does not exist, lacks umr_en, or belongs to another PD or QP"),
         UNPRIVILEGED("it loads physical addresses, and the QP's context lacks fre"),
         WRONG_STATE("the key is free and must be in use, or the reverse"),
@@ -62,6 +68,7 @@ public final class Umr {
     private final ControlSegment control = new ControlSegment();
     private final UmrControlSegment umr = new UmrControlSegment();
     private final MkeyContext wanted = new MkeyContext();
+    private final Bsf bsf = new Bsf();
     private final DataSegment pointer = new DataSegment();
 
     public Umr(Mkeys keys, KeyedMemory memory, Domains domains, Inventory inventory) {
@@ -71,8 +78,11 @@ public final class Umr {
         this.inventory = inventory;
     }
 
-    /** Runs the UMR WQE of this many bytes at the buffer's start. Only a privileged queue may name physical memory. */
+    /** Runs the UMR or SET_PSV of this many bytes at the buffer's start. Only a privileged queue may name physical memory. */
     public Result execute(DirectBuffer wqe, int size, KeyUser user, boolean privileged) {
+        if (control.wrap(wqe, 0).opcode() == WqeOpcode.SET_PSV) {
+            return keys.psvs.set(wqe, size, user);
+        }
         if (size < LIST_OFFSET) {
             return Result.TOO_SHORT;
         }
@@ -82,7 +92,7 @@ public final class Umr {
         if (result != Result.DONE) {
             return result;
         }
-        Mkey key = keys.find(control.wrap(wqe, 0).umrMkey());
+        Mkey key = keys.find(control.umrMkey());
         if (key == null || !mayChange(key, user)) {
             return Result.NOT_CHANGEABLE;
         }
@@ -96,8 +106,18 @@ public final class Umr {
         if (pd == null || !user.reaches(pd.number()) || !leavesValidPageSize(key)) {
             return Result.BAD_VALUES;
         }
-        result = umr.xltOctowords() == 0 ? Result.DONE : copyTranslations(key, wqe, user);
+        return change(key, wqe, user, pd);
+    }
+
+    /** The key stays as it was unless all is well. */
+    private Result change(Mkey key, DirectBuffer wqe, KeyUser user, DeviceObject pd) {
+        Result result = loadFormat(key, wqe, pd, false);
+        if (result == Result.DONE && umr.xltOctowords() > 0) {
+            result = copyTranslations(key, wqe, user);
+        }
         if (result == Result.DONE) {
+            loadFormat(key, wqe, pd, true);
+            applySignature(key);
             key.holdInstead(key.protectionDomain, pd);
             key.protectionDomain = pd;
             applyIdentity(key.context.pd(pd.number()));
@@ -127,14 +147,46 @@ public final class Umr {
             return Result.MISALIGNED;
         }
         int listBytes = umr.inline() ? umr.xltOctowords() * Mkey.OCTWORD : DataSegment.SIZE;
-        if (umr.xltOctowords() > 0 && size < LIST_OFFSET + listBytes) {
+        if (size < LIST_OFFSET + (umr.xltOctowords() > 0 ? listBytes : 0) + bsfOctwords() * Mkey.OCTWORD) {
             return Result.TOO_SHORT;
         }
-        boolean signs = (changes(MkeyMaskBit.BSF_EN) && wanted.bsfEn())
-                || (!umr.translationOffsetEn() && umr.bsfOctowords() != 0);
-        return signs || changes(~SUPPORTED) || umr.checkFree() > UmrCheck.MUST_BE_IN_USE
+        boolean oddFormat = bsfOctwords() != 0 && (bsfOctwords() != Mkeys.BSF_OCTWORDS || !umr.inline());
+        return oddFormat || changes(~SUPPORTED) || umr.checkFree() > UmrCheck.MUST_BE_IN_USE
                 ? Result.UNSUPPORTED
                 : Result.DONE;
+    }
+
+    private int bsfOctwords() {
+        return umr.translationOffsetEn() ? 0 : umr.bsfOctowords();
+    }
+
+    /** The BSF follows the translations. */
+    private Result loadFormat(Mkey key, DirectBuffer wqe, DeviceObject pd, boolean apply) {
+        boolean brings = bsfOctwords() != 0;
+        if (key.context.bsfOctwordSize() == 0 && (brings || (changes(MkeyMaskBit.BSF_EN) && wanted.bsfEn()))) {
+            return Result.NO_ROOM_FOR_FORMAT;
+        }
+        return brings
+                ? SignatureFormat.load(
+                        bsf.wrap(wqe, LIST_OFFSET + umr.xltOctowords() * Mkey.OCTWORD),
+                        key,
+                        pd.number(),
+                        keys.psvs,
+                        apply)
+                : Result.DONE;
+    }
+
+    private void applySignature(Mkey key) {
+        if (changes(MkeyMaskBit.BSF_EN)) {
+            key.context.bsfEn(wanted.bsfEn());
+        }
+        if (changes(MkeyMaskBit.EN_SIGERR)) {
+            key.context.expectedSigerrCount(wanted.expectedSigerrCount());
+        }
+        key.toldOfError = false;
+        if (key.format != null) {
+            key.format.next = -1;
+        }
     }
 
     private boolean mayChange(Mkey key, KeyUser user) {

@@ -93,9 +93,9 @@ public record WqeError(int syndrome, int vendor, int hardware, int hardwareType)
     public static @Nullable WqeError ofUmr(Umr.Result result) {
         return switch (result) {
             case DONE -> null;
-            case TOO_SHORT, UNSUPPORTED -> MALFORMED;
+            case TOO_SHORT, UNSUPPORTED, BAD_FORMAT, NO_ROOM_FOR_FORMAT -> MALFORMED;
             case MISALIGNED -> UMR_MISALIGNED;
-            case NOT_CHANGEABLE, UNPRIVILEGED, WRONG_STATE, BAD_VALUES -> UMR_KEY;
+            case NOT_CHANGEABLE, UNPRIVILEGED, WRONG_STATE, BAD_VALUES, NO_SUCH_PSV -> UMR_KEY;
             case TOO_MANY_TRANSLATIONS -> UMR_LIST;
             case UNREADABLE -> GATHER_REFUSED;
         };

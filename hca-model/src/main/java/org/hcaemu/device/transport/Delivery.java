@@ -185,6 +185,7 @@ final class Delivery {
     private ReceiveWqe wqe() {
         if (wqe == null) {
             wqe = new ReceiveWqe(memory);
+            wqe.transfer.forResponder(qp);
             if (qp.service.reliable) {
                 wqe.transfer.pageable();
             }

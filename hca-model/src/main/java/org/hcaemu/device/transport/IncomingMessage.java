@@ -140,7 +140,7 @@ final class IncomingMessage {
 
     private Transfer written() {
         if (written == null) {
-            written = access.memory.newTransfer();
+            written = access.memory.newTransfer().forResponder(qp);
             if (qp.service.reliable) {
                 written.pageable();
             }

@@ -52,7 +52,7 @@ enum Operation {
     static @Nullable Operation of(int wqeOpcode) {
         return switch (wqeOpcode) {
             case WqeOpcode.NOP -> NOP;
-            case WqeOpcode.UMR -> UMR;
+            case WqeOpcode.UMR, WqeOpcode.SET_PSV -> UMR;
             case WqeOpcode.SEND -> SEND;
             case WqeOpcode.SEND_IMM -> SEND_IMMEDIATE;
             case WqeOpcode.SEND_INVAL -> SEND_INVALIDATE;

@@ -189,7 +189,7 @@ final class Outbox {
     private Response spare() {
         if (count == responses.length) {
             responses = Arrays.copyOf(responses, count + 1);
-            responses[count] = new Response(memory.newTransfer().pageable());
+            responses[count] = new Response(memory.newTransfer().pageable().forResponder(qp));
         }
         return responses[count];
     }

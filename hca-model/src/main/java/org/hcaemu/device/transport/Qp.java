@@ -5,7 +5,9 @@ import org.hcaemu.bus.RingMap;
 import org.hcaemu.device.command.DeviceObject;
 import org.hcaemu.device.engine.Awkwardness;
 import org.hcaemu.device.engine.Engine;
+import org.hcaemu.device.memory.BadBlock;
 import org.hcaemu.device.memory.KeyUser;
+import org.hcaemu.device.memory.SignatureReports;
 import org.hcaemu.device.queue.CompletionRing;
 import org.hcaemu.device.queue.CounterSet;
 import org.hcaemu.device.queue.EventQueues;
@@ -31,7 +33,7 @@ import org.hcaemu.wire.Packet;
 import org.jspecify.annotations.Nullable;
 
 /** A queue pair: its context and state, and the requester and responder that it has outside the reset state. */
-class Qp extends DeviceObject implements Endpoint, CompletionRing.User {
+class Qp extends DeviceObject implements Endpoint, CompletionRing.User, SignatureReports {
     private static final int PACKETS_PER_STEP = 64;
 
     /** What CREATE_QP has found for a QP. */
@@ -230,6 +232,11 @@ class Qp extends DeviceObject implements Endpoint, CompletionRing.User {
             raise(EventType.WQ_CATAS_ERROR);
             fail(WqeError.FLUSHED, "its CQ has failed");
         }
+    }
+
+    @Override
+    public void onSignatureError(BadBlock block, boolean sends) {
+        SignatureCompletions.report(this, block, sends);
     }
 
     /** Writes the context as QUERY_QP shows it. */

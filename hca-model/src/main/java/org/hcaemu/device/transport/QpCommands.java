@@ -52,6 +52,7 @@ public final class QpCommands {
         // As on a card, the numbers go on past the count of QPs that may exist.
         table = inventory.tableForPeers("QP", FIRST_NUMBER, Limits.numbers(FIRST_NUMBER, Limits.LOG_NUMBERS));
         table.syndromes(SYNDROME_MISSING, 0);
+        memory.findSendersWith(table::find);
         Routing routing = new Routing(vport);
         Outbound outbound = new Outbound(vport, assembler.engine.awkward());
         RemoteAccess access = new RemoteAccess(memory, umr);

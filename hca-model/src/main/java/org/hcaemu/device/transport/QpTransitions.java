@@ -41,8 +41,12 @@ final class QpTransitions {
             | QpOptionalParameter.RNR_RETRY
             | QpOptionalParameter.ACK_TIMEOUT;
 
-    private static final int SUPPORTED =
-            TO_INIT | TO_RTR | TO_RTS | QpOptionalParameter.PM_STATE | QpOptionalParameter.COUNTER_SET_ID;
+    private static final int SUPPORTED = TO_INIT
+            | TO_RTR
+            | TO_RTS
+            | QpOptionalParameter.PM_STATE
+            | QpOptionalParameter.COUNTER_SET_ID
+            | QpOptionalParameter.DRAIN_SIGERR;
 
     private final ObjectTable<Qp> table;
     private final Routing routing;
@@ -95,6 +99,9 @@ final class QpTransitions {
         }
 
         takeRights(qp.context, wanted, fields);
+        if ((fields & QpOptionalParameter.DRAIN_SIGERR) != 0) {
+            qp.context.drainSigerr(wanted.drainSigerr());
+        }
         takePath(qp.context, wanted, fields);
         takeRetries(qp.context, wanted, fields);
         if (to == QpState.RTR) {

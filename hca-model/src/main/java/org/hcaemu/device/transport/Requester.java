@@ -54,6 +54,9 @@ final class Requester extends SendRing.Worker {
     /** A packet whose index in its message has all these bits asks for an acknowledgement. */
     private int ackMask;
 
+    /** A signature error has begun the draining, which therefore stops no WQE before the next fenced one. */
+    private boolean drainsToFence;
+
     private @Nullable WqeError flush;
     private @Nullable RequesterFault fault;
     /** The ring's counter when a command failed the QP, or -1. */
@@ -87,6 +90,7 @@ final class Requester extends SendRing.Worker {
 
     /** The QP is ready to send, for the first time or again. */
     void resume() {
+        drainsToFence = false;
         if (flush != null) {
             flush = null;
             startAt(window.unsentPsn());
@@ -112,6 +116,12 @@ final class Requester extends SendRing.Worker {
             fault.drop();
             fault = null;
         }
+    }
+
+    void drainToFence() {
+        drainsToFence = true;
+        qp.moveTo(QpState.SQ_DRAINING, "a signature error");
+        qp.engine.scheduler().wake(this);
     }
 
     void stop() {
@@ -188,6 +198,7 @@ final class Requester extends SendRing.Worker {
         }
         if (qp.state == QpState.SQ_DRAINING && window.isEmpty()) {
             qp.moveTo(QpState.SQD, "its send queue has drained");
+            Objects.requireNonNull(qp.parts.sendCq()).settle();
             qp.raise(EventType.SQ_DRAINED);
         }
         int unacknowledged = window.distanceTo(window.sendPsn());
@@ -200,7 +211,7 @@ final class Requester extends SendRing.Worker {
 
     /** Puts the next WQE in flight, unless there is none or it must wait. */
     private SendWindow.@Nullable Entry start() {
-        if (!ring.hasNext() || qp.state != QpState.RTS || !window.takesWqe()) {
+        if (!ring.hasNext() || (qp.state != QpState.RTS && !passesDrain()) || !window.takesWqe()) {
             return null;
         }
         WqeError error = peek();
@@ -230,6 +241,10 @@ final class Requester extends SendRing.Worker {
         }
         String obstacle = request.operation.kind == Operation.Kind.LOCAL ? null : connector.dial(request);
         return obstacle == null ? null : ring.reject(request.wqe, Flaw.OPERATION, obstacle);
+    }
+
+    private boolean passesDrain() {
+        return drainsToFence && ring.peek(request.wqe) == null && request.wqe.control.fm() < FenceMode.FENCE;
     }
 
     private @Nullable WqeError peek() {

@@ -8,7 +8,9 @@ import org.hcaemu.host.DoorbellStyle;
 import org.hcaemu.host.memory.DoorbellRecord;
 import org.hcaemu.host.memory.Ring;
 import org.hcaemu.prm.wqe.BlueflameBuffer;
+import org.hcaemu.prm.wqe.ControlSegment;
 import org.hcaemu.prm.wqe.QpDoorbellRecord;
+import org.hcaemu.prm.wqe.WqeOpcode;
 import org.jspecify.annotations.Nullable;
 
 /** Software's end of a send queue. A post has three steps: the WQE, the doorbell record, the doorbell. */
@@ -128,6 +130,21 @@ public final class SqProducer {
         InUse state = inUse();
         tail = Wrapping.to16(wqeCounter + state.wqebbs[ring.slot(wqeCounter)]);
         return state.ids[ring.slot(wqeCounter)];
+    }
+
+    /** Turns the WQEs with this id, from a counter on, into NOPs of the same size. Returns how many there were. */
+    public int cancel(int from, long id) {
+        InUse state = inUse();
+        ControlSegment control = new ControlSegment().allocate();
+        int cancelled = 0;
+        for (int at = from; Wrapping.compare16(at, head) < 0; at += Math.max(1, state.wqebbs[ring.slot(at)])) {
+            if (state.ids[ring.slot(at)] == id) {
+                ring.read(at, control.mutableBuffer(), 0, ControlSegment.SIZE);
+                ring.write(at, control.opcode(WqeOpcode.NOP).opmod(0).buffer(), 0, ControlSegment.SIZE);
+                cancelled++;
+            }
+        }
+        return cancelled;
     }
 
     /** Starts again, empty, at this counter. */

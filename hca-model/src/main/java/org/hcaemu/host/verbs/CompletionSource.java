@@ -142,7 +142,9 @@ public abstract class CompletionSource extends VerbsObject {
     /** Drops the waiting CQEs of a QP or DC target that is reset or destroyed, and gives their WQEs back to its SRQ. */
     final void discard(int qpn, @Nullable RqProducer srq) {
         ring.discard(qpn, cqe -> {
-            if (srq != null && !WorkCompletion.isRequester(cqe)) {
+            if (cqe.opcode() == CqeOpcode.SIG_ERR) {
+                scope.regions.onSignatureError(cqe);
+            } else if (srq != null && !WorkCompletion.isRequester(cqe)) {
                 srq.complete(cqe.wqeCounter());
             }
         });
@@ -171,11 +173,20 @@ public abstract class CompletionSource extends VerbsObject {
     private boolean next() {
         requireOpen();
         boolean found = ring.next();
-        while (found && ring.cqe().opcode() == CqeOpcode.RESP_ERR && repostAfterPageFault(ring.cqe())) {
+        while (found && ring.cqe().opcode() >= CqeOpcode.SIG_ERR && isForTheDriver(ring.cqe())) {
             ring.updateCi();
             found = ring.next();
         }
         return scope.neighbour.spin().polled(found);
+    }
+
+    /** Takes a CQE that completes no request. */
+    private boolean isForTheDriver(Cqe cqe) {
+        if (cqe.opcode() == CqeOpcode.SIG_ERR) {
+            scope.regions.onSignatureError(cqe);
+            return true;
+        }
+        return cqe.opcode() == CqeOpcode.RESP_ERR && repostAfterPageFault(cqe);
     }
 
     /** An SRQ gives back a WQE whose page is absent. As in libmlx5, it is posted again, and the caller sees nothing. */

@@ -88,6 +88,11 @@ public final class ProtectionDomain extends VerbsObject {
         return new IndirectRegion(this, List.copyOf(parts), access);
     }
 
+    /** Creates a free key, and its two PSVs, for {@link WorkQueues#configure}. */
+    public SignatureRegion createSignatureRegion() {
+        return Rollback.allOrNothing(rollback -> SignatureRegion.create(this, rollback));
+    }
+
     /** Creates an unbound window for {@link WorkQueues#bind}. */
     public MemoryWindow createWindow(MemoryWindow.Type type) {
         return new MemoryWindow(this, type);

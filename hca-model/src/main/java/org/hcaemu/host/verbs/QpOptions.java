@@ -23,6 +23,7 @@ public final class QpOptions {
     boolean fullHandshake;
     int streams = 1;
     int fatalStreams = 1;
+    boolean pipelining;
     int userIndex;
     int pool = QueueMemory.NO_POOL;
     DoorbellStyle doorbell = DoorbellStyle.ONE_64_BIT_WRITE;
@@ -80,6 +81,15 @@ public final class QpOptions {
     /** Lets the device put a message of up to half a CQ entry into the CQE. Polling then copies it to its place. */
     public QpOptions scatterToCqe(boolean on) {
         scatterToCqe = on;
+        return this;
+    }
+
+    /**
+     * Lets a signature error of a send request drain the send queue before its next {@link SendRequest#fenced} request,
+     * so that {@link QueuePair#cancel} can call off a response that was posted in advance.
+     */
+    public QpOptions signaturePipelining(boolean on) {
+        pipelining = on;
         return this;
     }
 

@@ -1,5 +1,8 @@
 package org.hcaemu.host.verbs;
 
+import org.hcaemu.prm.qp.QpContextExtension;
+import org.hcaemu.prm.qp.QpExtensionParameter;
+
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
@@ -15,13 +18,12 @@ import org.hcaemu.prm.qp.AtomicMode;
 import org.hcaemu.prm.qp.AttachToMcgIn;
 import org.hcaemu.prm.qp.DestroyQpIn;
 import org.hcaemu.prm.qp.DetachFromMcgIn;
+import org.hcaemu.prm.qp.Init2initQpIn;
 import org.hcaemu.prm.qp.Init2rtrQpIn;
 import org.hcaemu.prm.qp.PathMtu;
 import org.hcaemu.prm.qp.Qp2errIn;
 import org.hcaemu.prm.qp.Qp2rstIn;
 import org.hcaemu.prm.qp.QpContext;
-import org.hcaemu.prm.qp.QpContextExtension;
-import org.hcaemu.prm.qp.QpExtensionParameter;
 import org.hcaemu.prm.qp.QpOptionalParameter;
 import org.hcaemu.prm.qp.QpState;
 import org.hcaemu.prm.qp.QueryQpIn;
@@ -45,12 +47,14 @@ public final class QueuePair extends WorkQueues {
     private final @Nullable SharedReceiveQueue srq;
     private final @Nullable XrcDomain xrcDomain;
     private final @Nullable CounterSet counters;
+    private final boolean pipelining;
     private List<Gid> groups = List.of();
 
     QueuePair(ProtectionDomain domain, QpOptions options, HostBuffer buffer, QpRings rings) {
         super(rings, options.sendCq, options.receiveCq, options.sqSigAll);
         this.domain = domain;
         this.buffer = buffer;
+        pipelining = options.pipelining;
         srq = options.srq;
         xrcDomain = options.xrcDomain;
         counters = options.counters;
@@ -122,6 +126,11 @@ public final class QueuePair extends WorkQueues {
         Rst2initQpIn in = transition(Rst2initQpIn.OPCODE, 0, options);
         in.qpc().dbrAddr(record.deviceAddress()).counterSetId(counters == null ? 0 : counters.number());
         modify(in, options, QpState.INIT);
+        if (pipelining) {
+            Rst2initQpIn drains = transition(Init2initQpIn.OPCODE, QpOptionalParameter.DRAIN_SIGERR, options);
+            drains.qpc().drainSigerr(true);
+            modify(drains, QpState.INIT);
+        }
     }
 
     /**
@@ -190,6 +199,16 @@ public final class QueuePair extends WorkQueues {
     /** From RTS to SQD: no further WQE starts, and {@link AsyncEvent.Kind#SQ_DRAINED} tells when none is in flight. */
     public void drain() {
         modify(new Rts2sqdQpIn().allocate().opcode(Rts2sqdQpIn.OPCODE).qpn(number()), QpState.SQD);
+    }
+
+    /** In SQD, turns the waiting requests with this id into NOPs, which complete as usual. Returns how many there were. */
+    public int cancel(long id) {
+        QpContext context = query();
+        if (context.state() != QpState.SQD) {
+            throw new IllegalStateException(
+                    this + " is in state " + QpState.nameOf(context.state()) + ", and can cancel only in SQD");
+        }
+        return sendRing().cancel(context.hwSqWqebbCounter(), id);
     }
 
     /** From SQD, or from the send queue error of an unreliable QP, back to RTS. */

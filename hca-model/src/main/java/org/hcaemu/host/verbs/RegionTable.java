@@ -3,6 +3,8 @@ package org.hcaemu.host.verbs;
 import java.nio.ByteOrder;
 import org.agrona.DirectBuffer;
 import org.agrona.collections.Int2ObjectHashMap;
+import org.hcaemu.prm.cq.Cqe;
+import org.hcaemu.prm.cq.SignatureErrorCqe;
 import org.hcaemu.prm.mkey.MemoryKey;
 
 /** A device's keys by their index, for the driver's own copies out of CQEs. It also deals the variant bytes. */
@@ -41,6 +43,14 @@ final class RegionTable {
 
     void remove(Region region) {
         byIndex.remove(indexOf(region.lkey()));
+    }
+
+    /** Gives the CQE of a signature error to its region, unless that has been closed. */
+    void onSignatureError(Cqe cqe) {
+        SignatureErrorCqe error = new SignatureErrorCqe().wrap(cqe.buffer(), cqe.offset());
+        if (byIndex.get(indexOf(error.mkey())) instanceof SignatureRegion region) {
+            region.onError(error);
+        }
     }
 
     /** Writes through a key as the device would, and returns false where the device would refuse. */

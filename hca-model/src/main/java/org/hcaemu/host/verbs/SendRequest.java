@@ -219,7 +219,7 @@ public final class SendRequest {
         }
         control.wqeIndex(ring.head());
         ring.write(wqe, 0, size, id);
-        followsUmr = opcode == WqeOpcode.UMR;
+        followsUmr = changesKey();
         opcode = NOT_STARTED;
     }
 
@@ -287,7 +287,25 @@ ring.write(new UnsafeBuffer(bytes), 0, size, requestId);
 
     /** Starts a zeroed UMR, to be {@link #done}. The key will change, so the request must be sure to be posted. */
     MutableDirectBuffer startUmr(int key, int wqeSize) {
-        startLocal(WqeOpcode.UMR);
+        return startKeyChange(WqeOpcode.UMR, key, wqeSize);
+    }
+
+    /** Refuses, before the first of them is written, WQEs of so many bytes in all that can't be posted. */
+    void requireRoom(int bytes) {
+        size = bytes;
+        needsAddress = false;
+        check();
+    }
+
+    /** Enqueues a WQE whose completion a later one stands for. */
+    void enqueueSilently() {
+        signalled = false;
+        enqueue();
+    }
+
+    /** As {@link #startUmr}, also for a SET_PSV. */
+    MutableDirectBuffer startKeyChange(int newOpcode, int key, int wqeSize) {
+        startLocal(newOpcode);
         immediate = key;
         size = wqeSize;
         begin();
@@ -329,8 +347,12 @@ ring.write(new UnsafeBuffer(bytes), 0, size, requestId);
         return opcode == WqeOpcode.RDMA_READ || operandSize(opcode) > 0;
     }
 
+    private boolean changesKey() {
+        return opcode == WqeOpcode.UMR || opcode == WqeOpcode.SET_PSV;
+    }
+
     private boolean sendsData() {
-        return !fetchesData() && opcode != WqeOpcode.NOP && opcode != WqeOpcode.UMR;
+        return !fetchesData() && opcode != WqeOpcode.NOP && !changesKey();
     }
 
     private void writeControl() {
@@ -357,7 +379,7 @@ ring.write(new UnsafeBuffer(bytes), 0, size, requestId);
 
     private void address(QpType type) {
         begin();
-        if (qp.type() != type || opcode == WqeOpcode.NOP || opcode == WqeOpcode.UMR) {
+        if (qp.type() != type || opcode == WqeOpcode.NOP || changesKey()) {
             throw new IllegalStateException("this address is for the packets of a " + type + " QP");
         }
         needsAddress = false;

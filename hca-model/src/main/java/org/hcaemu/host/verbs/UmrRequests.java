@@ -21,12 +21,12 @@ import org.hcaemu.prm.wqe.UmrControlSegment;
 /** The WQEs that change keys: a control segment, a UMR control segment, an mkey context, and any translations. */
 final class UmrRequests {
     private static final int CONTEXT = ControlSegment.SIZE + UmrControlSegment.SIZE;
-    private static final int TRANSLATIONS = CONTEXT + MkeyContext.SIZE;
+    static final int TRANSLATIONS = CONTEXT + MkeyContext.SIZE;
 
     /** A longer page list is passed by pointer. */
     private static final int MAX_INLINE = SqProducer.WQEBB;
 
-    private static final long RANGE_AND_RIGHTS = MkeyMaskBit.FREE
+    static final long RANGE_AND_RIGHTS = MkeyMaskBit.FREE
             | MkeyMaskBit.KEY
             | MkeyMaskBit.START_ADDR
             | MkeyMaskBit.LEN
@@ -105,11 +105,11 @@ final class UmrRequests {
         return request.done();
     }
 
-    private static UmrControlSegment control(MutableDirectBuffer wqe) {
+    static UmrControlSegment control(MutableDirectBuffer wqe) {
         return new UmrControlSegment().wrap(wqe, ControlSegment.SIZE);
     }
 
-    private static MkeyContext context(MutableDirectBuffer wqe) {
+    static MkeyContext context(MutableDirectBuffer wqe) {
         return new MkeyContext().wrap(wqe, CONTEXT).qpn(Region.ANY_QP);
     }
 }

@@ -93,7 +93,7 @@ public final class WorkCompletion {
             case WqeOpcode.RDMA_READ -> Kind.RDMA_READ;
             case WqeOpcode.ATOMIC_CS, WqeOpcode.ATOMIC_MASKED_CS -> Kind.COMPARE_AND_SWAP;
             case WqeOpcode.ATOMIC_FA, WqeOpcode.ATOMIC_MASKED_FA -> Kind.FETCH_AND_ADD;
-            case WqeOpcode.UMR -> Kind.UMR;
+            case WqeOpcode.UMR, WqeOpcode.SET_PSV -> Kind.UMR;
             case WqeOpcode.NOP -> Kind.NOP;
             default -> Kind.OTHER;
         };

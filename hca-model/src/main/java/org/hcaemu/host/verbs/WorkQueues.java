@@ -148,7 +148,16 @@ public abstract class WorkQueues extends VerbsObject {
         return UmrRequests.bind(request(), number, window, new IndirectRegion.Part(region, offset, length), access);
     }
 
-    /** Starts the local invalidation of a fast region, or the unbinding of a window. */
+    /**
+     * Starts to put a signature region over whole blocks of memory. The region has its new key and length at once. It
+     * takes six WQEBBs, of which five are enqueued at once, and gives one completion.
+     */
+    public final SendRequest configure(SignatureRegion region, IndirectRegion.Part memory, SignatureOptions options) {
+        requireUsable(region);
+        return region.configure(request(), memory, options);
+    }
+
+    /** Starts the local invalidation of a fast or a signature region, or the unbinding of a window. */
     public final SendRequest invalidate(Region region) {
         region.requireOnDeviceOf(this);
         return UmrRequests.invalidate(request(), region);

@@ -35,6 +35,7 @@ import org.hcaemu.trace.QueueCreated;
 import org.hcaemu.trace.QueueDestroyed;
 import org.hcaemu.trace.QueueKind;
 import org.hcaemu.trace.RingFailed;
+import org.hcaemu.trace.SignatureFailed;
 import org.hcaemu.trace.Topic;
 import org.hcaemu.trace.WqeAnnounced;
 import org.hcaemu.trace.WqeFetched;
@@ -245,6 +246,8 @@ final class AdapterWatch {
             witness.report(Rule.MKEY_VIOLATION, failed.kind().label(failed.number()), seen, List.of());
         } else if (event instanceof FrameDropped dropped && dropped.reason() == FrameDropped.Reason.NO_RECEIVE_WQE) {
             checkSwappedCounter(QueueKind.ETHERNET_RECEIVE, dropped.value());
+        } else if (event instanceof SignatureFailed failed) {
+            keyRules.judge(failed);
         } else if (event instanceof DoorbellIgnored ignored) {
             StrayDoorbells.judge(queues, ignored);
         }

@@ -8,6 +8,7 @@ import org.hcaemu.trace.KeyFault;
 import org.hcaemu.trace.KeyRefused;
 import org.hcaemu.trace.PacketRefused;
 import org.hcaemu.trace.QueueKind;
+import org.hcaemu.trace.SignatureFailed;
 import org.jspecify.annotations.Nullable;
 
 /** Says which check of a memory key failed, and whether the driver only had its bytes in the wrong order. */
@@ -44,6 +45,15 @@ final class KeyRules {
         }
     }
 
+    void judge(SignatureFailed failed) {
+        if (failed.report() == SignatureFailed.Report.NOT_ARMED) {
+            String object = "key " + Witness.hex(failed.key()) + " on " + QueueKind.SEND.label(failed.qpn());
+            String seen = failed.explanation()
+                    + "; no CQE tells of it, as expected_sigerr_count is not the low bit of the key's errors so far plus one";
+            witness.report(Rule.SIGNATURE_NOT_ARMED, object, seen, List.of());
+        }
+    }
+
     /** Names the other host whose key or address was used here, if there is one. */
     private String owner(KeyRefused refused) {
         String place = refused.access() == KeyAccess.LOCAL_READ || refused.access() == KeyAccess.LOCAL_WRITE
@@ -67,7 +77,8 @@ final class KeyRules {
     }
 
     private static @Nullable String swap(KeyRefused refused, MkeyContext key) {
-        if (refused.fault() == KeyFault.BOUNDS) {
+        // The context of a signature key does not say which lengths fit.
+        if (refused.fault() == KeyFault.BOUNDS && !key.bsfEn()) {
             long length = Integer.toUnsignedLong(Integer.reverseBytes((int) refused.length()));
             long address = Long.reverseBytes(refused.address());
             if (length > 0 && covers(key, refused.address(), length)) {

@@ -71,6 +71,9 @@ final class WatchedSendQueue extends WatchedQueue {
     }
 
     void onState(QpStateChanged changed) {
+        if (changed.to() == QpState.SQD || changed.from() == QpState.SQD) {
+            inFlight.forget(); // a drained queue's WQEs are the driver's again, to cancel
+        }
         state = changed.to();
         wqes.format(new QpContext().wrap(changed.context().buffer(), 0).st());
         failed = changed.to() == QpState.ERR || changed.to() == QpState.SQER;

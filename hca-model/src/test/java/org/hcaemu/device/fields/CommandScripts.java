@@ -1,5 +1,7 @@
 package org.hcaemu.device.fields;
 
+import org.hcaemu.prm.mkey.PageFaultType;
+
 import static org.hcaemu.device.fields.CommandSamples.OUTPUT_BYTES;
 import static org.hcaemu.device.fields.CommandSamples.cq;
 import static org.hcaemu.device.fields.CommandSamples.quietly;
@@ -18,6 +20,7 @@ import org.hcaemu.kit.rig.RigEthernet;
 import org.hcaemu.kit.rig.RigPaging;
 import org.hcaemu.kit.rig.RigQp;
 import org.hcaemu.kit.rig.RigRegion;
+import org.hcaemu.kit.rig.RigSignatureKey;
 import org.hcaemu.kit.rig.RigSrq;
 import org.hcaemu.kit.rig.RigUmem;
 import org.hcaemu.prm.Enumeration;
@@ -57,7 +60,7 @@ import org.hcaemu.prm.cq.ModifyCqOpMod;
 import org.hcaemu.prm.eq.GenEqeIn;
 import org.hcaemu.prm.ethernet.InlineMode;
 import org.hcaemu.prm.ethernet.RqMemoryType;
-import org.hcaemu.prm.mkey.PageFaultType;
+import org.hcaemu.prm.mkey.DestroyPsvIn;
 import org.hcaemu.prm.mkey.QueryMkeyIn;
 import org.hcaemu.prm.qp.AttachToMcgIn;
 import org.hcaemu.prm.qp.DeallocQCounterIn;
@@ -263,6 +266,7 @@ final class CommandScripts {
         run(rig, new QueryMkeyIn().allocate().mkeyIndex(RigRegion.indexOf(region.key)));
         region.destroy();
         rig.specialKeys();
+        run(rig, new DestroyPsvIn().allocate().psvn(new RigSignatureKey(rig).wirePsv));
     }
 
     private static void paging(Rig rig) {
@@ -340,6 +344,7 @@ final class CommandScripts {
         QpContext now = quietly(rig, qp::query);
         qp.context
                 .rre(!now.rre())
+                .drainSigerr(!now.drainSigerr())
                 .rwe(!now.rwe())
                 .rae(!now.rae())
                 .qKey(now.qKey() + 1)

@@ -9,12 +9,14 @@ import org.hcaemu.kit.rig.Extent;
 import org.hcaemu.kit.rig.Flyweights;
 import org.hcaemu.kit.rig.RawWqe;
 import org.hcaemu.kit.rig.Rig;
+import org.hcaemu.kit.rig.RigBlocks;
 import org.hcaemu.kit.rig.RigCq;
 import org.hcaemu.kit.rig.RigDct;
 import org.hcaemu.kit.rig.RigEthernet;
 import org.hcaemu.kit.rig.RigQp;
 import org.hcaemu.kit.rig.RigRegion;
 import org.hcaemu.kit.rig.RigSendQueue;
+import org.hcaemu.kit.rig.RigSignatureKey;
 import org.hcaemu.kit.rig.RigSrq;
 import org.hcaemu.kit.rig.WirePeer;
 import org.hcaemu.kit.rules.SrqRules;
@@ -22,11 +24,13 @@ import org.hcaemu.kit.rules.UmrRules;
 import org.hcaemu.prm.Flyweight;
 import org.hcaemu.prm.cq.CqeOpcode;
 import org.hcaemu.prm.ethernet.InlineMode;
+import org.hcaemu.prm.mkey.Bsf;
 import org.hcaemu.prm.mkey.MkeyAccessMode;
 import org.hcaemu.prm.mkey.MkeyContext;
 import org.hcaemu.prm.mkey.Mtt;
 import org.hcaemu.prm.mkey.QueryMkeyIn;
 import org.hcaemu.prm.mkey.QueryMkeyOut;
+import org.hcaemu.prm.mkey.SetPsvSegment;
 import org.hcaemu.prm.qp.AtomicMode;
 import org.hcaemu.prm.qp.ReceiveQueueType;
 import org.hcaemu.prm.qp.ServiceType;
@@ -112,6 +116,9 @@ final class WqeSamples {
                 WqeSamples::datagram,
                 them -> them.umr(false),
                 them -> them.umr(true),
+                them -> them.signature(WqeOpcode.UMR, RigBlocks.Sum.T10_CRC, RigBlocks.Sum.IP_CHECKSUM),
+                them -> them.signature(WqeOpcode.UMR, RigBlocks.Sum.CRC32, RigBlocks.Sum.CRC32C),
+                them -> them.signature(WqeOpcode.SET_PSV, RigBlocks.Sum.T10_CRC, RigBlocks.Sum.T10_CRC),
                 them -> them.frame(WqeOpcode.SEND, new EthernetSegment().allocate()),
                 them -> them.frame(
                         WqeOpcode.SEND, new EthernetSegment().allocate().insertVlan(true)),
@@ -219,6 +226,52 @@ final class WqeSamples {
                     new QueryMkeyIn().allocate().mkeyIndex(RigRegion.indexOf(key)), new QueryMkeyOut());
             return new Sample.Answer(
                     false, Fingerprint.mix(answer.acted(), Arrays.hashCode(Flyweights.bytes(after))), 0);
+        });
+    }
+
+    /** Blocks then pass the key both ways, each twice: with tags that make an escape, and with a wrong application tag. */
+    private Sample signature(int opcode, RigBlocks.Sum inMemory, RigBlocks.Sum onWire) {
+        RigQp qp = rig.pair();
+        RigSignatureKey key = new RigSignatureKey(rig);
+        RigBlocks memory = new RigBlocks(inMemory, 512, false, 1, 2);
+        RigBlocks wire = new RigBlocks(onWire, 512, false, 3, 4);
+        Extent stored = region.at(1000, 2 * memory.stride());
+        Extent plain = region.at(4000, 2 * wire.stride());
+        Bsf format = key.format(memory, wire).rawDataSize(1L << 31);
+        Sample sample;
+        if (opcode == WqeOpcode.UMR) {
+            byte[] umr = key.umr(List.of(stored), format).bytes(0, qp.number);
+            sample = sample(
+                    qp.sq,
+                    qp.cq,
+                    new RawWqe(opcode).with(control -> control.umrMkey(key.key)),
+                    Flyweights.over(Arrays.copyOfRange(umr, RawWqe.UNIT, RawWqe.BLOCK), new UmrControlSegment()),
+                    Flyweights.over(Arrays.copyOfRange(umr, RawWqe.BLOCK, 2 * RawWqe.BLOCK), new MkeyContext()),
+                    Arrays.copyOfRange(umr, 2 * RawWqe.BLOCK, 3 * RawWqe.BLOCK),
+                    format);
+        } else {
+            format.wInl().refresh(false);
+            rig.pair().succeeds(key.umr(List.of(stored), format));
+            sample = sample(
+                    qp.sq,
+                    qp.cq,
+                    new RawWqe(opcode),
+                    new SetPsvSegment().allocate().psvNum(key.wirePsv));
+        }
+        RigQp user = rig.pair();
+        return new Sample(sample.name(), sample.bytes(), sample.parts(), bytes -> {
+            sample.giving().apply(bytes);
+            for (boolean sends : new boolean[] {true, false}) {
+                RigBlocks source = sends ? memory : wire;
+                byte[] blocks = source.protect(new byte[1024]);
+                Arrays.fill(blocks, 512, source.stride(), (byte) -1);
+                blocks[512] = 0;
+                blocks[source.stride() + 514] ^= 0x80;
+                (sends ? stored : plain).holding(blocks);
+                Extent signed = key.first(region, plain.length());
+                user.sq.run(sends ? RawWqe.write(signed, plain) : RawWqe.read(plain, signed));
+            }
+            return new Sample.Answer(false, Probed.of(rig).output(), 0);
         });
     }
 

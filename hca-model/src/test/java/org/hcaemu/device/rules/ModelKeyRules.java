@@ -6,6 +6,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.hcaemu.kit.rig.Choices;
@@ -13,9 +14,11 @@ import org.hcaemu.kit.rig.Extent;
 import org.hcaemu.kit.rig.Flyweights;
 import org.hcaemu.kit.rig.RawWqe;
 import org.hcaemu.kit.rig.Rig;
+import org.hcaemu.kit.rig.RigBlocks;
 import org.hcaemu.kit.rig.RigCq;
 import org.hcaemu.kit.rig.RigQp;
 import org.hcaemu.kit.rig.RigRegion;
+import org.hcaemu.kit.rig.RigSignatureKey;
 import org.hcaemu.kit.rig.RigUmem;
 import org.hcaemu.kit.rig.WirePeer;
 import org.hcaemu.kit.rules.AccessRules;
@@ -25,19 +28,24 @@ import org.hcaemu.kit.rules.UmrRules;
 import org.hcaemu.prm.cq.CqeOpcode;
 import org.hcaemu.prm.cq.CqeSyndrome;
 import org.hcaemu.prm.cq.ErrorCqe;
+import org.hcaemu.prm.mkey.Bsf;
+import org.hcaemu.prm.mkey.BsfSize;
 import org.hcaemu.prm.mkey.CreateMkeyIn;
 import org.hcaemu.prm.mkey.CreateMkeyOut;
+import org.hcaemu.prm.mkey.DestroyPsvIn;
 import org.hcaemu.prm.mkey.MkeyAccessMode;
 import org.hcaemu.prm.mkey.MkeyContext;
 import org.hcaemu.prm.mkey.QueryMkeyIn;
 import org.hcaemu.prm.mkey.QueryMkeyOut;
 import org.hcaemu.prm.mkey.RepeatBlock;
 import org.hcaemu.prm.mkey.RepeatEntry;
+import org.hcaemu.prm.mkey.SetPsvSegment;
 import org.hcaemu.prm.qp.QpState;
 import org.hcaemu.prm.qp.ServiceType;
 import org.hcaemu.prm.wire.AethSyndrome;
 import org.hcaemu.prm.wire.BthOperation;
 import org.hcaemu.prm.wqe.MkeyMaskBit;
+import org.hcaemu.prm.wqe.WqeOpcode;
 import org.hcaemu.trace.KeyFault;
 import org.hcaemu.trace.KeyRefused;
 import org.hcaemu.trace.PacketRefused;
@@ -185,6 +193,38 @@ final class ModelKeyRules {
         }
         MkeyContext zeros = new MkeyContext().allocate();
         qp.succeeds(RawWqe.umr(key, MkeyMaskBit.BSF_EN, zeros, new byte[128], control -> {}));
+    }
+
+    @Holds(
+            number = 11,
+            once = true,
+            says = "A signature format that the device lacks is refused, and so is a key within its like.",
+            evidence = Chosen.EVIDENCE)
+    static void signatureRefusals(Rig rig, Choices any) {
+        RigSignatureKey key = new RigSignatureKey(rig);
+        RigRegion region = rig.region();
+        List<Extent> pieces = List.of(region.at(0, 2000));
+        RigBlocks crc = new RigBlocks(RigBlocks.Sum.CRC32, 512, true, 0, 0);
+        for (Consumer<Bsf> change : List.<Consumer<Bsf>>of(
+                bsf -> bsf.memBsSelector(5),
+                bsf -> bsf.bsfSize(BsfSize.EXTENDED),
+                bsf -> bsf.mTfsPsv(1),
+                bsf -> bsf.mem().repeat(false))) {
+            Bsf format = key.format(crc, RigBlocks.NONE);
+            change.accept(format);
+            fails(rig, key.umr(pieces, format), 0x68, 0x01);
+        }
+        rig.firmware.run(new DestroyPsvIn().allocate().psvn(key.wirePsv));
+        fails(rig, key.umr(pieces, key.format(RigBlocks.NONE, crc)), 0x78, 0x08);
+        fails(
+                rig,
+                new RawWqe(WqeOpcode.SET_PSV).add(new SetPsvSegment().allocate().psvNum(key.wirePsv)),
+                0x78,
+                0x08);
+
+        RigQp qp = rig.pair();
+        qp.succeeds(key.umr(List.of(key.first(region, 516)), key.format(crc, RigBlocks.NONE)));
+        qp.fails(RawWqe.write(key.first(region, 8), region.at(0, 8)), CqeSyndrome.LOCAL_PROT_ERR);
     }
 
     @Holds(number = 6, once = true, says = "A UMR is refused for what it cannot do.", evidence = Chosen.EVIDENCE)

@@ -32,7 +32,8 @@ class LayoutTablesTest {
     /** Fields in bits that Linux 6.12 calls reserved, known from rdma-core or from the hardware's dumps. */
     private static final Pattern IN_RESERVED_BITS =
             Pattern.compile("uid|.*umem_(id|offset)|hw_error_syndrome|hw_syndrome_type"
-                    + "|qpc_ext|ece|opt_param_mask_95_32|indirect_table|full_handshake|dci_stream_channel_id");
+                    + "|qpc_ext|ece|opt_param_mask_95_32|indirect_table|full_handshake|dci_stream_channel_id"
+                    + "|sig_.*|sigerr_domain_and_sig_type|domain");
 
     private final Map<String, List<Listed>> fields = new HashMap<>();
     private final Map<String, Set<Integer>> sizes = new HashMap<>();

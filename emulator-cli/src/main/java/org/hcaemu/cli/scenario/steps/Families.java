@@ -16,6 +16,7 @@ public final class Families {
             new DcTargets(),
             new Connections(),
             new Posts(),
+            new SignatureSteps(),
             new Doorbells(),
             new EventSteps(),
             new ObjectSteps(),

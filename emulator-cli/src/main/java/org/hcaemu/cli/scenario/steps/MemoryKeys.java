@@ -18,7 +18,7 @@ import org.hcaemu.prm.Flyweight;
 import org.hcaemu.prm.Structure;
 import org.hcaemu.prm.mkey.MkeyContext;
 
-/** Keys other than a buffer's own: second registrations, indirect keys, fast-registration keys and windows. */
+/** Keys other than a buffer's own: second registrations, indirect keys, fast-registration keys, signature keys and windows. */
 public final class MemoryKeys implements Family {
     static final Kind<Region> KEY = new KeyKind();
 
@@ -49,7 +49,9 @@ public final class MemoryKeys implements Family {
         protected Supplier<Region> check(Keys keys, ScenarioHost host, Scope scope) {
             Declared<ProtectionDomain> pd = scope.own(Buffers.PD, keys, "pd", host);
             String type = keys.get("type")
-                    .choice("key type", List.of("region", "implicit", "indirect", "fast", "window1", "window2"));
+                    .choice(
+                            "key type",
+                            List.of("region", "implicit", "indirect", "fast", "signature", "window1", "window2"));
             if (!type.equals("fast")) {
                 keys.refuse("is only for a key of type fast", "pages");
             }
@@ -80,6 +82,7 @@ public final class MemoryKeys implements Family {
             scope.reserve(keys.node(), (long) pages * Long.BYTES);
             return () -> switch (type) {
                 case "fast" -> pd.get().createFastRegion(pages);
+                case "signature" -> pd.get().createSignatureRegion();
                 case "window1" -> pd.get().createWindow(MemoryWindow.Type.ONE);
                 default -> pd.get().createWindow(MemoryWindow.Type.TWO);
             };

@@ -36,6 +36,7 @@ public final class Posts implements Family {
                 "post_nop: qp" + SENT,
                 "post_register: qp key of access" + SENT,
                 "post_bind: qp key of access" + SENT,
+                "post_configure: qp key of fields memory wire check copy access" + SENT,
                 "post_invalidate: qp key" + SENT);
     }
 

@@ -57,7 +57,7 @@ public final class QueuePairs implements Family {
             super(
                     "qps",
                     "qp: type cq receive_cq pd srq xrcd counters sq_entries rq_entries pieces signal_all "
-                            + "scatter_to_cqe doorbell pool context streams fatal_streams full_handshake "
+                            + "scatter_to_cqe pipelining doorbell pool context streams fatal_streams full_handshake "
                             + QpEnd.ATTRIBUTES,
                     "number",
                     "sq_head",
@@ -109,6 +109,7 @@ public final class QueuePairs implements Family {
             int streams = keys.powerOfTwo("streams", 1, 1, DcTargets.MAX_STREAMS);
             int fatalStreams = keys.powerOfTwo("fatal_streams", streams, 1, streams);
             boolean fullHandshake = keys.flag("full_handshake", false);
+            boolean pipelining = keys.flag("pipelining", false);
             Consumer<QpContext> edit = scope.edit(keys, QpContext::layout);
             return () -> new QpOptions(type, cq.get().own())
                     .receiveCq(receiveCq.get().own())
@@ -119,6 +120,7 @@ public final class QueuePairs implements Family {
                     .scatterToCqe(scatterToCqe)
                     .streams(streams, fatalStreams)
                     .fullHandshake(fullHandshake)
+                    .signaturePipelining(pipelining)
                     .edit(edit);
         }
 

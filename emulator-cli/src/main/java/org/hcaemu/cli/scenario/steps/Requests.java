@@ -65,6 +65,7 @@ final class Requests {
                 yield addressed(atomic(Span.remote(keys.get("at"), scope)), pieces(List.of(into)));
             }
             case "post_nop" -> end -> end.queues().nop();
+            case "post_configure" -> SignatureSteps.configure(keys, host, scope);
             default -> umr();
         };
     }
@@ -105,7 +106,7 @@ final class Requests {
 
     private Function<QpEnd, SendRequest> umr() {
         if (keys.name().equals("post_invalidate")) {
-            Declared<Region> key = MemoryKeys.named(keys, host, scope, "fast", "window1", "window2");
+            Declared<Region> key = MemoryKeys.named(keys, host, scope, "fast", "signature", "window1", "window2");
             return end -> end.queues().invalidate(key.get());
         }
         Span of = Span.local(keys.optional("of"), host, scope).withRegion();

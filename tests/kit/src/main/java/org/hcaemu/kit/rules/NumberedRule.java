@@ -41,6 +41,7 @@ public record NumberedRule(Chapter chapter, Holds holds, Method method) {
                 AccessRules.class,
                 UmrRules.class,
                 PagingRules.class,
+                SignatureRules.class,
                 RequesterRules.class,
                 RetryRules.class,
                 ResponderRules.class,

@@ -7,13 +7,18 @@ import org.hcaemu.bus.Wrapping;
 import org.hcaemu.kit.rig.Extent;
 import org.hcaemu.kit.rig.RawWqe;
 import org.hcaemu.kit.rig.Rig;
+import org.hcaemu.kit.rig.RigBlocks;
 import org.hcaemu.kit.rig.RigPaging;
 import org.hcaemu.kit.rig.RigRegion;
+import org.hcaemu.kit.rig.RigSignatureKey;
+import org.hcaemu.prm.mkey.Bsf;
 import org.hcaemu.prm.mkey.MkeyAccessMode;
 import org.hcaemu.prm.mkey.MkeyContext;
 import org.hcaemu.prm.mkey.Mtt;
 import org.hcaemu.prm.mkey.QuerySpecialContextsOut;
+import org.hcaemu.prm.mkey.SetPsvSegment;
 import org.hcaemu.prm.wqe.MkeyMaskBit;
+import org.hcaemu.prm.wqe.WqeOpcode;
 
 /** The keys that hostile WQEs and packets name: good ones, ones that loop, and the largest that fields allow. */
 final class KeyStorm {
@@ -21,6 +26,7 @@ final class KeyStorm {
     private static final long MAX_DWORD = 0xffff_ffffL;
 
     final RigRegion region;
+    private final RigSignatureKey signed;
     private final Rig rig;
     private final Mangler mangler;
     private final boolean fenced;
@@ -37,11 +43,16 @@ final class KeyStorm {
         mangler.learn(region.address);
         mangler.learn(region.physical(0));
         add(region.key);
+        signed = new RigSignatureKey(rig);
+        List.of(signed.key, signed.memoryPsv, signed.wirePsv).forEach(mangler::learn);
     }
 
     /** Some bytes of the region, by its own key or by another. */
     Extent extent(int length) {
         Extent extent = region.any(length);
+        if (mangler.oneIn(10)) {
+            return extent.as(signed.key, mangler.oneIn(2) ? 0 : extent.offset());
+        }
         return mangler.oneIn(5) ? extent.as(mangler.oneOf(keys), extent.address()) : extent;
     }
 
@@ -73,6 +84,9 @@ final class KeyStorm {
 
     /** A UMR, whose list may name the key that it changes. */
     RawWqe umr() {
+        if (mangler.oneIn(3)) {
+            return signature();
+        }
         byte[] list = fenced || mangler.oneIn(2) ? klms() : someMtts();
         long mask = mangler.oneIn(2)
                 ? mangler.random.nextLong()
@@ -90,6 +104,26 @@ final class KeyStorm {
                 context(),
                 list,
                 control -> mangler.spoil(control, mangler.random.nextInt(2)));
+    }
+
+    /** A SET_PSV, or a format over pieces that may name the signature key itself. Its fields are nearly all wrong. */
+    private RawWqe signature() {
+        if (mangler.oneIn(5)) {
+            SetPsvSegment segment = new SetPsvSegment().allocate().psvNum(signed.wirePsv);
+            mangler.spoil(segment, mangler.random.nextInt(2));
+            return new RawWqe(WqeOpcode.SET_PSV).add(segment);
+        }
+        Bsf format = signed.format(blocks(), blocks());
+        mangler.spoil(format, mangler.oneIn(3) ? 1 : 0);
+        signed.errorsSeen = mangler.random.nextInt(2);
+        return signed.umr(
+                List.of(extent(RigRegion.LONGEST), extent(mangler.random.nextInt(RigRegion.USUAL_BYTES))), format);
+    }
+
+    private RigBlocks blocks() {
+        return mangler.oneIn(3)
+                ? RigBlocks.NONE
+                : RigBlocks.any(rig, mangler.oneOf(List.of(512, 512, 520, 4048, 4096, 4160)));
     }
 
     private MkeyContext context() {

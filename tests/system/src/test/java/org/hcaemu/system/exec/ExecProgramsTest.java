@@ -194,5 +194,8 @@ class ExecProgramsTest {
         Sandbox.Result run = sandbox.exec("", "/usr/bin/python3 rdma-core-tests");
         assertThat(run.status()).as(run.out()).isZero();
         assertThat(count(run.out(), "(?m)^mlx5_0 pass ")).as(run.out()).isGreaterThanOrEqualTo(134);
+        assertThat(count(run.out(), "(?m)^mlx5_0 pass .*test_mkey_sig_"))
+                .as(run.out())
+                .isEqualTo(5);
     }
 }

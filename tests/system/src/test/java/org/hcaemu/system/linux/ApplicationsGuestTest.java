@@ -1,5 +1,8 @@
 package org.hcaemu.system.linux;
 
+import java.nio.file.Files;
+import java.io.InputStream;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
@@ -105,6 +108,61 @@ class ApplicationsGuestTest {
                 cksum <$TMPDIR/disk
                 """);
         assertThat(guests.run(0, "cksum </dev/shm/disk")).isEqualTo(written).isNotEqualTo(stored);
+    }
+
+    /**
+     * The disk checks each field in software, and so does the host's block layer, until it leaves the fields to its
+     * adapter. Status 0x282 is a bad guard, and 0x284 a bad reference tag.
+     */
+    @Test
+    void nvmeOverFabricsCatchesACorruptedBlock() throws IOException {
+        try (InputStream script = getClass().getResourceAsStream("/linux/nvme-protection.py")) {
+            Files.copy(script, folder.resolve("nvme-protection.py"));
+        }
+        guests.run(0, """
+                modprobe -a nvmet_rdma sd_mod
+                modprobe scsi_debug dev_size_mb=8 dif=1 dix=1
+                timeout 60 sh -c 'until [ -e /dev/sda ]; do sleep 0.2; done'
+                mkdir /run/config; mount -t configfs none /run/config; cd /run/config/nvmet
+                mkdir subsystems/safe subsystems/safe/namespaces/1 ports/2
+                cd subsystems/safe
+                echo 1 >attr_allow_any_host; echo 1 >attr_pi_enable
+                echo /dev/sda >namespaces/1/device_path; echo 1 >namespaces/1/enable
+                cd ../../ports/2
+                echo rdma >addr_trtype; echo ipv4 >addr_adrfam; echo 192.0.2.1 >addr_traddr; echo 4421 >addr_trsvcid
+                echo 1 >param_pi_enable
+                ln -s /run/config/nvmet/subsystems/safe subsystems
+                """);
+        String output = guests.run(1, """
+                modprobe nvme_rdma
+                echo transport=rdma,traddr=192.0.2.1,trsvcid=4421,nqn=safe,nr_io_queues=1 >/dev/nvme-fabrics
+                timeout 60 sh -c 'until [ -e /dev/nvme0n1 ]; do sleep 0.2; done'
+                cat /sys/block/nvme0n1/integrity/format
+                for software in 1 0; do
+                    echo $software | tee /sys/block/nvme0*n1/integrity/{write_generate,read_verify} >/dev/null
+                    head -c 1M /dev/urandom >$TMPDIR/disk
+                    dd if=$TMPDIR/disk of=/dev/nvme0n1 bs=512 count=8 oflag=direct status=none
+                    dd if=$TMPDIR/disk of=/dev/nvme0n1 bs=1M oflag=direct status=none
+                    dd if=/dev/nvme0n1 bs=1M count=1 iflag=direct status=none | cmp - $TMPDIR/disk
+                done
+                python3 nvme-protection.py
+                echo 1 >/sys/class/nvme/nvme0/delete_controller
+                """);
+
+        assertThat(output.lines())
+                .containsExactly(
+                        "T10-DIF-TYPE1-CRC",
+                        "good block: status 0x0",
+                        "flipped bit: status 0x282",
+                        "misplaced block: status 0x284",
+                        "the disk keeps the good block: True");
+        for (int rank = 0; rank < 2; rank++) {
+            assertThat(guests.kernelComplaints(rank))
+                    .satisfiesExactly(
+                            line -> assertThat(line).containsPattern("Got SIGERR .* err_type 0 err_offset 207 "),
+                            line -> assertThat(line).endsWith("err_type 1 err_offset 207 expected 6 actual 5"));
+            guests.run(rank, "dmesg --clear");
+        }
     }
 
     /** The server's grace period holds up only the opening of files, which it is told to end at once. */

@@ -100,7 +100,9 @@ class GuestProgramsTest {
     void rdmaCoresSuiteHasNoFailureAndPassesAllThatSoftRoceDoes() {
         String output = guests.run(0, "rdma-core-tests --compare");
         assertThat(output.lines().filter(line -> line.startsWith("mlx5_0 pass ")))
-                .hasSizeGreaterThanOrEqualTo(110);
+                .hasSizeGreaterThanOrEqualTo(110)
+                .filteredOn(line -> line.contains(".test_mkey_sig_"))
+                .hasSize(5);
         assertThat(output.lines().filter(line -> line.startsWith("mlx5_0 pass test_odp.")))
                 .hasSize(17);
     }

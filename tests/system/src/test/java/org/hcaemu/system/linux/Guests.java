@@ -22,7 +22,7 @@ import java.util.regex.Pattern;
 public final class Guests implements AutoCloseable {
     private static final Duration JOB_LIMIT = Duration.ofMinutes(15);
 
-    private static final Pattern KERNEL_COMPLAINT = Pattern.compile("(?i)mlx5|infiniband|WARNING:|BUG:|Call Trace");
+    private static final Pattern KERNEL_COMPLAINT = Pattern.compile("(?i)mlx5|infiniband|WARNING:|\\bBUG:|Call Trace");
 
     public record Result(int status, String output) {}
 

@@ -28,7 +28,15 @@ class JavaExamplesTest {
     Path folder;
 
     @ParameterizedTest
-    @ValueSource(strings = {"README.md", "docs/java-api.md", "docs/services.md", "docs/ethernet.md", "docs/dc.md"})
+    @ValueSource(
+            strings = {
+                "README.md",
+                "docs/java-api.md",
+                "docs/services.md",
+                "docs/ethernet.md",
+                "docs/dc.md",
+                "docs/signatures.md"
+            })
     void programsDoWhatThePageSays(String page) throws Exception {
         List<MatchResult> programs = PROGRAM.matcher(read(page)).results().toList();
         assertThat(programs).isNotEmpty();
