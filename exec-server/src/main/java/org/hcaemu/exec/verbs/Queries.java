@@ -120,7 +120,7 @@ final class Queries {
                 .u32(0);
     }
 
-    /** Of paging there are explicit regions. The capabilities of raw packets, tag matching and device memory stay zero. */
+    /** Paging has only explicit regions. Raw packets, tag matching and device memory stay zero. */
     private static void deviceExtended(Request request) {
         GeneralCapabilities general = request.card.capabilities();
         StructWriter out = device(request.card).u32(0).u32(Math.min(EXTENDED_LENGTH, request.length(Request.CORE_OUT)));

@@ -1,6 +1,8 @@
 package org.hcaemu.device.memory;
 
-import org.hcaemu.trace.KeyAccess;
+import org.hcaemu.trace.Bytes;
+import org.hcaemu.trace.PageFaultRaised;
+import org.hcaemu.trace.QueueKind;
 
 /**
  * Where a {@link Transfer} has met an absent page.
@@ -10,7 +12,9 @@ import org.hcaemu.trace.KeyAccess;
  * @param intoMessage the bytes of the message before the page
  */
 public record Absence(Right right, int key, long address, long length, long intoPiece, long intoMessage) {
-    public KeyAccess access() {
-        return right.traced;
+    /** For the trace: the fault that a queue raises for it. */
+    public PageFaultRaised raised(QueueKind kind, int number, int token, boolean heard, Bytes eqe) {
+        return new PageFaultRaised(
+                kind, number, token, right.traced, key, address + intoPiece, intoMessage, heard, eqe);
     }
 }

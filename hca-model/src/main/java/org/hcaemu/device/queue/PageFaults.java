@@ -18,7 +18,6 @@ import org.hcaemu.prm.mkey.PageFaultSubtype;
 import org.hcaemu.prm.mkey.PageFaultType;
 import org.hcaemu.trace.Bytes;
 import org.hcaemu.trace.PageFaultEnded;
-import org.hcaemu.trace.PageFaultRaised;
 import org.hcaemu.trace.QueueKind;
 import org.hcaemu.trace.Topic;
 import org.hcaemu.trace.Trace;
@@ -122,16 +121,8 @@ public final class PageFaults {
     private int raise(int token, Pending fault, Absence absence, Eqe eqe) {
         pending.put(token, fault);
         if (trace.wants(Topic.FAULT)) {
-            trace.emit(new PageFaultRaised(
-                    fault.kind(),
-                    fault.number(),
-                    token,
-                    absence.access(),
-                    absence.key(),
-                    absence.address() + absence.intoPiece(),
-                    absence.intoMessage(),
-                    eqs.anyTakes(EventType.PAGE_FAULT),
-                    Bytes.copyOf(eqe.buffer(), 0, Eqe.SIZE)));
+            Bytes bytes = Bytes.copyOf(eqe.buffer(), 0, Eqe.SIZE);
+            trace.emit(absence.raised(fault.kind(), fault.number(), token, eqs.anyTakes(EventType.PAGE_FAULT), bytes));
         }
         eqs.deliver();
         return token;

@@ -100,8 +100,8 @@ final class Delivery {
     }
 
     /**
-     * Raises the WQE's page fault, and returns its token. An SRQ gives the WQE back, unless earlier packets of the message
-     * are in it, which the peer may no longer be able to send again.
+     * Raises the WQE's page fault, and returns its token. An SRQ gives the WQE back, unless earlier packets of the
+     * message are in it, which the peer may no longer be able to send again.
      */
     int raiseFault(int packetBytes, Absence absence, PageFaults.Waiter waiter) {
         KeyUser queue = current().source().keyUser();

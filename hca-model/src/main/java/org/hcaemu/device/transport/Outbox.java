@@ -222,7 +222,7 @@ final class Outbox {
         qp.engine.scheduler().wake(responder);
     }
 
-    /** The held response can't have its page. Returns false if it is a duplicate, which may be a stray one, and just goes. */
+    /** The held response gets no page. Returns false for a duplicate, which may be a stray one, and just goes. */
     boolean refuseHeld() {
         Response response = Objects.requireNonNull(held);
         if (response.duplicate) {

@@ -9,7 +9,7 @@ import org.hcaemu.prm.eq.Eqe;
 import org.hcaemu.prm.eq.EventType;
 import org.jspecify.annotations.Nullable;
 
-/** The driver's EQs: for commands, asynchronous events, completions and, if asked, page faults. Each has its own vector. */
+/** The driver's EQs, each with its own vector: for commands, asynchronous events, completions and page faults. */
 public final class DeviceEvents {
     private static final int COMMAND_VECTOR = 0;
     private static final int ASYNC_VECTOR = 1;

@@ -49,7 +49,8 @@ final class PageFaultRules {
         if (!fault.heard()) {
             report(
                     fault,
-                    "no EQ takes page faults. A page is absent if its MTT lacks rd_en or wr_en, and behind the null key");
+                    "no EQ takes page faults. A page is absent if its MTT lacks rd_en or wr_en,"
+                            + " and behind the null key");
             return;
         }
         waiting.put(fault.token(), new Waiting(fault, witness.clock.nanoTime()));
@@ -69,7 +70,8 @@ final class PageFaultRules {
         if (was != null && ended.ending() == PageFaultEnded.Ending.FAILED) {
             PageFaultRaised fault = was.fault();
             String seen = "the page at " + Witness.hex(fault.address())
-                    + " was absent, and the driver resumed its fault with an error: it has no memory for all that is left of the access";
+                    + " was absent, and the driver resumed its fault with an error:"
+                    + " it has no memory for all that is left of the access";
             witness.report(
                     Rule.MKEY_VIOLATION,
                     "key " + Witness.hex(fault.key()) + " on " + fault.kind().label(fault.number()),

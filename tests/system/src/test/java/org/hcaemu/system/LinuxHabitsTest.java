@@ -1,5 +1,7 @@
 package org.hcaemu.system;
 
+import org.hcaemu.prm.mkey.Mtt;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -63,7 +65,8 @@ class LinuxHabitsTest {
         FastRegion cached = device.allocatePd().createFastRegion(8);
         HostBuffer page = device.allocate(4096).putString(0, "registered");
         MemoryRegion list = device.allocatePd().allocateRegion(64);
-        list.buffer().putLong(0, Long.reverseBytes(page.deviceAddress(0)));
+        long mtt = page.deviceAddress(0) | Mtt.rdEnWord(true) | Mtt.wrEnWord(true);
+        list.buffer().putLong(0, Long.reverseBytes(mtt));
 
         UnsafeBuffer wqe = new UnsafeBuffer(new byte[144]);
         new ControlSegment()
