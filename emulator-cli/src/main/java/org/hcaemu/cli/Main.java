@@ -1,7 +1,5 @@
 package org.hcaemu.cli;
 
-import org.hcaemu.kit.conform.Conform;
-
 import java.io.PrintWriter;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
@@ -14,6 +12,7 @@ import org.hcaemu.cli.layout.LayoutCommand;
 import org.hcaemu.cli.run.RunCommand;
 import org.hcaemu.cli.serve.ServeCommand;
 import org.hcaemu.io.EscapingWriter;
+import org.hcaemu.kit.conform.Conform;
 import picocli.CommandLine;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
@@ -44,7 +43,9 @@ public final class Main implements Callable<Integer> {
                 .exitCodeList(CommandLine.Model.UsageMessageSpec.keyValuesMap(
                         "0:Success.",
                         "1:The run worked and found something: a failed expectation, or misuse under --strict.",
-                        "2:Bad usage or input.", "70:A fault in hcaemu. HCAEMU_DEBUG=1 prints the stack trace to report.", "141:The reader of standard output has gone, as with head."));
+                        "2:Bad usage or input.",
+                        "70:A fault in hcaemu. HCAEMU_DEBUG=1 prints the stack trace to report.",
+                        "141:The reader of standard output has gone, as with head."));
     }
 
     public static void main(String[] args) {
@@ -112,7 +113,7 @@ public final class Main implements Callable<Integer> {
             case "encode" -> EncodeCommand.class;
             case "layout" -> LayoutCommand.class;
             case "conform" -> Conform.class;
-case "completion" -> CompletionCommand.class;
+            case "completion" -> CompletionCommand.class;
             case "man" -> ManCommand.class;
             case "rehearse" -> RehearseCommand.class;
             default -> throw new IllegalArgumentException(name);

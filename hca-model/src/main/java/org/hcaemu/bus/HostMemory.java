@@ -1,7 +1,5 @@
 package org.hcaemu.bus;
 
-import org.hcaemu.prm.JvmFlag;
-
 import java.nio.ByteOrder;
 import java.util.Arrays;
 import org.agrona.BufferUtil;
@@ -10,13 +8,14 @@ import org.agrona.MutableDirectBuffer;
 import org.agrona.UnsafeApi;
 import org.agrona.collections.Long2ObjectHashMap;
 import org.hcaemu.bus.PageStore.Page;
+import org.hcaemu.prm.JvmFlag;
 import org.jspecify.annotations.Nullable;
 
 /** Sparse RAM that covers all 64 bits. It is zero until written, and only written pages take room. */
 public final class HostMemory implements Memory {
-static {
-JvmFlag.require();
-}
+    static {
+        JvmFlag.require();
+    }
     /** The unit in which room is taken. */
     public static final int PAGE_SIZE = 4096;
 

@@ -1,7 +1,6 @@
 package org.hcaemu.fabric;
 
 import java.util.ArrayList;
-
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -21,7 +20,7 @@ public final class Fabric implements Steppable {
     private final RoceCodec codec = new RoceCodec();
     private final Timetable timetable;
     private final List<Steppable> others = new ArrayList<>(0);
-private final long seed;
+    private final long seed;
     private final Trace trace;
 
     public Fabric(NanoClock clock, long seed, Trace trace) {
@@ -58,25 +57,25 @@ private final long seed;
     }
 
     /** Steps a network that is not this switch along with it. */
-public void include(Steppable other) {
-others.add(other);
-}
+    public void include(Steppable other) {
+        others.add(other);
+    }
 
-@Override
-public int doWork() {
-int work = timetable.doWork();
-for (int i = 0; i < others.size(); i++) {
-work += others.get(i).doWork();
-}
-return work;
-}
+    @Override
+    public int doWork() {
+        int work = timetable.doWork();
+        for (int i = 0; i < others.size(); i++) {
+            work += others.get(i).doWork();
+        }
+        return work;
+    }
 
     @Override
     public long nextDeadline() {
         long deadline = timetable.nextDeadline();
-for (int i = 0; i < others.size(); i++) {
-deadline = Math.min(deadline, others.get(i).nextDeadline());
-}
-return deadline;
+        for (int i = 0; i < others.size(); i++) {
+            deadline = Math.min(deadline, others.get(i).nextDeadline());
+        }
+        return deadline;
     }
 }

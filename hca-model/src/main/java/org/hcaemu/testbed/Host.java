@@ -1,9 +1,8 @@
 package org.hcaemu.testbed;
 
+import java.util.SplittableRandom;
 import java.util.function.Consumer;
 import org.agrona.concurrent.UnsafeBuffer;
-
-import java.util.SplittableRandom;
 import org.hcaemu.bus.Bus;
 import org.hcaemu.bus.HostMemory;
 import org.hcaemu.device.Adapter;
@@ -34,7 +33,7 @@ public final class Host {
     private final Neighbour neighbour;
     private @Nullable RdmaDevice device;
     private boolean stopped;
-private boolean rewired;
+    private boolean rewired;
 
     Host(String name, int number, long seed, HostOptions options, Rack rack, Neighbourhood neighbourhood) {
         address = Gid.ipv4((number <= DOCUMENTATION_HOSTS ? DOCUMENTATION_NETWORK : PRIVATE_NETWORK) + number);
@@ -92,24 +91,24 @@ private boolean rewired;
 
     /** The cable to the switch, which takes a rate, a delay and faults. */
     public Link link() {
-if (rewired) {
-throw new IllegalStateException(this + " has been rewired, and has no link to the switch");
-}
-return link;
-}
+        if (rewired) {
+            throw new IllegalStateException(this + " has been rewired, and has no link to the switch");
+        }
+        return link;
+    }
 
-/** Takes the cable off the switch. Each frame that leaves the port, without its FCS, now goes to your network. */
-public void rewire(Consumer<byte[]> network) {
-link.up(false);
-machine.port().plug(new OutsideCable(network));
-machine.port().carrier(true);
-rewired = true;
-}
+    /** Takes the cable off the switch. Each frame that leaves the port, without its FCS, now goes to your network. */
+    public void rewire(Consumer<byte[]> network) {
+        link.up(false);
+        machine.port().plug(new OutsideCable(network));
+        machine.port().carrier(true);
+        rewired = true;
+    }
 
-/** Lets a frame, without its FCS, arrive at the port now. */
-public void receive(byte[] frame) {
-machine.port().frame(new UnsafeBuffer(frame), 0, frame.length);
-}
+    /** Lets a frame, without its FCS, arrive at the port now. */
+    public void receive(byte[] frame) {
+        machine.port().frame(new UnsafeBuffer(frame), 0, frame.length);
+    }
 
     @Override
     public String toString() {

@@ -1,7 +1,5 @@
 package org.hcaemu.testbed;
 
-import org.hcaemu.prm.JvmFlag;
-
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -13,6 +11,7 @@ import org.hcaemu.fabric.Fabric;
 import org.hcaemu.host.Checks;
 import org.hcaemu.host.verbs.Neighbourhood;
 import org.hcaemu.prm.Internal;
+import org.hcaemu.prm.JvmFlag;
 import org.hcaemu.trace.Trace;
 import org.hcaemu.trace.misuse.MisuseChecker;
 import org.jspecify.annotations.Nullable;
@@ -34,7 +33,7 @@ public final class Testbed implements AutoCloseable {
     /** An empty testbed. The seed decides the links' faults and the adapters' awkward modes. */
     public Testbed(long seed) {
         JvmFlag.require();
-this.seed = seed;
+        this.seed = seed;
         rack = Rack.inVirtualTime(seed);
         neighbourhood = new Neighbourhood(rack.trace(), rack::rounds);
     }
@@ -126,15 +125,15 @@ this.seed = seed;
     }
 
     /**
- * Runs something of yours, such as a network simulator, on the testbed's clock. It gets a turn whenever the adapters
- * do, and time never passes its next deadline.
- */
-public void include(Steppable other) {
-rack.fabric().include(other);
-}
+     * Runs something of yours, such as a network simulator, on the testbed's clock. It gets a turn whenever the adapters
+     * do, and time never passes its next deadline.
+     */
+    public void include(Steppable other) {
+        rack.fabric().include(other);
+    }
 
-@Internal
-public Fabric fabric() {
+    @Internal
+    public Fabric fabric() {
         return rack.fabric();
     }
 

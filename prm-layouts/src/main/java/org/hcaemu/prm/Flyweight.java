@@ -15,10 +15,10 @@ import org.jspecify.annotations.Nullable;
  */
 public abstract class Flyweight<T extends Flyweight<T>> {
     static {
-JvmFlag.require();
-}
+        JvmFlag.require();
+    }
 
-private static final DirectBuffer NOTHING = new UnsafeBuffer(0L, 0);
+    private static final DirectBuffer NOTHING = new UnsafeBuffer(0L, 0);
     private static final boolean SWAP = ByteOrder.nativeOrder() == ByteOrder.LITTLE_ENDIAN;
 
     private DirectBuffer buffer = NOTHING;

@@ -13,8 +13,10 @@ public final class JvmFlag {
     public static void require() {
         Module agrona = DirectBuffer.class.getModule();
         if (!Object.class.getModule().isExported(PACKAGE, agrona)) {
-            String flag = "--add-opens=java.base/" + PACKAGE + "=" + (agrona.isNamed() ? agrona.getName() : "ALL-UNNAMED");
-            throw new IllegalAccessError("hcaemu needs the JVM to be started with " + flag + ", for Agrona's buffers. For jshell, write -R before it");
+            String flag =
+                    "--add-opens=java.base/" + PACKAGE + "=" + (agrona.isNamed() ? agrona.getName() : "ALL-UNNAMED");
+            throw new IllegalAccessError("hcaemu needs the JVM to be started with " + flag
+                    + ", for Agrona's buffers. For jshell, write -R before it");
         }
     }
 }

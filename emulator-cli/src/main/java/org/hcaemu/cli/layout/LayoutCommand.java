@@ -1,7 +1,5 @@
 package org.hcaemu.cli.layout;
 
-import picocli.CommandLine.Model.CommandSpec;
-
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Path;

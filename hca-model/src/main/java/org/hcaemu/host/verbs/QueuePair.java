@@ -1,8 +1,5 @@
 package org.hcaemu.host.verbs;
 
-import org.hcaemu.prm.qp.QpContextExtension;
-import org.hcaemu.prm.qp.QpExtensionParameter;
-
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
@@ -24,6 +21,8 @@ import org.hcaemu.prm.qp.PathMtu;
 import org.hcaemu.prm.qp.Qp2errIn;
 import org.hcaemu.prm.qp.Qp2rstIn;
 import org.hcaemu.prm.qp.QpContext;
+import org.hcaemu.prm.qp.QpContextExtension;
+import org.hcaemu.prm.qp.QpExtensionParameter;
 import org.hcaemu.prm.qp.QpOptionalParameter;
 import org.hcaemu.prm.qp.QpState;
 import org.hcaemu.prm.qp.QueryQpIn;

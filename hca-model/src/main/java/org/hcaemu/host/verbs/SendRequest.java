@@ -224,17 +224,20 @@ public final class SendRequest {
     }
 
     /** Writes a WQE of the caller's making. No request is in the making. */
-void enqueue(byte[] bytes, long requestId) {
-if (bytes.length == 0 || bytes.length % SqProducer.SEGMENT != 0 || bytes.length > MAX_WQE_SIZE + SqProducer.SEGMENT) {
-throw new IllegalArgumentException("a WQE has from 1 to 64 segments of 16 bytes, and not " + bytes.length + " bytes");
-}
-size = bytes.length;
-needsAddress = false;
-check();
-ring.write(new UnsafeBuffer(bytes), 0, size, requestId);
-}
+    void enqueue(byte[] bytes, long requestId) {
+        if (bytes.length == 0
+                || bytes.length % SqProducer.SEGMENT != 0
+                || bytes.length > MAX_WQE_SIZE + SqProducer.SEGMENT) {
+            throw new IllegalArgumentException(
+                    "a WQE has from 1 to 64 segments of 16 bytes, and not " + bytes.length + " bytes");
+        }
+        size = bytes.length;
+        needsAddress = false;
+        check();
+        ring.write(new UnsafeBuffer(bytes), 0, size, requestId);
+    }
 
-/** The bytes of operands that follow the remote address in a WQE of this opcode. */
+    /** The bytes of operands that follow the remote address in a WQE of this opcode. */
     static int operandSize(int opcode) {
         return switch (opcode) {
             case WqeOpcode.ATOMIC_CS, WqeOpcode.ATOMIC_FA, WqeOpcode.ATOMIC_MASKED_FA -> AtomicSegment.SIZE;

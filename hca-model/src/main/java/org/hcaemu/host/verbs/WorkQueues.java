@@ -184,20 +184,20 @@ public abstract class WorkQueues extends VerbsObject {
     }
 
     /** The counter of the send queue's next WQEBB, which is the {@code wqe_index} of the WQE that starts there. */
-public final int sendCounter() {
-return sendRing().head();
-}
+    public final int sendCounter() {
+        return sendRing().head();
+    }
 
-/**
- * Posts a send WQE's bytes just as they are, and rings the doorbell. A right one has this QP's {@link #number} and its
- * {@link #sendCounter}; a wrong one gets the device's error completion.
- */
-public final void postWqe(byte[] wqe, long id) {
-request().enqueue(wqe, id);
-ringDoorbell();
-}
+    /**
+     * Posts a send WQE's bytes just as they are, and rings the doorbell. A right one has this QP's {@link #number} and its
+     * {@link #sendCounter}; a wrong one gets the device's error completion.
+     */
+    public final void postWqe(byte[] wqe, long id) {
+        request().enqueue(wqe, id);
+        ringDoorbell();
+    }
 
-/** Sets how doorbells are rung from now on. */
+    /** Sets how doorbells are rung from now on. */
     public final void doorbellStyle(DoorbellStyle style) {
         doorbell = style;
     }

@@ -1,14 +1,5 @@
 package org.hcaemu.kit;
 
-import org.hcaemu.host.verbs.CompletionQueue;
-import org.hcaemu.host.verbs.MemoryRegion;
-import org.hcaemu.host.verbs.ProtectionDomain;
-import org.hcaemu.host.verbs.QpOptions;
-import org.hcaemu.host.verbs.QpType;
-import org.hcaemu.host.verbs.QueuePair;
-import org.hcaemu.host.verbs.RdmaDevice;
-import org.hcaemu.testbed.Testbed;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.BitSet;
@@ -24,6 +15,13 @@ import net.jqwik.api.Provide;
 import net.jqwik.api.RandomGenerator;
 import net.jqwik.api.Shrinkable;
 import org.hcaemu.device.AdapterConfig;
+import org.hcaemu.host.verbs.CompletionQueue;
+import org.hcaemu.host.verbs.MemoryRegion;
+import org.hcaemu.host.verbs.ProtectionDomain;
+import org.hcaemu.host.verbs.QpOptions;
+import org.hcaemu.host.verbs.QpType;
+import org.hcaemu.host.verbs.QueuePair;
+import org.hcaemu.host.verbs.RdmaDevice;
 import org.hcaemu.kit.bus.ModelDevice;
 import org.hcaemu.kit.rig.Choices;
 import org.hcaemu.kit.rig.Rig;
@@ -36,6 +34,7 @@ import org.hcaemu.prm.Structure;
 import org.hcaemu.prm.cq.CqContext;
 import org.hcaemu.prm.cq.Cqe;
 import org.hcaemu.prm.cq.CqeOpcode;
+import org.hcaemu.testbed.Testbed;
 
 class ArbitrariesProperties {
     @Provide
@@ -75,30 +74,32 @@ class ArbitrariesProperties {
     }
 
     @Property(tries = 10, seed = "2")
-void aQpOfTheBundledDriverTakesTheGeneratedBytes(@ForAll("seeds") long seed) {
-try (Testbed testbed = new Testbed()) {
-RdmaDevice device = testbed.addHost("alice").device();
-ProtectionDomain pd = device.allocatePd();
-MemoryRegion memory = pd.allocateRegion(16 << 10);
-CompletionQueue cq = device.createCq(64);
-QueuePair qp = pd.createQp(new QpOptions(QpType.RC, cq).receiveCq(device.createCq(64)));
-qp.connect(qp);
-WqeArbitraries.Registered both = new WqeArbitraries.Registered(memory.lkey(), memory.address(), 16 << 10);
-WqeArbitraries wqes = new WqeArbitraries(both, both);
-Random random = new Random(seed);
-for (int id = 0; id < 40; id++) {
-qp.receive().into(memory, 0, 8 << 10).post();
-qp.postWqe(wqes.valid().generator(100).next(random).value().bytes(qp.number(), qp.sendCounter()), id);
-assertThat(cq.await().check().id()).isEqualTo(id);
-}
-WqeArbitraries.GeneratedWqe flawed = wqes.nearlyValid().generator(100).next(random).value();
-qp.postWqe(flawed.bytes(qp.number(), qp.sendCounter()), 0);
-assertThat(RigCq.asError(cq.await().cqe()).syndrome()).isEqualTo(flawed.flaw().syndrome());
-}
-}
+    void aQpOfTheBundledDriverTakesTheGeneratedBytes(@ForAll("seeds") long seed) {
+        try (Testbed testbed = new Testbed()) {
+            RdmaDevice device = testbed.addHost("alice").device();
+            ProtectionDomain pd = device.allocatePd();
+            MemoryRegion memory = pd.allocateRegion(16 << 10);
+            CompletionQueue cq = device.createCq(64);
+            QueuePair qp = pd.createQp(new QpOptions(QpType.RC, cq).receiveCq(device.createCq(64)));
+            qp.connect(qp);
+            WqeArbitraries.Registered both = new WqeArbitraries.Registered(memory.lkey(), memory.address(), 16 << 10);
+            WqeArbitraries wqes = new WqeArbitraries(both, both);
+            Random random = new Random(seed);
+            for (int id = 0; id < 40; id++) {
+                qp.receive().into(memory, 0, 8 << 10).post();
+                qp.postWqe(wqes.valid().generator(100).next(random).value().bytes(qp.number(), qp.sendCounter()), id);
+                assertThat(cq.await().check().id()).isEqualTo(id);
+            }
+            WqeArbitraries.GeneratedWqe flawed =
+                    wqes.nearlyValid().generator(100).next(random).value();
+            qp.postWqe(flawed.bytes(qp.number(), qp.sendCounter()), 0);
+            assertThat(RigCq.asError(cq.await().cqe()).syndrome())
+                    .isEqualTo(flawed.flaw().syndrome());
+        }
+    }
 
-@Property(tries = 10, seed = "1")
-void validWqesCompleteAndFlawedOnesFailAsTheySay(@ForAll("seeds") long seed) {
+    @Property(tries = 10, seed = "1")
+    void validWqesCompleteAndFlawedOnesFailAsTheySay(@ForAll("seeds") long seed) {
         Rig rig = new Rig(new ModelDevice(AdapterConfig.defaults()), new Choices(List.of(new ScriptStep(seed))));
         rig.start();
         RigRegion local = rig.region();

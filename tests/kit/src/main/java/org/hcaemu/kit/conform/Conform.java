@@ -1,7 +1,5 @@
 package org.hcaemu.kit.conform;
 
-import java.util.Objects;
-
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.FileSystemException;
@@ -10,10 +8,10 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.stream.Collectors;
 import org.hcaemu.device.AdapterConfig;
-import org.hcaemu.io.EscapingWriter;
 import org.hcaemu.io.FileKind;
 import org.hcaemu.io.PendingFile;
 import org.hcaemu.io.ProgressLine;
@@ -96,27 +94,27 @@ public final class Conform implements Callable<Integer> {
     private boolean markdown;
 
     @Spec
-private @Nullable CommandSpec spec;
+    private @Nullable CommandSpec spec;
 
-private static String describe(Exception failure) {
-if (failure instanceof FileSystemException file && file.getReason() != null) {
-return "cannot write " + file.getMessage();
-}
-return failure instanceof IllegalArgumentException ? String.valueOf(failure.getMessage()) : failure.toString();
-}
+    private static String describe(Exception failure) {
+        if (failure instanceof FileSystemException file && file.getReason() != null) {
+            return "cannot write " + file.getMessage();
+        }
+        return failure instanceof IllegalArgumentException ? String.valueOf(failure.getMessage()) : failure.toString();
+    }
 
     @Override
     public Integer call() {
-CommandLine line = Objects.requireNonNull(spec).commandLine();
-try {
-return run(line.getOut());
-} catch (IOException | IllegalArgumentException failure) {
-line.getErr().println("hcaemu: " + describe(failure));
-return CommandLine.ExitCode.USAGE;
-}
-}
+        CommandLine line = Objects.requireNonNull(spec).commandLine();
+        try {
+            return run(line.getOut());
+        } catch (IOException | IllegalArgumentException failure) {
+            line.getErr().println("hcaemu: " + describe(failure));
+            return CommandLine.ExitCode.USAGE;
+        }
+    }
 
-private int run(PrintWriter out) throws IOException {
+    private int run(PrintWriter out) throws IOException {
         List<NumberedRule> rules = chosen();
         if (markdown) {
             out.print(CataloguePage.markdown());

@@ -1,7 +1,5 @@
 package org.hcaemu.kit.conform;
 
-import picocli.CommandLine;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
@@ -16,6 +14,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import picocli.CommandLine;
 
 class ConformTest {
     @TempDir
@@ -76,7 +75,6 @@ class ConformTest {
             value = {
                 "--only CQ-99 | there is no rule or chapter 'CQ-99'",
                 "--tries 0 | --tries is from 1 to",
-                
                 "--junit /no/such/folder/a.xml | there is no folder"
             })
     void badUsageIsStatus2(String arguments, String message) {
@@ -97,6 +95,9 @@ class ConformTest {
     private int conform(String... arguments) {
         String[] all = Stream.concat(Arrays.stream(arguments), Stream.of("--failures", folder.toString()))
                 .toArray(String[]::new);
-        return new CommandLine(new Conform()).setOut(new PrintWriter(out, true)).setErr(new PrintWriter(err, true)).execute(all);
+        return new CommandLine(new Conform())
+                .setOut(new PrintWriter(out, true))
+                .setErr(new PrintWriter(err, true))
+                .execute(all);
     }
 }

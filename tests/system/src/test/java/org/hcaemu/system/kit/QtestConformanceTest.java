@@ -50,16 +50,20 @@ class QtestConformanceTest {
 
     private int conform(String device, String rules) {
         PrintWriter writer = new PrintWriter(out, true);
-        return Main.commandLine().setOut(writer).setErr(writer).execute("conform",
-                "--device",
-                device,
-                "--only",
-                rules,
-                "--tries",
-                "2",
-                "--seed",
-                "5",
-                "--failures",
-                folder.toString());
+        return Main.commandLine()
+                .setOut(writer)
+                .setErr(writer)
+                .execute(
+                        "conform",
+                        "--device",
+                        device,
+                        "--only",
+                        rules,
+                        "--tries",
+                        "2",
+                        "--seed",
+                        "5",
+                        "--failures",
+                        folder.toString());
     }
 }

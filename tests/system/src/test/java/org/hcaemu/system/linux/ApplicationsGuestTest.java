@@ -1,11 +1,10 @@
 package org.hcaemu.system.linux;
 
-import java.nio.file.Files;
-import java.io.InputStream;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.regex.Pattern;

@@ -1,9 +1,5 @@
 package org.hcaemu.system.verbs;
 
-import org.hcaemu.host.verbs.AddressHandle;
-import org.hcaemu.host.verbs.DcTarget;
-import org.hcaemu.host.verbs.DcTargetOptions;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -14,8 +10,11 @@ import java.util.Set;
 import java.util.stream.IntStream;
 import org.hcaemu.host.memory.HostBuffer;
 import org.hcaemu.host.verbs.Access;
+import org.hcaemu.host.verbs.AddressHandle;
 import org.hcaemu.host.verbs.CompletionStatus;
 import org.hcaemu.host.verbs.ConnectionOptions;
+import org.hcaemu.host.verbs.DcTarget;
+import org.hcaemu.host.verbs.DcTargetOptions;
 import org.hcaemu.host.verbs.IndirectRegion;
 import org.hcaemu.host.verbs.PagedRegion;
 import org.hcaemu.host.verbs.Paging;

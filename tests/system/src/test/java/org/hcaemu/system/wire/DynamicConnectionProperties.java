@@ -1,7 +1,5 @@
 package org.hcaemu.system.wire;
 
-import org.hcaemu.host.verbs.AsyncEvent;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -17,6 +15,7 @@ import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import org.hcaemu.fabric.Fault;
 import org.hcaemu.host.verbs.AddressHandle;
+import org.hcaemu.host.verbs.AsyncEvent;
 import org.hcaemu.host.verbs.CompletionQueue;
 import org.hcaemu.host.verbs.CompletionStatus;
 import org.hcaemu.host.verbs.DcEndpoint;
