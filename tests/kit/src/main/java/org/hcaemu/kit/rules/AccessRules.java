@@ -30,7 +30,8 @@ public final class AccessRules {
             number = 1,
             says = "Data that a WQE gathers through a destroyed or stale key, that of another PD, or past "
                     + "its bounds gives a local protection error.",
-            evidence = "hardware dumps with syndrome 4, such as 019; InfiniBand's L_Key checks")
+            evidence = "InfiniBand's L_Key checks; cards' CQEs with syndrome 4, such as in "
+                    + "https://github.com/spdk/spdk/issues/961")
     static void gather(Rig rig, Choices any) {
         RigRegion sink = rig.region();
         while (any.step()) {

@@ -45,7 +45,8 @@ final class CommandQueueRules {
             number = 1,
             says = "One doorbell runs the commands of all its slots, and each entry comes back with its "
                     + "token and, unless `cmdif_checksum` is 0, a signature that makes its XOR 0xff.",
-            evidence = "Linux keeps many slots busy; the entry in hardware dump 046 has that signature")
+            evidence = "Linux keeps many slots busy; a real entry has that signature: "
+                    + "https://lore.kernel.org/r/YPkU4HZwKMf9kuBH@syu-laptop")
     static void slots(Rig rig, Choices any) {
         Set<Integer> pds = new HashSet<>(Set.of(rig.pd));
         while (any.step()) {

@@ -28,7 +28,8 @@ final class ErrorRules {
             number = 1,
             says = "WQEs before a bad one complete; it gets an error CQE, signalled or not; all after it are"
                     + " flushed in order, and have no effect.",
-            evidence = "InfiniBand's error state; hardware dumps 038 and 039 are an error and the next WQE's flush")
+            evidence = "InfiniBand's error state; a card's error CQE and the next WQE's flush: "
+                    + "https://git.kernel.org/linus/c326f9c68921e2f14dfcecb2f6b4216313d50248")
     static void flush(Rig rig, Choices any) {
         RigRegion source = rig.region();
         RigRegion sink = rig.region();
@@ -87,7 +88,8 @@ final class ErrorRules {
     @Holds(
             number = 3,
             says = "A WQE with an unknown opcode fails with a local QP operation error.",
-            evidence = "hardware dump 044, of garbage in place of a control segment")
+            evidence = "a card's CQE for garbage in place of a control segment: "
+                    + "https://git.kernel.org/linus/c326f9c68921e2f14dfcecb2f6b4216313d50248")
     static void malformed(Rig rig, Choices any) {
         while (any.step()) {
             RigQp qp = rig.pair();

@@ -54,7 +54,8 @@ final class NakRules {
     @Holds(
             number = 2,
             says = "So is a packet that is longer than the path MTU, or shorter and not the last.",
-            evidence = "hardware dumps 007 and 008, where the path MTUs differed; InfiniBand's length checks")
+            evidence = "InfiniBand's length checks; a card's CQE where the path MTUs differed: "
+                    + "https://github.com/charmplusplus/charm/issues/2532")
     static void lengths(Rig rig, Choices any) {
         rig.port.carry(4096);
         RigRegion region = rig.region();

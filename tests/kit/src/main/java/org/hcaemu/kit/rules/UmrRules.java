@@ -39,7 +39,8 @@ public final class UmrRules {
             number = 1,
             says = "A UMR gives a free key pages, rights and a new variant, and another frees it again; it "
                     + "can be used only in between.",
-            evidence = "Linux's `set_reg_wr` and `set_linv_umr_seg`; hardware dump 019 is of a free key")
+            evidence = "Linux's `set_reg_wr` and `set_linv_umr_seg`; a card's CQE for a free key: "
+                    + "https://lore.kernel.org/r/CAANLjFrCLpX3nb3q7LpFPpLJKciU+1Hvmt_hxyTovQJM2-zQmg@mail.gmail.com")
     static void fastRegistration(Rig rig, Choices any) {
         RigQp qp = rig.pair();
         RigRegion local = rig.region();
@@ -71,7 +72,9 @@ public final class UmrRules {
             number = 2,
             says = "A UMR fails if its key is not in the state that it asks for, does not allow UMR or has "
                     + "too little room, or if its list is not padded.",
-            evidence = "hardware dumps with syndromes 6/0x78 (034 is of a key that was already free) and 2/0x68/0x86")
+            evidence = "cards' CQEs for a free key, and for a list that is not padded: "
+                    + "https://git.kernel.org/linus/abb604a1a9c87255c7a6f3b784410a9707baf467"
+                    + " and https://lore.kernel.org/r/20221122022559.89459-10-saeed@kernel.org")
     static void refusals(Rig rig, Choices any) {
         while (any.step()) {
             RigQp qp = rig.pair();

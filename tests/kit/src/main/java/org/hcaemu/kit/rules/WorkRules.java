@@ -170,7 +170,8 @@ final class WorkRules {
             once = true,
             steps = 1,
             says = "The send counter wraps at 16 bits, and `wqe_counter` is not reduced to the ring's size.",
-            evidence = "hardware dump 038 has 0xde14 in a ring of 0x4000")
+            evidence = "a card's CQE has 0xde14 in a ring of 0x4000: "
+                    + "https://git.kernel.org/linus/c326f9c68921e2f14dfcecb2f6b4216313d50248")
     static void counterWrap(Rig rig, Choices any) {
         RigQp qp = rig.looped(context -> context.logSqSize(9));
         int blocks = Math.min(rig.general.maxWqeSzSq() / RawWqe.BLOCK, any.from(13, 15));
