@@ -90,6 +90,7 @@ qemu_arguments() {
     share shared "$run/shared"
     port stdout "file,path=$run/stdout.$1"
     port stderr "file,path=$run/stderr.$1"
+    port control "socket,path=$run/control"
     case $2 in
         terminal) arguments+=(-chardev "stdio,id=terminal,signal=off" -device "virtconsole,chardev=terminal") ;;
         script) port stdin stdio ;;

@@ -4,6 +4,7 @@ import java.io.PrintWriter;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.concurrent.Callable;
+import org.hcaemu.cli.control.ControlCommand;
 import org.hcaemu.cli.decode.DecodeCommand;
 import org.hcaemu.cli.decode.EncodeCommand;
 import org.hcaemu.cli.exec.ExecCommand;
@@ -19,8 +20,18 @@ import picocli.CommandLine.Model.OptionSpec;
 
 /** The entry point. Its model is built without annotations, for the sake of {@link DecodeCommand}'s start-up time. */
 public final class Main implements Callable<Integer> {
-    static final List<String> SUBCOMMANDS =
-            List.of("run", "exec", "serve", "decode", "encode", "layout", "conform", "completion", "man", "rehearse");
+    static final List<String> SUBCOMMANDS = List.of(
+            "run",
+            "exec",
+            "serve",
+            "control",
+            "decode",
+            "encode",
+            "layout",
+            "conform",
+            "completion",
+            "man",
+            "rehearse");
 
     private final CommandSpec spec = CommandSpec.wrapWithoutInspection(this).name("hcaemu");
 
@@ -109,6 +120,7 @@ public final class Main implements Callable<Integer> {
             case "run" -> RunCommand.class;
             case "exec" -> ExecCommand.class;
             case "serve" -> ServeCommand.class;
+            case "control" -> ControlCommand.class;
             case "decode" -> DecodeCommand.model();
             case "encode" -> EncodeCommand.class;
             case "layout" -> LayoutCommand.class;

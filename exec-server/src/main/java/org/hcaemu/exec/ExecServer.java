@@ -1,5 +1,6 @@
 package org.hcaemu.exec;
 
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -124,7 +125,12 @@ public final class ExecServer implements AutoCloseable {
         attached = true;
     }
 
-    /** Tells the server, from any thread, that an attached port has work. */
+    /** Adds something to step in turn with the adapters. */
+    public void add(Steppable service) {
+        services.add(service);
+    }
+
+    /** Tells the server, from any thread, that an attached port or a service has work. */
     public void wake() {
         reactor.wake();
     }
@@ -149,8 +155,12 @@ public final class ExecServer implements AutoCloseable {
                 : new Finding(finding.rule(), finding.host(), object + " of " + owner, finding.seen(), finding.parts());
     }
 
-    /** Runs a command, and serves its processes until all have ended. */
-    public Keeper.Ending run(NativeParts parts, Inheritance inherited, List<String> command) {
+    /**
+     * Runs a command, and serves its processes until all have ended.
+     *
+     * @param furnish gets the run's private folder first, whose {@code bin} is on the command's PATH
+     */
+    public Keeper.Ending run(NativeParts parts, Inheritance inherited, List<String> command, Consumer<Path> furnish) {
         CmDevice cm = new CmDevice(cards, files, clock, seed);
         services.add(cm);
         if (attached) {
@@ -160,6 +170,7 @@ public final class ExecServer implements AutoCloseable {
         Keeper keeper = new Keeper(parts, inherited, command, reactor);
         Sysfs.write(keeper.folder(), cards);
         new SystemCalls(reactor, files, new Entry(cm)).listen(keeper.folder().resolve("socket"));
+        furnish.accept(keeper.folder());
         keeper.start();
         tuneProcess();
         Keeper.Ending ending = serve(keeper);

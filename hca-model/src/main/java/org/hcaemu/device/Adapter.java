@@ -17,6 +17,7 @@ import org.hcaemu.device.pci.InitSegmentRegisters;
 import org.hcaemu.device.pci.MsixTable;
 import org.hcaemu.device.port.Port;
 import org.hcaemu.prm.Internal;
+import org.hcaemu.prm.command.HealthSyndrome;
 import org.hcaemu.trace.Trace;
 import org.hcaemu.wire.WirePort;
 
@@ -34,6 +35,8 @@ public final class Adapter implements PciFunction, Steppable {
     private final MsixTable msix;
     private final HcaFunction function;
     private final InitSegmentRegisters initSegment;
+    private final Traps traps;
+    private final AdapterFaults faults;
     private final Mmio bar = new Bar();
     private boolean decodesMemory;
 
@@ -41,12 +44,20 @@ public final class Adapter implements PciFunction, Steppable {
     public Adapter(AdapterConfig adapterConfig, Memory dma, Interrupts interrupts, NanoClock clock, Trace trace) {
         int modes = adapterConfig.awkward().stream().mapToInt(mode -> mode.bit).sum();
         Awkwardness awkward = new Awkwardness(modes, adapterConfig.seed());
+        traps = new Traps(trace);
         engine = new Engine(
-                new BusMaster(dma), clock, new Scheduler(clock, awkward), trace, awkward, adapterConfig.byWallClock());
+                new BusMaster(dma),
+                clock,
+                new Scheduler(clock, awkward),
+                trace,
+                awkward,
+                adapterConfig.byWallClock(),
+                traps);
         port = new Port(engine);
         msix = new MsixTable(config, interrupts);
-        function = new HcaFunction(adapterConfig, engine, msix, port);
+        function = new HcaFunction(adapterConfig, engine, this::interrupt, port);
         initSegment = new InitSegmentRegisters(engine, function.commandQueue(), function::reset);
+        faults = new AdapterFaults(traps, function, initSegment.health());
     }
 
     /** Does what a platform does before a driver starts: turns on the BAR, bus mastering and all MSI-X vectors. */
@@ -65,6 +76,32 @@ public final class Adapter implements PciFunction, Steppable {
     /** How many objects of each kind the driver has created and not destroyed. Kinds with none are left out. */
     public Map<String, Integer> liveObjects() {
         return function.liveObjects();
+    }
+
+    /** Whether a driver has brought it up, and it has not been torn down, reset or killed since. */
+    @Internal
+    public boolean isRunning() {
+        return function.isRunning();
+    }
+
+    /** The ways to make it fail. */
+    public AdapterFaults faults() {
+        return faults;
+    }
+
+    /** Sets whom to tell when a fault has given it work, which no access and no frame has announced. */
+    @Internal
+    public void onFaultWork(Runnable listener) {
+        faults.onWork = listener;
+    }
+
+    /** The state of its QPs and CQs, and its faults. Asking changes nothing that a driver can see. */
+    public AdapterStatus status() {
+        return new AdapterStatus(
+                HealthSyndrome.nameOf(initSegment.health().syndrome()),
+                function.qps().stream().map(AdapterStatus::of).toList(),
+                function.cqs().stream().map(AdapterStatus::of).toList(),
+                traps.describe());
     }
 
     @Override
@@ -95,6 +132,9 @@ public final class Adapter implements PciFunction, Steppable {
         config.reset();
         msix.reset();
         initSegment.reset();
+        if (function.isRunning()) {
+            initSegment.health().onResetWhileRunning();
+        }
         function.reset();
         configChanged();
     }
@@ -108,6 +148,12 @@ public final class Adapter implements PciFunction, Steppable {
     @Override
     public long nextDeadline() {
         return engine.scheduler().nextDeadline();
+    }
+
+    private void interrupt(int vector) {
+        if (!traps.losesInterrupt(vector)) {
+            msix.raise(vector);
+        }
     }
 
     private void configChanged() {
@@ -140,6 +186,7 @@ public final class Adapter implements PciFunction, Steppable {
             }
             int inPage = (int) offset % PAGE;
             if (offset >= Limits.FIRST_UAR * PAGE) {
+                initSegment.health().onUse("rings a queue's doorbell");
                 function.doorbells().write((int) offset / PAGE, inPage, Math.min(size, PAGE - inPage), value);
                 return;
             }

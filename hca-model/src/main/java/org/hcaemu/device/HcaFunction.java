@@ -1,5 +1,6 @@
 package org.hcaemu.device;
 
+import java.util.List;
 import java.util.Map;
 import org.hcaemu.bus.Interrupts;
 import org.hcaemu.device.command.Capabilities;
@@ -9,6 +10,7 @@ import org.hcaemu.device.command.CommandTable;
 import org.hcaemu.device.command.Domains;
 import org.hcaemu.device.command.Inventory;
 import org.hcaemu.device.command.Lifecycle;
+import org.hcaemu.device.command.ObjectTable;
 import org.hcaemu.device.engine.Engine;
 import org.hcaemu.device.ethernet.Ethernet;
 import org.hcaemu.device.memory.KeyedMemory;
@@ -19,6 +21,7 @@ import org.hcaemu.device.port.Port;
 import org.hcaemu.device.port.Vport;
 import org.hcaemu.device.queue.CompletionQueues;
 import org.hcaemu.device.queue.CounterSets;
+import org.hcaemu.device.queue.CqProbe;
 import org.hcaemu.device.queue.Doorbells;
 import org.hcaemu.device.queue.EventQueues;
 import org.hcaemu.device.queue.Flushing;
@@ -28,6 +31,7 @@ import org.hcaemu.device.queue.SharedReceiveQueues;
 import org.hcaemu.device.queue.Uars;
 import org.hcaemu.device.transport.QpAssembler;
 import org.hcaemu.device.transport.QpCommands;
+import org.hcaemu.device.transport.QpProbe;
 import org.hcaemu.prm.eq.EventType;
 import org.hcaemu.trace.FunctionStopped;
 import org.hcaemu.trace.Topic;
@@ -41,6 +45,7 @@ final class HcaFunction implements CommandQueue.Firmware {
             Domains domains,
             EventQueues eqs,
             CompletionQueues cqs,
+            ObjectTable<?> qps,
             Flushing flushing,
             Doorbells doorbells) {}
 
@@ -72,6 +77,18 @@ final class HcaFunction implements CommandQueue.Firmware {
 
     Map<String, Integer> liveObjects() {
         return contents.inventory().liveObjects();
+    }
+
+    List<QpProbe> qps() {
+        return QpProbe.of(contents.qps());
+    }
+
+    List<CqProbe> cqs() {
+        return CqProbe.of(contents.cqs());
+    }
+
+    boolean isRunning() {
+        return lifecycle.stage() == CommandTable.Stage.RUNNING;
     }
 
     int pollFailedQueues() {
@@ -150,6 +167,13 @@ final class HcaFunction implements CommandQueue.Firmware {
         ethernet.addSendQueues(placements, uars, cqs, sendRings, memory, umr);
         ethernet.addReceiveQueues(placements, cqs, srqs, counters, receiveRings);
         return new Contents(
-                inventory, commands, domains, eqs, cqs, flushing, new Doorbells(engine, uars, sendRings, eqs, cqs));
+                inventory,
+                commands,
+                domains,
+                eqs,
+                cqs,
+                qps.table(),
+                flushing,
+                new Doorbells(engine, uars, sendRings, eqs, cqs));
     }
 }

@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.agrona.DirectBuffer;
 import org.hcaemu.trace.Bytes;
 import org.hcaemu.trace.FrameFaulted;
@@ -71,6 +72,10 @@ abstract class Channel implements WireSink {
     final void inject(Saboteur saboteur) {
         saboteurs.add(saboteur);
         changed();
+    }
+
+    final Stream<Fault> faults() {
+        return saboteurs.stream().map(Saboteur::fault);
     }
 
     final void clearFaults() {

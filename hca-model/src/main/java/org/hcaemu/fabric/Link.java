@@ -109,6 +109,11 @@ public final class Link {
         return idle.explain(name);
     }
 
+    /** The faults that can still strike. */
+    public List<Fault> faults() {
+        return channels.stream().flatMap(Channel::faults).toList();
+    }
+
     /** Removes all faults. Rate, delay and outages stay. */
     public Link clearFaults() {
         channels.forEach(Channel::clearFaults);

@@ -24,6 +24,10 @@ final class Saboteur {
         this.random = random;
     }
 
+    Fault fault() {
+        return fault;
+    }
+
     FrameFaulted.Fate fate() {
         return fault.effect().fate();
     }

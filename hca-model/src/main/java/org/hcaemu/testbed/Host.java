@@ -9,6 +9,7 @@ import org.hcaemu.device.Adapter;
 import org.hcaemu.device.AdapterConfig;
 import org.hcaemu.fabric.Link;
 import org.hcaemu.host.DriverOptions;
+import org.hcaemu.host.HostException;
 import org.hcaemu.host.verbs.Gid;
 import org.hcaemu.host.verbs.GidEntry;
 import org.hcaemu.host.verbs.GidTable;
@@ -122,8 +123,16 @@ public final class Host {
 
     void stop() {
         stopped = true;
-        if (device != null) {
-            device.close();
+        boolean answers = adapter().isRunning();
+        try {
+            if (device != null) {
+                device.close();
+            }
+        } catch (HostException failure) {
+            // An adapter that has died or been reset has nothing left to destroy.
+            if (answers) {
+                throw failure;
+            }
         }
     }
 }

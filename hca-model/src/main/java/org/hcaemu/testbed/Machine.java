@@ -89,6 +89,7 @@ public final class Machine implements Bus {
         this.trace = trace;
         mac = config.mac();
         adapter = new Adapter(config, dma, vector -> handler.raise(vector), scheduler.clock(), trace);
+        adapter.onFaultWork(() -> scheduler.wake(this));
         bar = new WakingBar();
     }
 

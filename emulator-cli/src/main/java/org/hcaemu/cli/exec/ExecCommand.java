@@ -9,6 +9,7 @@ import java.util.Stack;
 import java.util.concurrent.Callable;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.hcaemu.cli.control.Tracing;
 import org.hcaemu.cli.io.BadInput;
 import org.hcaemu.cli.report.Timeline;
 import org.hcaemu.cli.run.ObservationOptions;
@@ -55,9 +56,9 @@ public final class ExecCommand implements Callable<Integer> {
             paramLabel = "TOPIC",
             arity = "0..1",
             split = ",",
-            fallbackValue = SwitchOptions.USUAL_TOPICS,
+            fallbackValue = Tracing.USUAL_TOPICS,
             preprocessor = TopicsOrCommand.class,
-            description = "Show events on standard error: of the topics " + SwitchOptions.USUAL_TOPICS
+            description = "Show events on standard error: of the topics " + Tracing.USUAL_TOPICS
                     + ", or of some of ${COMPLETION-CANDIDATES}.")
     List<Topic> topics = new ArrayList<>();
 
@@ -102,7 +103,7 @@ public final class ExecCommand implements Callable<Integer> {
             boolean attached = "=".equals(facts.get("separator"));
             if (!attached
                     && Stream.of(Topic.values()).noneMatch(topic -> topic.name().equalsIgnoreCase(first))) {
-                words.push(SwitchOptions.USUAL_TOPICS);
+                words.push(Tracing.USUAL_TOPICS);
             }
             return false;
         }

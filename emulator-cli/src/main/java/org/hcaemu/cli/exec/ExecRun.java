@@ -4,12 +4,12 @@ import java.io.PrintWriter;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
-import java.util.function.Function;
+import org.hcaemu.cli.control.Control;
+import org.hcaemu.cli.control.Tracing;
 import org.hcaemu.cli.io.ExitStatus;
 import org.hcaemu.cli.net.Attachment;
-import org.hcaemu.cli.report.Timeline;
 import org.hcaemu.cli.run.Observation;
 import org.hcaemu.cli.serve.BackgroundWriter;
 import org.hcaemu.exec.ExecServer;
@@ -40,31 +40,39 @@ final class ExecRun {
         NativeParts parts = NativeParts.cached(System.getenv());
         Keeper.Ending ending;
         try (PrintWriter err = new PrintWriter(new BackgroundWriter(directErr))) {
-            ending = observe(err, addresses, server -> server.run(parts, inherited, options.command));
+            ending = observe(
+                    err,
+                    addresses,
+                    (server, control) -> server.run(
+                            parts,
+                            inherited,
+                            options.command,
+                            folder -> Hcactl.install(folder, control, server::wake)));
         }
         directErr.flush();
         ending.imitate();
         return ending.exitStatus() == ExitStatus.SUCCESS ? verdict : ending.exitStatus();
     }
 
-    private Keeper.Ending observe(PrintWriter err, List<Gid> addresses, Function<ExecServer, Keeper.Ending> work) {
+    private Keeper.Ending observe(
+            PrintWriter err, List<Gid> addresses, BiFunction<ExecServer, Control, Keeper.Ending> work) {
         long seed = options.observation.seed(0);
         Rack rack = Rack.inRealTime(seed, System::nanoTime);
-        if (!options.topics.isEmpty()) {
-            rack.trace().subscribe(Set.copyOf(options.topics), new Timeline(err, options.detail));
-        }
+        Control control = new Control(new Tracing(rack.trace(), err, options.topics, options.detail), true);
         Observation observation =
                 options.observation.start(rack.trace(), "hcaemu exec " + String.join(" ", options.command));
         observation.printFindings(err);
         observation.guardFiles(err, Duration.ZERO);
         Consumer<String> warnings = message -> err.println("hcaemu: " + message);
-        try (ExecServer server = new ExecServer(rack, seed, observation::report, warnings)) {
+        try (ExecServer server = new ExecServer(rack, seed, observation::report, warnings);
+                control) {
             observation.reviseWith(server::revise);
             for (int i = 0; i < addresses.size(); i++) {
                 String name = "hca" + i;
                 server.addAdapter(name, options.network.config(i, options.observation), addresses.get(i), slot -> {
                     observation.watch(name, slot.observed(), true);
                     options.network.injectLoss(slot.link(), observation);
+                    control.add(name, slot.machine().adapter(), slot.link());
                 });
             }
             for (String spec : options.network.attachments()) {
@@ -72,7 +80,9 @@ final class ExecRun {
                 attachments.add(attachment);
                 server.attach(spec, attachment);
             }
-            return work.apply(server);
+            server.add(control);
+            options.network.startControl(control, err, server::wake);
+            return work.apply(server, control);
         } finally {
             attachments.forEach(Attachment::close);
             verdict = observation.finish();

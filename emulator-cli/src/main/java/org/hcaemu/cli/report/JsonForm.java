@@ -6,6 +6,8 @@ import com.fasterxml.jackson.core.util.DefaultIndenter;
 import com.fasterxml.jackson.core.util.DefaultPrettyPrinter;
 import com.fasterxml.jackson.core.util.Separators;
 import java.io.IOException;
+import java.io.StringWriter;
+import java.io.UncheckedIOException;
 import java.io.Writer;
 import java.lang.reflect.RecordComponent;
 import java.util.LinkedHashMap;
@@ -47,6 +49,17 @@ public final class JsonForm {
     /** Like {@link #open}, without white space. */
     static JsonGenerator compact(Writer out) throws IOException {
         return new JsonFactory().createGenerator(out).disable(JsonGenerator.Feature.AUTO_CLOSE_TARGET);
+    }
+
+    /** A record as an indented document, with its components' names in snake case. */
+    public static String of(Record value) {
+        StringWriter text = new StringWriter();
+        try (JsonGenerator json = open(text)) {
+            writeValue(json, "", value);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return text.toString();
     }
 
     /** Writes an event as an object: time, source, type, topic, severity, summary, details and structures. */

@@ -12,8 +12,10 @@ import org.hcaemu.bus.Bus;
 import org.hcaemu.cli.scenario.yaml.Keys;
 import org.hcaemu.cli.scenario.yaml.Quantities;
 import org.hcaemu.cli.scenario.yaml.YamlNode;
+import org.hcaemu.device.Adapter;
 import org.hcaemu.device.AdapterConfig;
 import org.hcaemu.device.AwkwardMode;
+import org.hcaemu.fabric.Link;
 import org.hcaemu.host.driver.CommandChannel;
 import org.hcaemu.host.driver.InterruptLines;
 import org.hcaemu.host.ethernet.Nic;
@@ -54,6 +56,8 @@ public final class ScenarioHost {
     private final Map<String, Declared<?>> objects = new LinkedHashMap<>();
     private final Map<Class<?>, KeptEvents<?>> kept = new LinkedHashMap<>();
     private @Nullable Host host;
+    private @Nullable Adapter adapter;
+    private @Nullable Link link;
     private @Nullable BareDriver bare;
     private @Nullable Nic nic;
 
@@ -106,7 +110,24 @@ public final class ScenarioHost {
 
     /** The testbed's host. */
     public Host running() {
-        return Objects.requireNonNull(host);
+        if (host == null) {
+            throw new IllegalStateException("only a scenario can ask that of " + name);
+        }
+        return host;
+    }
+
+    public Adapter adapter() {
+        return Objects.requireNonNull(adapter);
+    }
+
+    public Link link() {
+        return Objects.requireNonNull(link);
+    }
+
+    /** Gives it its hardware, which is all that a server's host has. */
+    void plug(Adapter itsAdapter, Link itsLink) {
+        adapter = itsAdapter;
+        link = itsLink;
     }
 
     public RdmaDevice device() {
@@ -173,6 +194,7 @@ public final class ScenarioHost {
                 .memoryLimit(Scope.MAX_MEMORY + Scope.DRIVER_MEMORY)
                 .adapter(config -> config.withMac(mac).withAwkward(awkward));
         host = stage.testbed().addHost(name, options);
+        plug(host.adapter(), host.link());
         for (KeptEvents<?> events : kept.values()) {
             events.subscribeTo(stage.testbed().trace());
         }

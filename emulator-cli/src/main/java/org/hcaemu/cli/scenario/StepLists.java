@@ -52,7 +52,7 @@ final class StepLists {
         return new Sequence(steps, scope.stage());
     }
 
-    private Step step(YamlNode item) {
+    Step step(YamlNode item) {
         if (item.isScalar()) {
             return step(item, item, YamlNode.empty(item.place()));
         }

@@ -5,8 +5,8 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import java.util.Set;
 import java.util.concurrent.Callable;
+import org.hcaemu.cli.control.Tracing;
 import org.hcaemu.cli.io.BadInput;
 import org.hcaemu.cli.report.Timeline;
 import org.hcaemu.cli.run.ObservationOptions;
@@ -47,8 +47,8 @@ public final class ServeCommand implements Callable<Integer> {
             paramLabel = "TOPIC",
             arity = "0..1",
             split = ",",
-            fallbackValue = SwitchOptions.USUAL_TOPICS,
-            description = "Show events as they happen: of the topics " + SwitchOptions.USUAL_TOPICS
+            fallbackValue = Tracing.USUAL_TOPICS,
+            description = "Show events as they happen: of the topics " + Tracing.USUAL_TOPICS
                     + ", or of some of ${COMPLETION-CANDIDATES}.")
     List<Topic> topics = new ArrayList<>();
 
@@ -77,6 +77,10 @@ public final class ServeCommand implements Callable<Integer> {
                 throw new BadInput(
                         "--qtest runs one adapter in virtual time, so it takes no --vfio-user, --attach or --loss");
             }
+            if (network.faults != null || !network.controlSockets.isEmpty()) {
+                throw new BadInput(
+                        "--faults and --control need --vfio-user; in virtual time, a scenario takes their steps");
+            }
             return new QtestService(this, command.getOut(), command.getErr()).serve(qtest);
         }
         if (sockets.isEmpty() && network.attachments.isEmpty()) {
@@ -96,9 +100,7 @@ public final class ServeCommand implements Callable<Integer> {
         return network.config(index, observation);
     }
 
-    void startTimeline(Trace trace, PrintWriter out) {
-        if (!topics.isEmpty()) {
-            trace.subscribe(Set.copyOf(topics), new Timeline(out, detail));
-        }
+    Tracing startTimeline(Trace trace, PrintWriter out) {
+        return new Tracing(trace, out, topics, detail);
     }
 }

@@ -1,10 +1,13 @@
 package org.hcaemu.cli.serve;
 
+import java.io.PrintWriter;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
+import org.hcaemu.cli.control.Control;
 import org.hcaemu.cli.io.BadInput;
 import org.hcaemu.cli.net.Attachment;
 import org.hcaemu.cli.run.Observation;
@@ -19,8 +22,6 @@ import picocli.CommandLine.Option;
 
 /** The options about the adapters and their switch that {@code serve} and {@code exec} share. */
 public final class SwitchOptions {
-    /** What {@code --trace} shows unless told otherwise. */
-    public static final String USUAL_TOPICS = "command,state,wqe,cqe,fault";
 
     private static final long LOCAL_MAC = 0x02_00_00_00_00_01L;
 
@@ -47,6 +48,19 @@ public final class SwitchOptions {
     @Nullable
     String mac;
 
+    @Option(
+            names = "--faults",
+            paramLabel = "FILE",
+            description = "Take these steps at the start, in the words of hcaemu control.")
+    @Nullable
+    Path faults;
+
+    @Option(
+            names = "--control",
+            paramLabel = "SOCKET",
+            description = "Take steps from hcaemu control on this Unix socket. May be repeated.")
+    List<Path> controlSockets = new ArrayList<>();
+
     /** Emulators that share a network must not share addresses. */
     private final long randomMac =
             LOCAL_MAC | Integer.toUnsignedLong(ThreadLocalRandom.current().nextInt()) << Byte.SIZE;
@@ -72,13 +86,21 @@ public final class SwitchOptions {
         return Math.floorMod(address - AdapterConfig.defaults().mac(), ORDINALS);
     }
 
-    /** Makes an adapter's link lose what {@code --loss} asks for. */
+    /** Makes an adapter's link lose what {@code --loss} asks for, and watches it for faults that never strike. */
     public void injectLoss(Link link, Observation observation) {
         double probability = lossProbability();
         if (probability > 0) {
             link.inject(Fault.drop().withProbability(probability));
-            observation.watch(link);
         }
+        observation.watch(link);
+    }
+
+    /** Carries out {@code --faults} and {@code --control}, once the adapters are there. */
+    public void startControl(Control control, PrintWriter out, Runnable wake) {
+        if (faults != null) {
+            control.run(faults).lines().forEach(out::println);
+        }
+        controlSockets.forEach(socket -> control.listen(socket, wake));
     }
 
     double lossProbability() {

@@ -3,10 +3,12 @@ package org.hcaemu.cli.serve;
 import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.List;
+import org.hcaemu.cli.control.Control;
 import org.hcaemu.cli.net.Attachment;
 import org.hcaemu.cli.run.Observation;
 import org.hcaemu.cli.serve.vfio.VfioServer;
 import org.hcaemu.device.AdapterConfig;
+import org.hcaemu.fabric.Link;
 import org.hcaemu.testbed.Machine;
 import org.hcaemu.testbed.Rack;
 import org.hcaemu.trace.Trace;
@@ -44,13 +46,16 @@ final class VfioService {
     }
 
     private int observe() {
-        options.startTimeline(trace, out);
+        Control control = new Control(options.startTimeline(trace, out), false);
         Observation observation = options.observation.start(trace, "hcaemu serve --vfio-user");
         observation.printFindings(err);
         observation.guardFiles(err, OrderlyExit.GRACE);
         int status;
-        try (server) {
-            plugIn(observation);
+        try (server;
+                control) {
+            plugIn(observation, control);
+            server.add(control);
+            options.network.startControl(control, out, server::wake);
             if (!options.quiet) {
                 out.println(QemuArguments.describe(options.sockets));
             }
@@ -63,7 +68,7 @@ final class VfioService {
         return status;
     }
 
-    private void plugIn(Observation observation) {
+    private void plugIn(Observation observation, Control control) {
         options.network.lossProbability(); // refuses a bad one, also if there is no adapter
         for (int i = 0; i < options.sockets.size(); i++) {
             String name = "hca" + i;
@@ -72,7 +77,9 @@ final class VfioService {
                 observation.watch(name, memory, true);
                 Machine machine = rack.add(name, config, memory);
                 machine.interruptsTo(interrupts);
-                options.network.injectLoss(rack.connect(machine), observation);
+                Link link = rack.connect(machine);
+                options.network.injectLoss(link, observation);
+                control.add(name, machine.adapter(), link);
                 return new GuestCard(name, machine.adapter(), trace, this::inform, this::warn);
             });
         }

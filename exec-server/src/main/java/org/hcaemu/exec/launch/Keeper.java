@@ -125,6 +125,8 @@ public final class Keeper {
     private List<String> environment(List<String> variables) {
         // The user's own libraries come first, as AddressSanitizer's must.
         extend(variables, "LD_PRELOAD", "", folder.resolve("libhcaemu.so").toString());
+        boolean hasPath = variables.stream().anyMatch(variable -> variable.startsWith("PATH="));
+        extend(variables, "PATH", folder.resolve("bin").toString(), hasPath ? "" : "/bin:/usr/bin");
         extend(variables, "ASAN_OPTIONS", "verify_asan_link_order=0", "");
         variables.removeIf(variable -> variable.startsWith("HCAEMU_EXEC=") || variable.startsWith("SYSFS_PATH="));
         variables.add("HCAEMU_EXEC=" + folder);

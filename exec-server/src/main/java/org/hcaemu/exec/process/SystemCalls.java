@@ -11,6 +11,7 @@ import org.hcaemu.exec.os.Libc;
 import org.hcaemu.exec.os.Reactor;
 import org.hcaemu.exec.os.StructReader;
 import org.hcaemu.exec.os.StructWriter;
+import org.hcaemu.host.CommandException;
 
 /**
  * The socket on which the preloaded library sends a process's calls; {@code preload.c} declares the messages. A process
@@ -134,6 +135,13 @@ public final class SystemCalls {
                         new CallRefused(call.client().toString(), call.name(), Libc.strerror(failure.number()), cause));
             }
             return -failure.number();
+        } catch (CommandException injected) {
+            kernel.refused(new CallRefused(
+                    call.client().toString(),
+                    call.name(),
+                    Libc.strerror(Errno.EIO),
+                    String.valueOf(injected.getMessage())));
+            return -Errno.EIO;
         } catch (Client.AccessDenied denied) {
             kernel.denied(call.client());
             return -Errno.EPERM;

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
 import org.hcaemu.exec.os.Errno;
+import org.hcaemu.host.CommandException;
 import org.jspecify.annotations.Nullable;
 
 /** A context's objects. No other context can name them. */
@@ -86,7 +87,7 @@ final class Handles {
             object.abandon();
             destroy(object.handle, UserObject.class);
             return true;
-        } catch (Errno stillUsedInTheAdapter) {
+        } catch (Errno | CommandException stillUsedInTheAdapter) {
             return false;
         }
     }

@@ -43,6 +43,7 @@ public final class CommandQueue extends Task {
     private final Firmware firmware;
     private final MailboxWalker mailboxes;
     private final CommandEntry entry = new CommandEntry().allocate();
+    private final DelayedCommands delayed;
     private long address;
     private int pending;
     private int nextSlot;
@@ -51,6 +52,7 @@ public final class CommandQueue extends Task {
         this.engine = engine;
         this.firmware = firmware;
         mailboxes = new MailboxWalker(engine.memory());
+        delayed = new DelayedCommands(engine, slots -> ring(address, slots));
     }
 
     /** Takes the doorbell for these slots of the queue at this address. */
@@ -64,6 +66,7 @@ public final class CommandQueue extends Task {
     public void reset() {
         pending = 0;
         nextSlot = 0;
+        delayed.reset();
     }
 
     @Override
@@ -75,6 +78,7 @@ public final class CommandQueue extends Task {
         pending &= ~(1 << slot);
         nextSlot = slot + 1;
         serve(slot);
+        delayed.setAlarm();
         if (pending != 0) {
             engine.scheduler().wake(this);
         }
@@ -82,7 +86,9 @@ public final class CommandQueue extends Task {
 
     private void serve(int slot) {
         long at = address + ((long) slot << LOG_STRIDE);
-        if (!engine.memory().read(at, entry.mutableBuffer(), 0, CommandEntry.SIZE) || !entry.ownership()) {
+        if (!engine.memory().read(at, entry.mutableBuffer(), 0, CommandEntry.SIZE)
+                || !entry.ownership()
+                || delayed.holds(slot, entry)) {
             return;
         }
         // The command that creates the command EQ is itself polled, and so is the one that destroys it.
@@ -131,6 +137,10 @@ public final class CommandQueue extends Task {
     private void execute(int slot, Command command) throws DeliveryFailure {
         String cause = "";
         try {
+            int injected = engine.mishaps().commandStatus(command.opcode());
+            if (injected != CommandStatus.OK) {
+                throw CommandFailure.of(injected, "a fault was injected");
+            }
             firmware.execute(command);
         } catch (CommandFailure failure) {
             if (failure.status() == CommandStatus.BAD_INP_LEN_ERR && command.inputLength() < entry.inputLength()) {

@@ -5,7 +5,13 @@ import org.hcaemu.trace.Trace;
 
 /** The platform that every part of the device runs on. */
 public record Engine(
-        BusMaster memory, NanoClock clock, Scheduler scheduler, Trace trace, Awkwardness awkward, boolean byWallClock) {
+        BusMaster memory,
+        NanoClock clock,
+        Scheduler scheduler,
+        Trace trace,
+        Awkwardness awkward,
+        boolean byWallClock,
+        Mishaps mishaps) {
     /** The rate of the internal timer, as on a ConnectX-5. */
     public static final int FREQUENCY_KHZ = 156_250;
 

@@ -28,18 +28,25 @@ public final class InitSegmentRegisters {
     private final Engine engine;
     private final CommandQueue commands;
     private final Runnable stop;
+    private final Health health;
     private final UnsafeBuffer bytes = new UnsafeBuffer(new byte[BACKED]);
     private final InitSegment segment = new InitSegment().wrap(bytes, 0);
 
-    /** The action runs when the driver sets {@code nic_interface} to disabled. */
+    /** The action runs when the driver sets {@code nic_interface} to disabled, or asks for a software reset. */
     public InitSegmentRegisters(Engine engine, CommandQueue commands, Runnable stop) {
         this.engine = engine;
         this.commands = commands;
         this.stop = stop;
+        health = new Health(engine.trace(), segment);
         reset();
     }
 
+    public Health health() {
+        return health;
+    }
+
     public void reset() {
+        health.startAnew();
         bytes.setMemory(0, BACKED, (byte) 0);
         segment.fwRevMajor(MAJOR).fwRevMinor(MINOR).fwRevSubminor(SUBMINOR).cmdInterfaceRev(COMMAND_INTERFACE);
         restoreReadOnly();
@@ -47,11 +54,15 @@ public final class InitSegmentRegisters {
 
     /** Brings the clock and the health counter up to date, before a load. */
     public void tick() {
-        long health = engine.awkward().startOf(HEALTH_BITS, 2) + (engine.clock().nanoTime() >>> HEALTH_TICK_SHIFT);
-        segment.internalTimer(engine.timestamp()).healthCounter(Wrapping.to24((int) health));
+        if (health.hasFailed()) {
+            return;
+        }
+        long beats = engine.awkward().startOf(HEALTH_BITS, 2) + (engine.clock().nanoTime() >>> HEALTH_TICK_SHIFT);
+        segment.internalTimer(engine.timestamp()).healthCounter(Wrapping.to24((int) beats));
     }
 
     public int readByte(int offset) {
+        health.onRead(offset);
         return offset < BACKED ? bytes.getByte(offset) & 0xff : 0;
     }
 
@@ -65,11 +76,17 @@ public final class InitSegmentRegisters {
         if (offset + 1 == WRITABLE_TO) {
             long address = (long) segment.cmdqPhyAddr63_32() << Integer.SIZE
                     | (long) segment.cmdqPhyAddr31_12() << Limits.LOG_PAGE;
-            commands.ring(address, disabled ? 0 : segment.commandDoorbellVector());
+            health.onUse("sends a command");
+            commands.ring(address, disabled || health.hasFailed() ? 0 : segment.commandDoorbellVector());
             segment.commandDoorbellVector(0);
         } else if (offset + 1 == InitSegment.NIC_INTERFACE_OFFSET + Integer.BYTES) {
             restoreReadOnly();
-            if (disabled) {
+            health.startAnew();
+            if (health.isAskedToReset()) {
+                stop.run();
+                reset();
+                segment.nicInterface(NicInterface.DISABLED);
+            } else if (disabled) {
                 stop.run();
             }
         }

@@ -290,12 +290,19 @@ public final class CompletionRing extends DeviceObject {
         if (failed) {
             return;
         }
-        failed = true;
-        context.status(status);
+
         boolean overrun = status == CqStatus.CQ_OVERFLOW;
         if (engine.trace().wants(Topic.FAULT)) {
             engine.trace().emit(new RingFailed(QueueKind.CQ, number(), overrun, producer, consumer));
         }
+        enterError(status);
+    }
+
+    /** Takes no more CQEs, and tells the driver and the queues. */
+    void enterError(int status) {
+        failed = true;
+        context.status(status);
+        boolean overrun = status == CqStatus.CQ_OVERFLOW;
         shared.eqs.cqFailed(number(), overrun ? CqErrorSyndrome.CQ_OVERRUN : CqErrorSyndrome.CQ_ACCESS_VIOLATION_ERROR);
         engine.scheduler().wake(failUsers);
     }

@@ -9,6 +9,7 @@ import org.hcaemu.device.memory.Right;
 import org.hcaemu.device.memory.Transfer;
 import org.hcaemu.device.memory.Umr;
 import org.hcaemu.device.queue.Flaw;
+import org.hcaemu.device.queue.InjectedErrors;
 import org.hcaemu.device.queue.SendRing;
 import org.hcaemu.device.queue.SendRings;
 import org.hcaemu.device.queue.SendWqe;
@@ -42,7 +43,7 @@ final class Requester extends SendRing.Worker {
     final @Nullable Dialer dialer;
 
     private final Qp qp;
-    private final SendWindow window = new SendWindow();
+    final SendWindow window = new SendWindow();
     private final SendRing ring;
     private final Outbound outbound;
     private final KeyedMemory memory;
@@ -221,6 +222,9 @@ final class Requester extends SendRing.Worker {
         SendWindow.Entry entry = window.add(request.wqe, ring.take(request.wqe));
         if (dialer != null) {
             error = dial(dialer, error);
+        }
+        if (error == null) {
+            error = InjectedErrors.of(qp.engine.mishaps().wqeSyndrome(qp.number(), qp.service.type));
         }
         if (error == null && request.operation == Operation.UMR) {
             error = changeKey();

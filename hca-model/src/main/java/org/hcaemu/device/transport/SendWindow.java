@@ -83,6 +83,10 @@ final class SendWindow {
         return !halted && size < MAX_WQES;
     }
 
+    int size() {
+        return size;
+    }
+
     int fetching() {
         return fetching;
     }

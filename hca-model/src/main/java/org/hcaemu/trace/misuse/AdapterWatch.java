@@ -12,6 +12,7 @@ import org.hcaemu.prm.cq.ErrorCqe;
 import org.hcaemu.prm.eq.Eqe;
 import org.hcaemu.prm.eq.EventType;
 import org.hcaemu.prm.qp.Qp2errIn;
+import org.hcaemu.trace.AdapterFaulted;
 import org.hcaemu.trace.BlueFlameWritten;
 import org.hcaemu.trace.CommandExecuted;
 import org.hcaemu.trace.CommandNotDelivered;
@@ -34,6 +35,7 @@ import org.hcaemu.trace.QpStateChanged;
 import org.hcaemu.trace.QueueCreated;
 import org.hcaemu.trace.QueueDestroyed;
 import org.hcaemu.trace.QueueKind;
+import org.hcaemu.trace.ResetUnnoticed;
 import org.hcaemu.trace.RingFailed;
 import org.hcaemu.trace.SignatureFailed;
 import org.hcaemu.trace.Topic;
@@ -53,10 +55,12 @@ final class AdapterWatch {
     private final KeyRules keyRules;
     private final DcRules targets;
     private final PageFaultRules paging;
+    private final InjectedFaults injected;
     private final Int2IntHashMap eqConsumers = new Int2IntHashMap(-1);
 
     AdapterWatch(Witness witness, List<ConnectionRules> hosts, List<KnownKeys> allKeys) {
         this.witness = witness;
+        injected = new InjectedFaults(witness);
         payloads = new PayloadWatch(witness);
         paging = new PageFaultRules(witness, payloads);
         connections = new ConnectionRules(witness, hosts);
@@ -151,13 +155,17 @@ final class AdapterWatch {
         if (witness.cqe(written).opcode() == CqeOpcode.REQ_ERR) {
             Cqe cqe = written.cqe();
             Optional.ofNullable(queues.send(cqe.qpn())).ifPresent(WatchedSendQueue::onErrorCqe);
-            connections.onSendError(new ErrorCqe().wrap(cqe.buffer(), cqe.offset()), written.parts());
+            if (!injected.explainsSendError(cqe.qpn())) {
+                connections.onSendError(new ErrorCqe().wrap(cqe.buffer(), cqe.offset()), written.parts());
+            }
         }
     }
 
     private void onCommand(CommandExecuted executed) {
         if (executed.status() != CommandStatus.OK) {
-            commands.onFailure(executed);
+            if (!injected.explainsCommand()) {
+                commands.onFailure(executed);
+            }
             return;
         }
         connections.onCommand(executed);
@@ -250,6 +258,13 @@ final class AdapterWatch {
             keyRules.judge(failed);
         } else if (event instanceof DoorbellIgnored ignored) {
             StrayDoorbells.judge(queues, ignored);
+        } else if (event instanceof ResetUnnoticed unnoticed) {
+            witness.report(Rule.RESET_UNDER_DRIVER, "the adapter", unnoticed.summary(), List.of());
+        } else if (event instanceof AdapterFaulted faulted) {
+            injected.onFault(faulted);
+            if (faulted.kind() == AdapterFaulted.Kind.FATAL) {
+                queues.clear(); // the driver had no chance to finish with them
+            }
         }
     }
 
@@ -262,5 +277,6 @@ final class AdapterWatch {
         queues.all().forEach(WatchedQueue::reportPending);
         connections.reportPending();
         paging.reportPending();
+        injected.reportPending();
     }
 }

@@ -32,6 +32,7 @@ public enum Rule {
     UNMAPPED_WHILE_REGISTERED("Deregister memory before it is freed; a card would go on using the old pages."),
     PAGE_FAULT_UNSERVED("Give each MTT its rights; or take page faults on an EQ, map the pages by UMR, and resume."),
     PAGE_FAULT_OUTLASTS_RETRIES("Set rnr_retry to 7, which is for ever, on a QP whose peer has paged memory."),
+    RESET_UNDER_DRIVER("Unload the driver before a PCI reset, or have it bring the adapter up again before all else."),
     FAULT_NEVER_STRIKES("Inject a fault before its traffic, on a link and in a direction that the traffic takes.");
 
     private final String advice;

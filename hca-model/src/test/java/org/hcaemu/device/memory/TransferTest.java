@@ -14,6 +14,7 @@ import org.hcaemu.device.command.Inventory;
 import org.hcaemu.device.engine.Awkwardness;
 import org.hcaemu.device.engine.BusMaster;
 import org.hcaemu.device.engine.Engine;
+import org.hcaemu.device.engine.Mishaps;
 import org.hcaemu.device.engine.Scheduler;
 import org.hcaemu.prm.command.AllocPdIn;
 import org.hcaemu.prm.command.AllocPdOut;
@@ -43,8 +44,8 @@ class TransferTest {
     /** A transfer over two pages of a key, of which the second is absent. */
     TransferTest() {
         VirtualClock clock = new VirtualClock();
-        Engine engine =
-                new Engine(new BusMaster(ram), clock, new Scheduler(clock, calm), new Trace(clock), calm, false);
+        Engine engine = new Engine(
+                new BusMaster(ram), clock, new Scheduler(clock, calm), new Trace(clock), calm, false, Mishaps.NONE);
         engine.memory().enable(true);
         int pd = Firmwareless.run(commands, new AllocPdIn().allocate().opcode(AllocPdIn.OPCODE), new AllocPdOut())
                 .pd();

@@ -29,6 +29,7 @@ public final class Families {
             new Tirs(),
             new Flows(),
             new LinkSteps(),
+            new AdapterFaultSteps(false),
             new CommandSteps(),
             new BusSteps(),
             new FrameSteps()));

@@ -50,6 +50,12 @@ public final class LinkSteps implements Family {
         if (hosts.isEmpty()) {
             hosts.add(scope.host(keys));
         }
+        if (keys.name().equals("clear_faults")) {
+            return () -> hosts.forEach(host -> {
+                host.link().clearFaults();
+                host.adapter().faults().clear();
+            });
+        }
         Consumer<Link> action =
                 switch (keys.name()) {
                     case "link" -> shape(keys);
@@ -57,7 +63,7 @@ public final class LinkSteps implements Family {
                         Supplier<Fault> fault = fault(keys, scope);
                         yield link -> link.inject(fault.get());
                     }
-                    case "clear_faults" -> Link::clearFaults;
+
                     case "outage" -> {
                         Duration after = keys.has("after") ? time(keys, "after") : Duration.ZERO;
                         Duration length = time(keys, "time");
@@ -71,7 +77,7 @@ public final class LinkSteps implements Family {
                     }
                     default -> expectation(keys, scope);
                 };
-        return () -> hosts.forEach(host -> action.accept(host.running().link()));
+        return () -> hosts.forEach(host -> action.accept(host.link()));
     }
 
     private static Duration time(Keys keys, String key) {
