@@ -4,6 +4,7 @@ import java.io.PrintWriter;
 import java.util.Collection;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Function;
 import org.hcaemu.cli.report.Timeline;
 import org.hcaemu.cli.scenario.Family;
 import org.hcaemu.cli.scenario.Scope;
@@ -11,6 +12,7 @@ import org.hcaemu.cli.scenario.yaml.Keys;
 import org.hcaemu.cli.scenario.yaml.YamlNode;
 import org.hcaemu.trace.Topic;
 import org.hcaemu.trace.Trace;
+import org.hcaemu.trace.TraceListener;
 import org.jspecify.annotations.Nullable;
 
 /** A server's timeline, and the step {@code trace}, which changes what it shows. */
@@ -19,16 +21,30 @@ public final class Tracing implements Family {
     public static final String USUAL_TOPICS = "command,state,wqe,cqe,fault";
 
     private final Trace trace;
-    private final PrintWriter out;
+    private final Function<Timeline.Detail, TraceListener> form;
     private final Timeline.Detail usualDetail;
-    private @Nullable Timeline timeline;
+    private @Nullable TraceListener timeline;
 
     /** Starts to show these topics, which may be none. */
     public Tracing(Trace trace, PrintWriter out, Collection<Topic> topics, Timeline.Detail detail) {
+        this(trace, topics, detail, level -> new Timeline(out, level));
+    }
+
+    /** The same, in another form than the timeline's. */
+    public Tracing(
+            Trace trace,
+            Collection<Topic> topics,
+            Timeline.Detail detail,
+            Function<Timeline.Detail, TraceListener> form) {
         this.trace = trace;
-        this.out = out;
+        this.form = form;
         usualDetail = detail;
         show(Set.copyOf(topics), detail);
+    }
+
+    /** The topics of {@link #USUAL_TOPICS}. */
+    public static Set<Topic> usualTopics() {
+        return YamlNode.choices("topic", YamlNode.option("trace", List.of(USUAL_TOPICS.split(","))), Topic.values());
     }
 
     @Override
@@ -54,7 +70,7 @@ public final class Tracing implements Family {
         if (timeline != null) {
             trace.unsubscribe(timeline);
         }
-        timeline = new Timeline(out, detail);
+        timeline = form.apply(detail);
         trace.subscribe(topics, timeline);
     }
 }

@@ -42,7 +42,9 @@ final class QtestService {
             observation.watch(QtestMachine.NAME, machine.memory(), false);
             observation.watch(QtestMachine.PEER, machine.peerMemory(), false);
             machine.onLink(observation::watch);
-            observation.printFindings(err);
+            if (!(standard && options.json)) {
+                observation.printFindings(err);
+            }
             observation.guardFiles(err, OrderlyExit.GRACE);
             try {
                 if (standard) {

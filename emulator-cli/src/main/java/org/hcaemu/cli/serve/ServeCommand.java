@@ -3,11 +3,14 @@ package org.hcaemu.cli.serve;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import org.hcaemu.cli.control.Tracing;
 import org.hcaemu.cli.io.BadInput;
+import org.hcaemu.cli.report.EventLines;
 import org.hcaemu.cli.report.Timeline;
 import org.hcaemu.cli.run.ObservationOptions;
 import org.hcaemu.device.AdapterConfig;
@@ -58,6 +61,9 @@ public final class ServeCommand implements Callable<Integer> {
             description = "How much of each event --trace decodes: ${COMPLETION-CANDIDATES}. The default is FULL.")
     Timeline.Detail detail = Timeline.Detail.FULL;
 
+    @Option(names = "--json", description = "Print the trace and the findings as JSON, one event a line.")
+    boolean json;
+
     @Mixin
     ObservationOptions observation = new ObservationOptions();
 
@@ -72,6 +78,7 @@ public final class ServeCommand implements Callable<Integer> {
     @Override
     public Integer call() {
         CommandLine command = Objects.requireNonNull(spec).commandLine();
+        quiet |= json;
         if (qtest != null) {
             if (!sockets.isEmpty() || !network.attachments.isEmpty() || network.loss != null) {
                 throw new BadInput(
@@ -101,6 +108,11 @@ public final class ServeCommand implements Callable<Integer> {
     }
 
     Tracing startTimeline(Trace trace, PrintWriter out) {
-        return new Tracing(trace, out, topics, detail);
+        if (!json) {
+            return new Tracing(trace, out, topics, detail);
+        }
+        Set<Topic> shown = EnumSet.of(Topic.MISUSE);
+        shown.addAll(topics.isEmpty() ? Tracing.usualTopics() : topics);
+        return new Tracing(trace, shown, detail, level -> new EventLines(out));
     }
 }

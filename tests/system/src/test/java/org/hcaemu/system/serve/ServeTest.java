@@ -62,6 +62,19 @@ class ServeTest {
     }
 
     @Test
+    void jsonIsOneEventALineWithTheFindingsAmongThem() throws Exception {
+        start("--qtest", "-", "--json");
+        try (PrintWriter requests = new PrintWriter(server.outputWriter(), true)) {
+            requests.println("peer_add\nfault drop 1 1\nlink_up 0");
+        }
+        assertThat(server.errorReader().lines().toList())
+                .allMatch(line -> line.matches("\\{\"time\":0,\"source\":\"hca\",.*}"))
+                .anyMatch(line -> line.contains("\"type\":\"link_changed\""))
+                .anyMatch(line -> line.contains("\"topic\":\"misuse\"") && line.contains("fault-never-strikes"));
+        assertThat(server.inputReader().lines()).containsExactly("OK", "OK", "OK");
+    }
+
+    @Test
     void qtestOnASocketOutlastsAProbeAndASilentConnection() throws Exception {
         Path socket = folder.resolve("q");
         start("--qtest", "q");
