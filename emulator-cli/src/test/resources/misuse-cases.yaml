@@ -745,3 +745,35 @@ steps:
   - evict: source
   - poll: alice
   - expect: {at: target, pattern: 1}
+---
+title: device-memory-missed | no allocation covers it
+hosts: {a: {device_memory: {board: {size: 64}}}}
+steps:
+  - mmio_read: {offset: $board.bar_offset + 64, equals: 0xffffffff}
+---
+title: device-memory-missed | MODIFY_MEMIC has not mapped this alias
+hosts: {a: {device_memory: {board: {size: 64, fill: 0}}}}
+steps:
+  - mmio_write: {offset: $board.bar_offset + 1MiB, size: 1, value: 1}
+  - expect: {at: board, fill: 0}
+---
+title: device-memory-missed | an increment is a store of one byte
+hosts: {a: {device_memory: {board: {size: 64, fill: 0}}}}
+steps:
+  - increment: board
+  - mmio_write: {offset: $board.bar_offset + 1MiB, size: 4, value: 1}
+  - expect: {at: board, le64: 1}
+---
+title: mkey-violation | a key on device memory is addressed from 0
+hosts: {a: {device_memory: {board: {size: 64}}}}
+steps:
+  - connect: a
+  - post_write: {qp: a, to: a, from: {at: board, address: $board.bar_offset, length: 8}}
+  - poll: {cq: a, status: local_prot_err}
+---
+title: wqe-malformed | an MMO needs mmo in the QP's context
+hosts: [a]
+steps:
+  - connect: a
+  - post_wqe: {qp: a, segments: [control_segment: {opcode: mmo, opmod: 1}, hex: '00', hex: '00', hex: '00']}
+  - poll: {cq: a, status: local_qp_op_err}

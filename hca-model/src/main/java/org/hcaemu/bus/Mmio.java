@@ -2,6 +2,9 @@ package org.hcaemu.bus;
 
 import java.nio.ByteOrder;
 import org.agrona.DirectBuffer;
+import org.agrona.MutableDirectBuffer;
+import org.hcaemu.prm.Internal;
+import org.jspecify.annotations.Nullable;
 
 /** A device's BAR. Values are as a little-endian CPU loads and stores them, so the PRM's words appear swapped. */
 public interface Mmio {
@@ -10,6 +13,15 @@ public interface Mmio {
 
     /** Stores 1, 2, 4 or 8 bytes. */
     void write(long offset, int size, long value);
+
+    /**
+     * Moves the allocation of device memory at an offset into memory that a platform can map into a process, or with null
+     * back out of it. Returns false if there is none, or if this BAR can't be mapped.
+     */
+    @Internal
+    default boolean share(long offset, @Nullable MutableDirectBuffer mapped) {
+        return false;
+    }
 
     /** Stores a run of bytes in ascending order, as a write-combining buffer does. */
     default void write(long offset, DirectBuffer from, int index, int length) {

@@ -1,6 +1,7 @@
 package org.hcaemu.device;
 
 import java.util.Map;
+import org.agrona.MutableDirectBuffer;
 import org.agrona.concurrent.NanoClock;
 import org.hcaemu.bus.Interrupts;
 import org.hcaemu.bus.Memory;
@@ -12,6 +13,7 @@ import org.hcaemu.device.engine.Awkwardness;
 import org.hcaemu.device.engine.BusMaster;
 import org.hcaemu.device.engine.Engine;
 import org.hcaemu.device.engine.Scheduler;
+import org.hcaemu.device.memory.DeviceMemory;
 import org.hcaemu.device.pci.ConfigSpace;
 import org.hcaemu.device.pci.InitSegmentRegisters;
 import org.hcaemu.device.pci.MsixTable;
@@ -20,6 +22,7 @@ import org.hcaemu.prm.Internal;
 import org.hcaemu.prm.command.HealthSyndrome;
 import org.hcaemu.trace.Trace;
 import org.hcaemu.wire.WirePort;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A ConnectX-5-class adapter. MMIO writes and arriving frames only note work, and {@link #doWork()} does it: call that
@@ -171,6 +174,9 @@ public final class Adapter implements PciFunction, Steppable {
             if (!answers(offset, size)) {
                 return size > 0 && size < Long.BYTES ? (1L << (size * Byte.SIZE)) - 1 : -1;
             }
+            if (offset >= DeviceMemory.WINDOW) {
+                return function.deviceMemory().read(offset, size);
+            }
             initSegment.tick();
             long value = 0;
             for (int i = size - 1; i >= 0; i--) {
@@ -184,6 +190,10 @@ public final class Adapter implements PciFunction, Steppable {
             if (!answers(offset, size)) {
                 return;
             }
+            if (offset >= DeviceMemory.WINDOW) {
+                function.deviceMemory().write(offset, size, value);
+                return;
+            }
             int inPage = (int) offset % PAGE;
             if (offset >= Limits.FIRST_UAR * PAGE) {
                 initSegment.health().onUse("rings a queue's doorbell");
@@ -193,6 +203,11 @@ public final class Adapter implements PciFunction, Steppable {
             for (int i = 0; i < size; i++) {
                 writeByte((int) offset + i, (int) (value >>> (i * Byte.SIZE)) & 0xff);
             }
+        }
+
+        @Override
+        public boolean share(long offset, @Nullable MutableDirectBuffer mapped) {
+            return function.deviceMemory().share(offset, mapped);
         }
 
         private boolean answers(long offset, int size) {

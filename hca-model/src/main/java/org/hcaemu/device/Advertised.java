@@ -2,8 +2,10 @@ package org.hcaemu.device;
 
 import org.hcaemu.device.command.CapabilityPages;
 import org.hcaemu.device.command.Limits;
+import org.hcaemu.device.command.ReservedQpNumbers;
 import org.hcaemu.device.engine.Engine;
 import org.hcaemu.device.ethernet.Ethernet;
+import org.hcaemu.device.memory.DeviceMemory;
 import org.hcaemu.device.queue.PageFaults;
 import org.hcaemu.device.transport.Routing;
 import org.hcaemu.prm.capability.CapabilityType;
@@ -45,6 +47,9 @@ final class Advertised {
                 .rRoceMaxSrcUdpPort(0xffff)
                 .roceAddressTableSize(Limits.ROCE_ADDRESSES);
         Ethernet.advertise(MAXIMUM);
+        DeviceMemory.advertise(MAXIMUM);
+        ReservedQpNumbers.advertise(MAXIMUM);
+
         PageFaults.advertise(MAXIMUM);
     }
 
@@ -120,6 +125,9 @@ final class Advertised {
                 .atomic(true)
                 .blockLbMc(true)
                 .qkv(true)
+                .dmaMmoQp(true)
+                .logDmaMmoMaxSize(Limits.LOG_COPY)
+                .rts2rtsQpUdpSport(true)
                 .imaicl(true)
                 .sho(true)
                 .sigerrCqe(true)

@@ -3,6 +3,7 @@ package org.hcaemu.device;
 import java.util.List;
 import java.util.Map;
 import org.hcaemu.bus.Interrupts;
+import org.hcaemu.bus.Mmio;
 import org.hcaemu.device.command.Capabilities;
 import org.hcaemu.device.command.Command;
 import org.hcaemu.device.command.CommandQueue;
@@ -11,8 +12,11 @@ import org.hcaemu.device.command.Domains;
 import org.hcaemu.device.command.Inventory;
 import org.hcaemu.device.command.Lifecycle;
 import org.hcaemu.device.command.ObjectTable;
+import org.hcaemu.device.command.ReservedQpNumbers;
 import org.hcaemu.device.engine.Engine;
 import org.hcaemu.device.ethernet.Ethernet;
+import org.hcaemu.device.memory.DeviceMemory;
+import org.hcaemu.device.memory.DeviceMemoryWindow;
 import org.hcaemu.device.memory.KeyedMemory;
 import org.hcaemu.device.memory.Mkeys;
 import org.hcaemu.device.memory.Placements;
@@ -47,6 +51,7 @@ final class HcaFunction implements CommandQueue.Firmware {
             CompletionQueues cqs,
             ObjectTable<?> qps,
             Flushing flushing,
+            Mmio deviceMemory,
             Doorbells doorbells) {}
 
     private final AdapterConfig config;
@@ -73,6 +78,10 @@ final class HcaFunction implements CommandQueue.Firmware {
 
     Doorbells doorbells() {
         return contents.doorbells();
+    }
+
+    Mmio deviceMemory() {
+        return contents.deviceMemory();
     }
 
     Map<String, Integer> liveObjects() {
@@ -148,7 +157,8 @@ final class HcaFunction implements CommandQueue.Firmware {
         life.addTo(commands);
         Domains domains = new Domains(inventory, commands);
         Placements placements = new Placements(inventory, commands);
-        Mkeys keys = new Mkeys(inventory, commands, domains, placements);
+        DeviceMemory onCard = new DeviceMemory(inventory, commands);
+        Mkeys keys = new Mkeys(inventory, commands, domains, onCard, placements);
         KeyedMemory memory = new KeyedMemory(engine, keys);
         Umr umr = new Umr(keys, memory, domains, inventory);
         Uars uars = new Uars(inventory, commands);
@@ -163,6 +173,7 @@ final class HcaFunction implements CommandQueue.Firmware {
         QpAssembler assembler = new QpAssembler(engine, domains, placements, uars, eqs, cqs, srqs, counters);
         QpCommands qps =
                 new QpCommands(inventory, commands, chosen, assembler, vport, memory, umr, sendRings, receiveRings);
+        new ReservedQpNumbers(inventory, qps.table()).addTo(commands);
         Ethernet ethernet = new Ethernet(engine, inventory, commands, domains, eqs, vport, qps.table());
         ethernet.addSendQueues(placements, uars, cqs, sendRings, memory, umr);
         ethernet.addReceiveQueues(placements, cqs, srqs, counters, receiveRings);
@@ -174,6 +185,7 @@ final class HcaFunction implements CommandQueue.Firmware {
                 cqs,
                 qps.table(),
                 flushing,
+                new DeviceMemoryWindow(onCard, engine.trace()),
                 new Doorbells(engine, uars, sendRings, eqs, cqs));
     }
 }

@@ -1,6 +1,7 @@
 package org.hcaemu.testbed;
 
 import org.agrona.DirectBuffer;
+import org.agrona.MutableDirectBuffer;
 import org.hcaemu.bus.Bus;
 import org.hcaemu.bus.Interrupts;
 import org.hcaemu.bus.Memory;
@@ -24,6 +25,11 @@ public final class Machine implements Bus {
         @Override
         public long read(long offset, int size) {
             return inner.read(offset, size);
+        }
+
+        @Override
+        public boolean share(long offset, @Nullable MutableDirectBuffer mapped) {
+            return inner.share(offset, mapped);
         }
 
         @Override

@@ -3,6 +3,7 @@ package org.hcaemu.trace;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Stream;
+import org.hcaemu.prm.Internal;
 import org.hcaemu.prm.mkey.MkeyContext;
 
 /**
@@ -63,12 +64,19 @@ public record KeyRefused(
             case OTHER_QP -> "the key is bound to QP " + hex(mkey.qpn());
             case MISSING_RIGHT -> "missing right: the key allows " + rights(mkey);
             case BOUNDS ->
-                "out of bounds: the key covers " + range(mkey.startAddr(), mkey.len())
+                "out of bounds: the key covers " + range(firstAddress(mkey), mkey.len())
+                        + (mkey.accessMode4_2() == 0 ? "" : ", as a key on device memory is addressed from 0")
                         + (mkey.bsfEn()
                                 ? " of memory; a request through a signature key counts the bytes on the wire, with the wire's fields and without memory's"
                                 : "");
             default -> fault.description();
         };
+    }
+
+    /** The address of a key's first byte. That of one on device memory is 0, and its {@code start_addr} a place in the BAR. */
+    @Internal
+    public static long firstAddress(MkeyContext mkey) {
+        return mkey.accessMode4_2() == 0 ? mkey.startAddr() : 0;
     }
 
     private static String range(long start, long length) {

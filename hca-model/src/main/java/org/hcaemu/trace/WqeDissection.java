@@ -25,6 +25,7 @@ import org.hcaemu.prm.wqe.ListKey;
 import org.hcaemu.prm.wqe.MaskedAtomic32Segment;
 import org.hcaemu.prm.wqe.MaskedAtomicSegment;
 import org.hcaemu.prm.wqe.MaskedAtomicSize;
+import org.hcaemu.prm.wqe.MmoMetadataSegment;
 import org.hcaemu.prm.wqe.NextSegment;
 import org.hcaemu.prm.wqe.RemoteAddressSegment;
 import org.hcaemu.prm.wqe.UmrControlSegment;
@@ -100,6 +101,15 @@ public final class WqeDissection {
             umr();
             return;
         }
+        if (control.opcode() == WqeOpcode.MMO) {
+            take(MmoMetadataSegment.layout(), UNIT);
+            dataBytes = take(DataSegment.layout(), UNIT)
+                    ? new DataSegment().wrap(buffer, at - UNIT).byteCount()
+                    : 0;
+            take(DataSegment.layout(), UNIT);
+            return;
+        }
+
         if (control.opcode() == WqeOpcode.SET_PSV) {
             take(SetPsvSegment.layout(), UNIT);
             return;

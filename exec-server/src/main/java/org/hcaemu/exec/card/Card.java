@@ -27,6 +27,7 @@ import org.hcaemu.prm.command.QueryAdapterIn;
 import org.hcaemu.prm.command.QueryAdapterOut;
 import org.hcaemu.prm.command.QueryNicVportContextIn;
 import org.hcaemu.prm.command.QueryNicVportContextOut;
+import org.hcaemu.prm.mkey.DeviceMemoryCapabilities;
 import org.hcaemu.prm.mkey.OdpCapabilities;
 import org.hcaemu.trace.Trace;
 import org.jspecify.annotations.Nullable;
@@ -119,6 +120,13 @@ public final class Card {
     public int nextKeyVariant() {
         keyVariant = (keyVariant + 1) % (1 << Byte.SIZE);
         return keyVariant;
+    }
+
+    public int deviceMemoryBytes() {
+        return device.driver()
+                .firmware()
+                .capabilities(CapabilityType.DEV_MEM, new DeviceMemoryCapabilities())
+                .maxMemicSize();
     }
 
     public NicPort port() {

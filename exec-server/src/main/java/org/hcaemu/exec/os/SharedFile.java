@@ -37,13 +37,18 @@ public final class SharedFile implements AutoCloseable {
 
     /** Maps a page into this process. */
     public UnsafeBuffer map(long offset) {
-        long address = Libc.mmap(0, Libc.PAGE, READ_AND_WRITE, MAP_SHARED, descriptor, offset);
+        return map(offset, Libc.PAGE);
+    }
+
+    /** Maps whole pages. */
+    public UnsafeBuffer map(long offset, int length) {
+        long address = Libc.mmap(0, length, READ_AND_WRITE, MAP_SHARED, descriptor, offset);
         Libc.checked(address == -1 ? -1 : 0, "map a page");
-        return new UnsafeBuffer(address, Libc.PAGE);
+        return new UnsafeBuffer(address, length);
     }
 
     public static void unmap(UnsafeBuffer page) {
-        Libc.munmap(page.addressOffset(), Libc.PAGE);
+        Libc.munmap(page.addressOffset(), page.capacity());
         page.wrap(0L, 0);
     }
 

@@ -1,9 +1,12 @@
 package org.hcaemu.exec.verbs;
 
 import java.time.Instant;
+import java.util.BitSet;
 import java.util.concurrent.TimeUnit;
+import org.agrona.BitUtil;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.hcaemu.exec.card.Card;
+import org.hcaemu.exec.os.Errno;
 import org.hcaemu.exec.os.FileId;
 import org.hcaemu.exec.os.Libc;
 import org.hcaemu.exec.os.SharedFile;
@@ -19,6 +22,7 @@ final class ContextPages implements AutoCloseable {
     private static final long COMMAND = 256L * Libc.PAGE;
     private static final long CORE_CLOCK = 5 * COMMAND;
     private static final long CLOCK_INFO = 7 * COMMAND;
+    private static final long DEVICE_MEMORY = 8 * COMMAND;
     private static final long UARS = 16 * COMMAND;
     private static final long LENGTH = 1L << 30;
     private static final int SHIFT = 20;
@@ -28,6 +32,7 @@ final class ContextPages implements AutoCloseable {
     private final UnsafeBuffer clock = file.map(CORE_CLOCK);
     private final UnsafeBuffer clockInfo = file.map(CLOCK_INFO);
     private final long cyclesPerSecond;
+    private final BitSet deviceMemory = new BitSet();
     private long nextCalibration;
 
     ContextPages(Card card) {
@@ -55,6 +60,28 @@ final class ContextPages implements AutoCloseable {
         UnsafeBuffer page = file.map(offsetOfUar(number));
         page.setMemory(0, Libc.PAGE, (byte) 0);
         return page;
+    }
+
+    /** The index of the first of enough free pages for device memory. */
+    int findDeviceMemory(int length) {
+        int pages = BitUtil.align(length, Libc.PAGE) / Libc.PAGE;
+        for (int first = 0; first + pages <= COMMAND / Libc.PAGE; first++) {
+            if (deviceMemory.get(first, first + pages).isEmpty()) {
+                return first;
+            }
+        }
+        throw new Errno(Errno.ENOMEM, "the context's pages for device memory have run out");
+    }
+
+    UnsafeBuffer mapDeviceMemory(int first, int length) {
+        int bytes = BitUtil.align(length, Libc.PAGE);
+        deviceMemory.set(first, first + bytes / Libc.PAGE);
+        return file.map(DEVICE_MEMORY + (long) first * Libc.PAGE, bytes);
+    }
+
+    void unmapDeviceMemory(int first, UnsafeBuffer mapped) {
+        deviceMemory.clear(first, first + mapped.capacity() / Libc.PAGE);
+        SharedFile.unmap(mapped);
     }
 
     void tick(long cycles) {

@@ -26,6 +26,7 @@ enum DevxKind {
     MEMBERSHIP(CommandOpcode.ATTACH_TO_MCG, CommandOpcode.DETACH_FROM_MCG, "qpn", "the membership of QP"),
     RMP(CommandOpcode.CREATE_RMP, CommandOpcode.DESTROY_RMP, "rmpn", "SRQ"),
     XRC_SRQ(CommandOpcode.CREATE_XRC_SRQ, CommandOpcode.DESTROY_XRC_SRQ, "xrc_srqn", "SRQ"),
+    GENERAL(CommandOpcode.CREATE_GENERAL_OBJECT, CommandOpcode.DESTROY_GENERAL_OBJECT, "obj_id", "general object"),
     SQ(CommandOpcode.CREATE_SQ, CommandOpcode.DESTROY_SQ, "sqn", "SQ"),
     RQ(CommandOpcode.CREATE_RQ, CommandOpcode.DESTROY_RQ, "rqn", "RQ"),
     RQT(CommandOpcode.CREATE_RQT, CommandOpcode.DESTROY_RQT, "rqtn", "RQT"),

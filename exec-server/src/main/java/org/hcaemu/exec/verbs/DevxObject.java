@@ -90,7 +90,10 @@ final class DevxObject extends UserObject {
                 }
             }
         }
-        new CommandIn().wrap(in, 0).opMod(0);
+        // A general object has its type in place of op_mod.
+        if (kind != DevxKind.GENERAL) {
+            new CommandIn().wrap(in, 0).opMod(0);
+        }
         return in;
     }
 

@@ -26,7 +26,7 @@ abstract class KeyObject extends UserObject {
                 .pd(pd.number())
                 .qpn(ANY_QP)
                 .mkey7_0(variant)
-                .umrEn(true)
+                .umrEn(in.memoryKeyMkeyEntry().accessMode4_2() == 0)
                 .lr(true);
         int index = card.run(context.uid(), CreateMkeyIn.OPCODE, in, new CreateMkeyOut())
                 .mkeyIndex();

@@ -55,11 +55,10 @@ final class Methods {
         UmemObject.addTo(this);
         Devx.addTo(this);
         DevxChannel.addTo(this);
-        lacks(MR, 0, "device memory");
+        DmObject.addTo(this);
         lacks(MR, 4, "a dma-buf");
         lacks(WQ, 0, "a work queue for raw packets");
         lacks(FLOW_ACTION, 0, "a flow action");
-        lacks(DM, 0, "device memory");
         lacks(COUNTERS, 0, "a set of flow counters");
     }
 

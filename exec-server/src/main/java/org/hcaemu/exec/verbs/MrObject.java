@@ -12,6 +12,7 @@ import org.hcaemu.prm.mkey.CreateMkeyIn;
 import org.hcaemu.prm.mkey.MkeyAccessMode;
 import org.hcaemu.prm.mkey.MkeyContext;
 import org.hcaemu.prm.mkey.Mtt;
+import org.hcaemu.prm.mkey.WideAccessMode;
 import org.jspecify.annotations.Nullable;
 
 /** Registered memory. */
@@ -19,6 +20,7 @@ final class MrObject extends KeyObject {
     private static final int REG_MR = 9;
     private static final int REREG_MR = 11;
     private static final int DEREG_MR = 13;
+    private static final int REG_DM_MR = 0;
     private static final int ADVISE_MR = 2;
     private static final int QUERY_MR = 3;
 
@@ -48,7 +50,39 @@ final class MrObject extends KeyObject {
         cover(request, range, pd, rights);
     }
 
+    /** A region of device memory, whose addresses start at 0. */
+    private MrObject(Request request, DmObject in) {
+        super(request);
+        int offset = Errno.within("the offset", request.value(1), 0, in.buffer.length());
+        range = new Range(0, Errno.within("the length", request.value(2), 0, (long) in.buffer.length() - offset), 0);
+        pd = request.object(3, PdObject.class);
+        rights = Rights.checked((int) request.value(4));
+        Errno.require((rights & Rights.ZERO_BASED) != 0, "a region of device memory needs IBV_ACCESS_ZERO_BASED");
+        Errno.require((rights & (Rights.MW_BIND | Rights.HUGETLB)) == 0, "device memory takes no such access flag");
+        CreateMkeyIn creation = new CreateMkeyIn().allocate();
+        grant(creation.memoryKeyMkeyEntry(), rights)
+                .accessMode1_0(WideAccessMode.MEMIC & 3)
+                .accessMode4_2(WideAccessMode.MEMIC >> 2)
+                .startAddr(in.buffer.barOffset() + offset)
+                .len(range.length());
+        create(creation, pd);
+        uses(pd, in);
+    }
+
+    private static MkeyContext grant(MkeyContext key, int rights) {
+        return key.lw((rights & Rights.LOCAL_WRITE) != 0)
+                .rw((rights & Rights.REMOTE_WRITE) != 0)
+                .rr((rights & Rights.REMOTE_READ) != 0)
+                .a((rights & Rights.REMOTE_ATOMIC) != 0);
+    }
+
     static void addTo(Methods methods) {
+        methods.method(Methods.MR, REG_DM_MR, "ibv_reg_dm_mr", request -> {
+            MrObject region = new MrObject(request, request.object(5, DmObject.class));
+            request.add(0, region);
+            request.put(6, region.key);
+            request.put(7, region.key);
+        });
         methods.command(REG_MR, "ibv_reg_mr", request -> {
             StructReader in = request.commandWithAnswer();
             MrObject region = new MrObject(
@@ -77,6 +111,8 @@ final class MrObject extends KeyObject {
 
     private void change(Request request, StructReader in) {
         int changes = Errno.within("flags", in.u32(), 1, CHANGE_TRANSLATION | CHANGE_PD | CHANGE_ACCESS);
+        Errno.require(
+                memory != null || (changes & CHANGE_TRANSLATION) != 0, "a region of device memory can't be changed");
         Range newRange = Range.read(in);
         int newPd = in.u32();
         cover(
@@ -110,11 +146,8 @@ final class MrObject extends KeyObject {
                 .translationsOctwordSize(listBytes >> Rings.LOG_UNIT)
                 .logPageSize(logPage)
                 .startAddr(newRange.iova())
-                .len(newRange.length())
-                .lw((newRights & Rights.LOCAL_WRITE) != 0)
-                .rw((newRights & Rights.REMOTE_WRITE) != 0)
-                .rr((newRights & Rights.REMOTE_READ) != 0)
-                .a((newRights & Rights.REMOTE_ATOMIC) != 0);
+                .len(newRange.length());
+        grant(wanted, newRights);
         if (pages.length <= Math.min(pageRoom, KeyChanges.MOST_PAGES)) {
             card.keyChanges().change(key, wanted.pd(newPd.number()), pages);
         } else {

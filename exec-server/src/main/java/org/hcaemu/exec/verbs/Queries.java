@@ -120,7 +120,7 @@ final class Queries {
                 .u32(0);
     }
 
-    /** Paging has only explicit regions. Raw packets, tag matching and device memory stay zero. */
+    /** Paging has only explicit regions. Raw packets and tag matching stay zero. */
     private static void deviceExtended(Request request) {
         GeneralCapabilities general = request.card.capabilities();
         StructWriter out = device(request.card).u32(0).u32(Math.min(EXTENDED_LENGTH, request.length(Request.CORE_OUT)));
@@ -134,7 +134,8 @@ final class Queries {
         request.answer(out.zeros(48)
                 .u16(MOST_CQ_COUNT)
                 .u16(MOST_CQ_PERIOD)
-                .zeros(12)
+                .u32(0)
+                .u64(request.card.deviceMemoryBytes())
                 .u32(pagedOperations(paging.xrcOdpCaps())));
         StructWriter own = new StructWriter().u32(0).u32(Math.min(DRIVER_LENGTH, request.driverRoom()));
         request.driverAnswer(own.padTo(60).u32(general.cqe128Always() ? PADDED_CQES : 0));

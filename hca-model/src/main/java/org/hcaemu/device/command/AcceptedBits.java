@@ -36,7 +36,7 @@ final class AcceptedBits {
                     "cq_context.status cq_context.last_notified_index cq_context.last_solicit_index "
                             + "cq_context.consumer_counter cq_context.producer_counter"),
             Map.entry("create_mkey_in", "data_direct"),
-            Map.entry("mkey_context", "access_mode_4_2 ma_translation_mode sync_umr crossing_target_vhca_id"),
+            Map.entry("mkey_context", "ma_translation_mode sync_umr crossing_target_vhca_id"),
             Map.entry("umem_context", "ats"),
             Map.entry("address_path", "plane_index stat_rate f_dscp f_ecn f_eth_prio ecn dei_cfi"),
             Map.entry(
@@ -62,10 +62,9 @@ final class AcceptedBits {
             Map.entry(
                     "sq_context",
                     "cd_master allow_swp hairpin non_wire hairpin_peer_rq hairpin_peer_vhca ts_cqe_to_dest_cqn "
-                            + "packet_pacing_rate_limit_index qos_queue_group_id wq.lwm wq.log_wqe_num_of_strides "
+                            + "qos_queue_group_id wq.lwm wq.log_wqe_num_of_strides "
                             + "wq.log_wqe_stride_size wq.two_byte_shift_en"),
             Map.entry("create_sq_in", "ctx.wq.hw_counter ctx.wq.sw_counter"),
-            Map.entry("modify_sq_in", "modify_bitmask"),
             Map.entry("rq_context", "delay_drop_en hairpin hairpin_peer_sq hairpin_peer_vhca"),
             Map.entry("create_rq_in", "ctx.wq.lwm ctx.wq.hw_counter ctx.wq.sw_counter"),
             Map.entry("tis_context", "strict_lag_tx_port_affinity tls_en underlay_qpn"),
@@ -95,6 +94,9 @@ final class AcceptedBits {
             CommandOpcode.QUERY_PAGES,
             CommandOpcode.MANAGE_PAGES,
             CommandOpcode.MODIFY_CQ,
+            CommandOpcode.MODIFY_MEMIC,
+            CommandOpcode.CREATE_GENERAL_OBJECT,
+            CommandOpcode.DESTROY_GENERAL_OBJECT,
             CommandOpcode.MAD_IFC,
             CommandOpcode.ARM_XRC_SRQ,
             CommandOpcode.ACCESS_REG,

@@ -10,6 +10,10 @@ public class DeviceObject {
     int number;
     int uid;
     int references;
+
+    /** How many consecutive numbers it takes. */
+    int span = 1;
+
     long charged;
     DeviceObject[] held = NOTHING;
 

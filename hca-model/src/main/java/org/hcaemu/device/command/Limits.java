@@ -34,6 +34,10 @@ public final class Limits {
     public static final int LOG_DCI_STREAMS = 8;
     public static final int INDIRECTION = 4;
     public static final int LOG_KLMS = 16;
+
+    /** Log of the most bytes that an MMO WQE copies. */
+    public static final int LOG_COPY = 21;
+
     public static final int ROCE_ADDRESSES = 255;
     /** Linux's implicit key has a KSM for each GiB of the address space. */
     public static final int LOG_KSMS = 22;

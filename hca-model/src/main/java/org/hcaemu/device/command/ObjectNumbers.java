@@ -22,24 +22,33 @@ final class ObjectNumbers {
         lastFreed = start;
     }
 
-    /** A free number, or {@link #NONE}. */
-    int take() {
-        if (used.size() == count) {
+    /** The first of so many consecutive free numbers, or {@link #NONE}. */
+    int take(int span) {
+        if (used.size() + span > count) {
             return NONE;
         }
         if (awkward.is(Awkwardness.SPARSE_NUMBERS)) {
             next = awkward.choose(2) == 0 && !used.contains(lastFreed) ? lastFreed : awkward.choose(count);
         }
-        while (!used.add(next)) {
+        int run = 0;
+        for (int looked = 0; looked < count + span; looked++) {
+            int at = next;
             next = (next + 1) % count;
+            run = used.contains(at) ? 0 : at == 0 ? 1 : run + 1;
+            if (run == span) {
+                for (int i = 0; i < span; i++) {
+                    used.add(at - i);
+                }
+                return first + at - span + 1;
+            }
         }
-        int number = first + next;
-        next = (next + 1) % count;
-        return number;
+        return NONE;
     }
 
-    void free(int number) {
+    void free(int number, int span) {
         lastFreed = number - first;
-        used.remove(lastFreed);
+        for (int i = 0; i < span; i++) {
+            used.remove(lastFreed + i);
+        }
     }
 }

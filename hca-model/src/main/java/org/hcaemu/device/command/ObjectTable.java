@@ -62,7 +62,7 @@ public final class ObjectTable<T extends DeviceObject> {
     /** As {@link #add(Command, DeviceObject)}, for an object with this many bytes of lists. */
     public T add(Command command, T object, long listBytes) {
         inventory.requireRoom(OBJECT_BYTES + listBytes);
-        int number = objects.size() < most ? numbers.take() : ObjectNumbers.NONE;
+        int number = objects.size() < most ? numbers.take(object.span) : ObjectNumbers.NONE;
         if (number == ObjectNumbers.NONE) {
             throw CommandFailure.of(CommandStatus.LIM_ERR, "all %d " + name + " numbers are in use", objects.size());
         }
@@ -126,7 +126,7 @@ public final class ObjectTable<T extends DeviceObject> {
         inventory.charge(object, -object.charged);
         objects.remove(number);
         lastFound = null;
-        numbers.free(number);
+        numbers.free(number, object.span);
         return object;
     }
 

@@ -98,6 +98,7 @@ public final class Ethernet {
                 .enhancedMultiPktSendWqe(true)
                 .regUmrSq(true)
                 .rssIndTblCap(TransportInterfaces.LOG_RQT_SIZE);
+        RateLimits.advertise(pages);
         Steering.advertise(pages);
         Vport.advertise(pages);
     }
@@ -106,7 +107,18 @@ public final class Ethernet {
     public void addSendQueues(
             Placements placements, Uars uars, CompletionQueues cqs, SendRings rings, KeyedMemory memory, Umr umr) {
         Transmitter transmitter = new Transmitter(engine.trace(), memory, umr, vport, steering, receiver);
-        new SqCommands(engine, eqs, sqs, interfaces.tises, domains, placements, uars, cqs, rings, transmitter)
+        new SqCommands(
+                        engine,
+                        eqs,
+                        sqs,
+                        interfaces.tises,
+                        domains,
+                        placements,
+                        uars,
+                        cqs,
+                        rings,
+                        transmitter,
+                        new RateLimits(commands))
                 .addTo(commands);
     }
 

@@ -31,6 +31,8 @@ final class Sq extends EthernetQueue {
 
     final SqContext context = new SqContext().allocate();
 
+    final Pacer pacer;
+
     private final Transmitter transmitter;
     private final SendWqe wqe;
     private final int domain;
@@ -47,12 +49,21 @@ final class Sq extends EthernetQueue {
     private long sentAt;
 
     /** An SQ without a TIS has the domain {@link Receiver#FROM_OUTSIDE}, and sends no frames. */
-    Sq(Engine engine, EventQueues eqs, Transmitter transmitter, SqContext given, CompletionRing cq, int domain) {
+    Sq(
+            Engine engine,
+            EventQueues eqs,
+            Transmitter transmitter,
+            SqContext given,
+            CompletionRing cq,
+            int domain,
+            RateLimits rates) {
         super(engine, eqs, EventQueueType.SQ, QueueKind.ETHERNET_SEND, cq);
         this.transmitter = transmitter;
         this.domain = domain;
         wqe = transmitter.wqe;
         context.copy(given);
+        pacer = new Pacer(engine, rates);
+        pacer.use(given.packetPacingRateLimitIndex());
     }
 
     /** Called once the queue has its number. */
@@ -74,9 +85,18 @@ final class Sq extends EthernetQueue {
         return domain;
     }
 
+    /** Takes another entry of the table of rates, and no longer waits for the old one. */
+    void pace(int index) {
+        pacer.use(index);
+        if (worker.hasAlarm()) {
+            engine.scheduler().cancelAlarm(worker);
+            engine.scheduler().wake(worker);
+        }
+    }
+
     SqContext query() {
         context.wq().hwCounter(ring().retired()).swCounter(ring().posted());
-        return context.state(state());
+        return context.state(state()).packetPacingRateLimitIndex(pacer.index());
     }
 
     @Override
@@ -87,12 +107,15 @@ final class Sq extends EthernetQueue {
 
     @Override
     void startFlushing() {
+        pace(0);
         ring().readDoorbellRecord();
         engine.scheduler().wake(worker);
     }
 
     @Override
     void stop() {
+        // Linux takes it that a queue which stops being ready has given up its rate.
+        pace(0);
         ring().close();
         nextFrame = IDLE;
     }
@@ -114,7 +137,8 @@ final class Sq extends EthernetQueue {
         while (error == null
                 && nextFrame < transmitter.frames()
                 && nextFrame - first < budget
-                && transmitter.vport.hasRoom()) {
+                && transmitter.vport.hasRoom()
+                && !pacer.mustWait()) {
             sentAt = wqe.isSignalled() ? engine.timestamp() : 0;
             error = transmitter.send(this, nextFrame++);
         }
@@ -167,6 +191,10 @@ final class Sq extends EthernetQueue {
             while (budget > 0 && hasWork()) {
                 if (state() == EthernetQueueState.RDY && !transmitter.vport.hasRoom()) {
                     transmitter.vport.awaitRoom(this, false);
+                    return;
+                }
+                if (pacer.mustWait()) {
+                    pacer.await(this, number());
                     return;
                 }
                 budget -= step(budget);

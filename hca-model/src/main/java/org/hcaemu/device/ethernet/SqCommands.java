@@ -20,10 +20,12 @@ import org.hcaemu.device.queue.Uars;
 import org.hcaemu.prm.ethernet.CreateSqIn;
 import org.hcaemu.prm.ethernet.CreateSqOut;
 import org.hcaemu.prm.ethernet.DestroySqIn;
+import org.hcaemu.prm.ethernet.EthernetQueueState;
 import org.hcaemu.prm.ethernet.InlineMode;
 import org.hcaemu.prm.ethernet.ModifySqIn;
 import org.hcaemu.prm.ethernet.QuerySqIn;
 import org.hcaemu.prm.ethernet.QuerySqOut;
+import org.hcaemu.prm.ethernet.SqChange;
 import org.hcaemu.prm.ethernet.SqContext;
 import org.hcaemu.prm.wqe.QpDoorbellRecord;
 import org.hcaemu.prm.wqe.WorkQueue;
@@ -43,6 +45,7 @@ final class SqCommands {
     private final CompletionQueues cqs;
     private final SendRings rings;
     private final Transmitter transmitter;
+    private final RateLimits rates;
 
     SqCommands(
             Engine engine,
@@ -54,7 +57,8 @@ final class SqCommands {
             Uars uars,
             CompletionQueues cqs,
             SendRings rings,
-            Transmitter transmitter) {
+            Transmitter transmitter,
+            RateLimits rates) {
         this.engine = engine;
         this.eqs = eqs;
         this.sqs = sqs;
@@ -65,6 +69,7 @@ final class SqCommands {
         this.cqs = cqs;
         this.rings = rings;
         this.transmitter = transmitter;
+        this.rates = rates;
     }
 
     void addTo(CommandTable commands) {
@@ -81,6 +86,7 @@ final class SqCommands {
         CreateSqOut out = command.output(new CreateSqOut());
         WorkQueue wq = given.wq();
         requireSound(given);
+        rates.requireUsable(command, given.packetPacingRateLimitIndex());
         CompletionRing cq = cqs.resource(command, given.cqn());
         Tis tis = given.tisLstSz() == 0 ? null : tises.resource(command, given.tisNum0());
         DeviceObject pd = domains.pds().resource(command, wq.pd());
@@ -88,7 +94,7 @@ final class SqCommands {
         Placement ring = placements.ringOf(command, wq);
         Placement record = placements.doorbellRecordOf(command, wq);
         int domain = tis == null ? Receiver.FROM_OUTSIDE : tis.context.transportDomain();
-        Sq sq = sqs.add(command, new Sq(engine, eqs, transmitter, given, cq, domain), ring.listBytes());
+        Sq sq = sqs.add(command, new Sq(engine, eqs, transmitter, given, cq, domain, rates), ring.listBytes());
         Stream.of(cq, tis, pd, uar, ring.umem(), record.umem()).forEach(sq::hold);
         // Bit 2 of the address is ignored: OpenBSD gives that of the send counter itself.
         long recordAddress = record.address() & -QpDoorbellRecord.SIZE;
@@ -110,6 +116,12 @@ final class SqCommands {
         ModifySqIn in = command.input(new ModifySqIn());
         Sq sq = sqs.target(command, in.sqn());
         sq.requireTransition(in.sqState(), in.ctx().state());
+        CommandFailure.refuseIf((in.modifyBitmask() & ~SqChange.RATE_LIMIT) != 0, "this modify_bitmask");
+        if (in.modifyBitmask() != 0) {
+            CommandFailure.refuseIf(in.ctx().state() != EthernetQueueState.RDY, "a new rate in a state other than RDY");
+            rates.requireUsable(command, in.ctx().packetPacingRateLimitIndex());
+            sq.pace(in.ctx().packetPacingRateLimitIndex());
+        }
         sq.moveTo(in.ctx().state(), "");
     }
 

@@ -225,6 +225,7 @@ final class Transmitter {
     }
 
     private void leave(Sq sq, int length) {
+        sq.pacer.charge(length + Port.FCS_BYTES);
         if (steering.hasRoot(FlowTableType.NIC_TX)) {
             MatchParameters match = fields.of(headers, sq.number());
             if (steering.steer(FlowTableType.NIC_TX, match, length + Port.FCS_BYTES, receiver)

@@ -12,6 +12,7 @@ import org.hcaemu.device.command.Inventory;
 import org.hcaemu.prm.mkey.MkeyAccessMode;
 import org.hcaemu.prm.mkey.MkeyContext;
 import org.hcaemu.prm.mkey.Mtt;
+import org.hcaemu.prm.mkey.WideAccessMode;
 import org.jspecify.annotations.Nullable;
 
 /** A memory key: its context, and its translations as the driver wrote them. */
@@ -37,6 +38,11 @@ final class Mkey extends DeviceObject {
     PageList umemPages;
 
     boolean inReadOnlyUmem;
+
+    /** The device memory that a key lies in, in place of translations, and how far into it the key starts. */
+    DeviceMemory.@Nullable Block onCard;
+
+    int onCardOffset;
 
     /** What the last BSF said, if it gave any field. */
     @Nullable
@@ -79,11 +85,11 @@ final class Mkey extends DeviceObject {
         variant = context.mkey7_0();
         pd = context.pd();
         qpn = context.qpn();
-        mode = context.accessMode1_0();
+        mode = context.accessMode4_2() << 2 | context.accessMode1_0();
         pageShift = context.logPageSize();
         free = context.free();
         unbounded = context.length64();
-        start = context.startAddr();
+        start = mode == WideAccessMode.MEMIC ? 0 : context.startAddr();
         // A range ends with the address space at the latest.
         length = start == 0 || atMost(context.len(), -start) ? context.len() : -start;
         signature = context.bsfEn() ? format : null;

@@ -19,6 +19,7 @@ import org.hcaemu.prm.mkey.Mtt;
 import org.hcaemu.prm.mkey.QueryMkeyIn;
 import org.hcaemu.prm.mkey.QueryMkeyOut;
 import org.hcaemu.prm.mkey.QuerySpecialContextsIn;
+import org.hcaemu.prm.mkey.WideAccessMode;
 import org.jspecify.annotations.Nullable;
 
 /** The table of memory keys, and its commands. */
@@ -34,12 +35,19 @@ public final class Mkeys {
     final Psvs psvs;
     private final Inventory inventory;
     private final Domains domains;
+    private final DeviceMemory deviceMemory;
     private final Placements placements;
     private final ObjectTable<Mkey> keys;
 
-    public Mkeys(Inventory inventory, CommandTable commands, Domains domains, Placements placements) {
+    public Mkeys(
+            Inventory inventory,
+            CommandTable commands,
+            Domains domains,
+            DeviceMemory deviceMemory,
+            Placements placements) {
         this.inventory = inventory;
         this.domains = domains;
+        this.deviceMemory = deviceMemory;
         this.placements = placements;
         int first = SpecialKeys.FIRST_INDEX;
         keys = inventory.tableForPeers("mkey", first, Limits.numbers(first, Limits.LOG_MKEYS));
@@ -69,6 +77,7 @@ public final class Mkeys {
         CreateMkeyOut out = command.output(new CreateMkeyOut());
         MkeyContext context = in.memoryKeyMkeyEntry();
         Mkey key = new Mkey(context, domains.pds().resource(command, context.pd()));
+        CommandFailure.refuseIf(key.mode > MkeyAccessMode.KSM && key.mode != WideAccessMode.MEMIC, "this access mode");
         Umem umem = null;
         long listBytes = 0;
         if (in.mkeyUmemValid()) {
@@ -77,6 +86,9 @@ public final class Mkeys {
             key.umemPages = placement.pages();
             umem = Objects.requireNonNull(placement.umem());
             key.inReadOnlyUmem = !umem.isWritable();
+        } else if (key.mode == WideAccessMode.MEMIC) {
+            key.onCard = deviceMemory.under(context);
+            key.onCardOffset = (int) context.startAddr() - key.onCard.start;
         } else if (key.mode != MkeyAccessMode.PA) {
             listBytes = checkTranslations(command, in, key);
         }
@@ -90,6 +102,7 @@ public final class Mkeys {
         }
         key.hold(key.protectionDomain);
         key.hold(umem);
+        key.hold(key.onCard);
         out.mkeyIndex(key.number());
     }
 

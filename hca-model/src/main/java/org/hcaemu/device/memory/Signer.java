@@ -268,7 +268,9 @@ final class Signer {
             if (!find(move, Right.LOCAL_READ, offset + done, bytes - done)) {
                 return false;
             }
-            if (beneath.place != Span.IN_HOST) {
+            if (beneath.place == Span.ON_CARD) {
+                beneath.card().read((int) beneath.address, to, at + done, (int) beneath.length);
+            } else if (beneath.place != Span.IN_HOST) {
                 to.setMemory(at + done, (int) beneath.length, (byte) 0);
             } else if (!memory.read(beneath.address, to, at + done, (int) beneath.length)) {
                 return blockedBy(Obstacle.UNMAPPED);
@@ -282,7 +284,9 @@ final class Signer {
             if (!find(move, Right.LOCAL_WRITE, offset + done, bytes - done)) {
                 return false;
             }
-            if (beneath.place == Span.IN_HOST) {
+            if (beneath.place == Span.ON_CARD) {
+                beneath.card().write((int) beneath.address, from, at + done, (int) beneath.length);
+            } else if (beneath.place == Span.IN_HOST) {
                 if (trace.wants(Topic.PAYLOAD)) {
                     trace.emit(new PayloadWritten(beneath.address, (int) beneath.length));
                 }

@@ -1,5 +1,6 @@
 package org.hcaemu.device.memory;
 
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Contiguous bytes of a message. Each step of a translation narrows it, from a key's addresses to the host's. */
@@ -13,6 +14,9 @@ final class Span {
     /** No memory is behind it: writes vanish, and reads give zeros. */
     static final int NOWHERE = 3;
 
+    /** The address is an offset in the device memory of {@link #onCard}. */
+    static final int ON_CARD = 5;
+
     /** The address is an offset on the wire side of {@link #signatureKey}. */
     static final int SIGNED = 4;
 
@@ -22,6 +26,12 @@ final class Span {
     long length;
     /** The translation has passed from the message's own key to one within it. */
     boolean isInner;
+
+    DeviceMemory.@Nullable Block onCard;
+
+    DeviceMemory.Block card() {
+        return Objects.requireNonNull(onCard);
+    }
 
     @Nullable
     Mkey signatureKey;

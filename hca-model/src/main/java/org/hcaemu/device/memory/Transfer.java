@@ -224,6 +224,8 @@ public final class Transfer {
         }
         if (span.place == Span.IN_WQE) {
             to.putBytes(at, wqe, (int) span.address, length);
+        } else if (span.place == Span.ON_CARD) {
+            span.card().read((int) span.address, to, at, length);
         } else if (span.place == Span.SIGNED) {
             return passes(reporter.signer.send(span, user, responder, to, at));
         } else {
@@ -235,6 +237,9 @@ public final class Transfer {
     /** Programs poll the last byte of an RDMA WRITE, so it must not be seen before the others. */
     private boolean store(DirectBuffer from, int at) {
         if (span.place != Span.IN_HOST) {
+            if (span.place == Span.ON_CARD) {
+                span.card().write((int) span.address, from, at, (int) span.length);
+            }
             return span.place != Span.SIGNED || passes(reporter.signer.receive(span, user, responder, from, at));
         }
         if (trace.wants(Topic.PAYLOAD)) {

@@ -61,6 +61,12 @@ final class Translator {
             span.place = Span.IN_HOST;
             return null;
         }
+        if (mkey.onCard != null) {
+            span.place = Span.ON_CARD;
+            span.onCard = mkey.onCard;
+            span.address += mkey.onCardOffset;
+            return null;
+        }
         if (depth == Limits.INDIRECTION) {
             return Obstacle.TOO_DEEP;
         }

@@ -7,6 +7,7 @@ import org.hcaemu.device.command.DeviceObject;
 import org.hcaemu.device.command.Inventory;
 import org.hcaemu.device.command.Limits;
 import org.hcaemu.device.command.ObjectTable;
+import org.hcaemu.device.memory.DeviceMemory;
 import org.hcaemu.prm.command.AllocUarIn;
 import org.hcaemu.prm.command.AllocUarOut;
 import org.hcaemu.prm.command.DeallocUarIn;
@@ -34,7 +35,7 @@ public final class Uars {
     final ObjectTable<Uar> table;
 
     public Uars(Inventory inventory, CommandTable commands) {
-        table = inventory.table("UAR", Limits.FIRST_UAR, (1 << (Limits.LOG_BAR - Limits.LOG_PAGE)) - Limits.FIRST_UAR);
+        table = inventory.table("UAR", Limits.FIRST_UAR, (DeviceMemory.WINDOW >> Limits.LOG_PAGE) - Limits.FIRST_UAR);
         commands.add(AllocUarIn.OPCODE, c -> c.output(new AllocUarOut())
                 .uar(table.add(c, new Uar()).number()));
         commands.add(DeallocUarIn.OPCODE, this::free);

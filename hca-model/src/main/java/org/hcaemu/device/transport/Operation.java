@@ -2,6 +2,7 @@ package org.hcaemu.device.transport;
 
 import org.hcaemu.prm.wire.BthOperation;
 import org.hcaemu.prm.wire.BthTransport;
+import org.hcaemu.prm.wqe.MmoOperation;
 import org.hcaemu.prm.wqe.WqeOpcode;
 import org.jspecify.annotations.Nullable;
 
@@ -9,6 +10,7 @@ import org.jspecify.annotations.Nullable;
 enum Operation {
     NOP(Kind.LOCAL, 0, 0, 0),
     UMR(Kind.LOCAL, 0, 0, 0),
+    COPY(Kind.LOCAL, 0, 0, 0),
     SEND(Kind.SEND, BthOperation.SEND_FIRST, BthOperation.SEND_LAST, BthOperation.SEND_ONLY),
     SEND_IMMEDIATE(
             Kind.SEND, BthOperation.SEND_FIRST, BthOperation.SEND_LAST_IMMEDIATE, BthOperation.SEND_ONLY_IMMEDIATE),
@@ -53,6 +55,7 @@ enum Operation {
         return switch (wqeOpcode) {
             case WqeOpcode.NOP -> NOP;
             case WqeOpcode.UMR, WqeOpcode.SET_PSV -> UMR;
+            case WqeOpcode.MMO -> COPY;
             case WqeOpcode.SEND -> SEND;
             case WqeOpcode.SEND_IMM -> SEND_IMMEDIATE;
             case WqeOpcode.SEND_INVAL -> SEND_INVALIDATE;
@@ -65,6 +68,11 @@ enum Operation {
             case WqeOpcode.ATOMIC_MASKED_FA -> MASKED_FETCH_ADD;
             default -> null;
         };
+    }
+
+    /** A masked atomic judges its own. */
+    boolean takesOpmod(int opmod) {
+        return opmod == (this == COPY ? MmoOperation.DMA : 0) || isMasked();
     }
 
     boolean isMasked() {

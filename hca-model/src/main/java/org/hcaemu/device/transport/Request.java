@@ -1,5 +1,7 @@
 package org.hcaemu.device.transport;
 
+import org.agrona.MutableDirectBuffer;
+import org.agrona.concurrent.UnsafeBuffer;
 import org.hcaemu.device.queue.Flaw;
 import org.hcaemu.device.queue.SendRing;
 import org.hcaemu.device.queue.SendWqe;
@@ -27,8 +29,18 @@ final class Request {
     private final MaskedAtomicSegment operands = new MaskedAtomicSegment();
     private final MaskedAtomic32Segment smallOperands = new MaskedAtomic32Segment();
 
+    private @Nullable MutableDirectBuffer passage;
+
     Request(SendWqe wqe) {
         this.wqe = wqe;
+    }
+
+    /** Room for the bytes of a copy on their way. */
+    MutableDirectBuffer passage(int bytes) {
+        if (passage == null) {
+            passage = new UnsafeBuffer(new byte[bytes]);
+        }
+        return passage;
     }
 
     /** Reads a WQE in flight again. False if the driver has changed it into something else. */
@@ -47,7 +59,7 @@ final class Request {
     @Nullable
     Flaw parse(Qp qp) {
         Operation found = Operation.of(wqe.control.opcode());
-        if (found == null || !qp.service.runs(found) || (wqe.control.opmod() != 0 && !found.isMasked())) {
+        if (found == null || !qp.service.runs(found) || !found.takesOpmod(wqe.control.opmod())) {
             return Flaw.OPERATION;
         }
         if (operation != found) {

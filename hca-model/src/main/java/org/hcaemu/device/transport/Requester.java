@@ -52,6 +52,8 @@ final class Requester extends SendRing.Worker {
     private final Request request;
 
     private int messages;
+    /** Null unless INIT2INIT_QP has set {@code mmo}. */
+    private @Nullable MemoryCopy copy;
     /** A packet whose index in its message has all these bits asks for an acknowledgement. */
     private int ackMask;
 
@@ -81,6 +83,10 @@ final class Requester extends SendRing.Worker {
         dialer = qp.service.newDialer(qp, window, this);
         completer = new Completer(qp, window, ring, this, scatter);
         ring.open();
+    }
+
+    void enableCopies(boolean on) {
+        copy = on ? new MemoryCopy(qp, ring, request) : null;
     }
 
     void startAt(int psn) {
@@ -134,6 +140,9 @@ final class Requester extends SendRing.Worker {
     void startFlushing(WqeError error) {
         dropFault();
         flush = error;
+        if (copy != null) {
+            copy.abandon();
+        }
         ring.readDoorbellRecord();
         completer.stopTimer();
         qp.engine.scheduler().wake(this);
@@ -218,6 +227,18 @@ final class Requester extends SendRing.Worker {
         WqeError error = peek();
         if (error == null ? mustWait() : dialer != null && !window.isEmpty()) {
             return null;
+        }
+        if (error == null && request.operation == Operation.COPY) {
+            error = copy == null
+                    ? ring.reject(
+                            request.wqe,
+                            Flaw.OPERATION,
+                            "an MMO needs mmo in the QP's context, which INIT2INIT_QP sets")
+                    : copy.step();
+            if (copy != null && copy.isUnderWay()) {
+                qp.engine.scheduler().wake(this);
+                return null;
+            }
         }
         SendWindow.Entry entry = window.add(request.wqe, ring.take(request.wqe));
         if (dialer != null) {

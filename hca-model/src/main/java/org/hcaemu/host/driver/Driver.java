@@ -1,5 +1,6 @@
 package org.hcaemu.host.driver;
 
+import java.util.BitSet;
 import org.hcaemu.bus.Bus;
 import org.hcaemu.host.DriverOptions;
 import org.hcaemu.host.memory.AddressSpace;
@@ -34,6 +35,7 @@ public final class Driver implements AutoCloseable {
     private final GeneralCapabilities capabilities;
     private final UarRegisters uar;
     private final DeviceEvents events;
+    private final BitSet rateIndexes = new BitSet();
     private final long mac;
     private final int reservedLkey;
     private final int nullKey;
@@ -110,6 +112,11 @@ public final class Driver implements AutoCloseable {
 
     public DeviceEvents events() {
         return events;
+    }
+
+    /** The entries of the table of rates that are in use. */
+    public BitSet rateIndexes() {
+        return rateIndexes;
     }
 
     public long mac() {

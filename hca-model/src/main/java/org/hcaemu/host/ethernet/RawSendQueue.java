@@ -25,6 +25,7 @@ import org.hcaemu.prm.ethernet.EthernetQueueState;
 import org.hcaemu.prm.ethernet.ModifySqIn;
 import org.hcaemu.prm.ethernet.QuerySqIn;
 import org.hcaemu.prm.ethernet.QuerySqOut;
+import org.hcaemu.prm.ethernet.SqChange;
 import org.hcaemu.prm.ethernet.SqContext;
 import org.hcaemu.prm.wqe.CompletionMode;
 import org.hcaemu.prm.wqe.ControlSegment;
@@ -50,6 +51,7 @@ public final class RawSendQueue extends RawQueue {
     private final SqProducer ring;
     private final DoorbellStyle doorbell;
     private final int tis;
+    private final SendRate rate;
     private final ExpandableArrayBuffer wqe = new ExpandableArrayBuffer();
     private final ControlSegment control = new ControlSegment().wrap(wqe, 0);
     private final EthernetSegment ethernet = new EthernetSegment().wrap(wqe, ControlSegment.SIZE);
@@ -66,6 +68,7 @@ public final class RawSendQueue extends RawQueue {
     RawSendQueue(Nic nic, RawSendOptions options, Rollback rollback) {
         super(nic, NicObject.Kind.SQ);
         doorbell = options.doorbell;
+        rate = new SendRate(nic);
         CreateTisIn createTis = new CreateTisIn().allocate().opcode(CreateTisIn.OPCODE);
         createTis.ctx().transportDomain(nic.domainNumber(options.domain));
         cq = rollback.add(nic.device.createCq(options.cq == null ? new CqOptions(options.depth) : options.cq));
@@ -122,6 +125,31 @@ public final class RawSendQueue extends RawQueue {
         FrameRequest request = spare == null ? new FrameRequest(this) : spare;
         spare = null;
         return request.start(multiPacket);
+    }
+
+    /** Holds the queue to a rate, which counts frames with their FCS. A {@link #restart} keeps it. */
+    public void pace(long kilobitsPerSecond) {
+        pace(kilobitsPerSecond, 0);
+    }
+
+    /** The same, but after a pause up to {@code burstBytes} may leave back to back. */
+    public void pace(long kilobitsPerSecond, int burstBytes) {
+        requireOpen();
+        rate.set(kilobitsPerSecond, burstBytes);
+        nameRate();
+    }
+
+    public void stopPacing() {
+        requireOpen();
+        rate.clear();
+        nameRate();
+    }
+
+    /** A queue that is not ready gets its rate when it next becomes so. */
+    private void nameRate() {
+        if (state() == EthernetQueueState.RDY) {
+            move(EthernetQueueState.RDY, EthernetQueueState.RDY);
+        }
     }
 
     /** Announces the WQEs that were queued. */
@@ -259,6 +287,9 @@ public final class RawSendQueue extends RawQueue {
                 .sqn(number())
                 .sqState(from);
         in.ctx().state(to);
+        if (to == EthernetQueueState.RDY && (from == to || rate.index() != 0)) {
+            in.modifyBitmask(SqChange.RATE_LIMIT).ctx().packetPacingRateLimitIndex(rate.index());
+        }
         nic.run(in);
     }
 
@@ -273,6 +304,7 @@ public final class RawSendQueue extends RawQueue {
     @Override
     void destroy() {
         nic.run(new DestroySqIn().allocate().opcode(DestroySqIn.OPCODE).sqn(number()));
+        rate.clear();
         destroyTis();
         cq.close();
         memory.close();

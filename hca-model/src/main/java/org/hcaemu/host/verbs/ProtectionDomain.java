@@ -54,6 +54,16 @@ public final class ProtectionDomain extends VerbsObject {
         return register(buffer, offset, length, access, key -> {});
     }
 
+    public DeviceRegion register(DeviceBuffer buffer, Set<Access> access) {
+        return register(buffer, 0, buffer.length(), access);
+    }
+
+    /** Registers a part of some device memory, whose first byte gets the address 0. */
+    public DeviceRegion register(DeviceBuffer buffer, long offset, long length, Set<Access> access) {
+        buffer.requireUsableIn(scope);
+        return new DeviceRegion(this, buffer, offset, length, access);
+    }
+
     /** Registers memory, after letting the caller change anything in the key's context. */
     @Internal
     public MemoryRegion register(

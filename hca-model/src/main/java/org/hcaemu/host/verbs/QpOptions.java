@@ -23,6 +23,8 @@ public final class QpOptions {
     boolean fullHandshake;
     int streams = 1;
     int fatalStreams = 1;
+    boolean memcpy;
+
     boolean pipelining;
     int userIndex;
     int pool = QueueMemory.NO_POOL;
@@ -81,6 +83,12 @@ public final class QpOptions {
     /** Lets the device put a message of up to half a CQ entry into the CQE. Polling then copies it to its place. */
     public QpOptions scatterToCqe(boolean on) {
         scatterToCqe = on;
+        return this;
+    }
+
+    /** Lets the QP run {@link WorkQueues#memcpy}. */
+    public QpOptions memcpy(boolean on) {
+        memcpy = on;
         return this;
     }
 

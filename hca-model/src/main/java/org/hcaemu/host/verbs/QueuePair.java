@@ -2,9 +2,11 @@ package org.hcaemu.host.verbs;
 
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.hcaemu.host.Checks;
+import org.hcaemu.host.driver.CommandChannel;
 import org.hcaemu.host.driver.Driver;
 import org.hcaemu.host.driver.RqProducer;
 import org.hcaemu.host.memory.HostBuffer;
@@ -41,6 +43,9 @@ public final class QueuePair extends WorkQueues {
     private static final int LOG_ACK_REQUEST_FREQUENCY = 8;
     private static final int LOG_LARGEST_DATAGRAM = 12;
 
+    private static final int COPY_STATUS_BYTES = 64;
+
+    private final boolean copies;
     private final ProtectionDomain domain;
     private final HostBuffer buffer;
     private final @Nullable SharedReceiveQueue srq;
@@ -52,6 +57,7 @@ public final class QueuePair extends WorkQueues {
     QueuePair(ProtectionDomain domain, QpOptions options, HostBuffer buffer, QpRings rings) {
         super(rings, options.sendCq, options.receiveCq, options.sqSigAll);
         this.domain = domain;
+        copies = options.memcpy;
         this.buffer = buffer;
         pipelining = options.pipelining;
         srq = options.srq;
@@ -130,6 +136,23 @@ public final class QueuePair extends WorkQueues {
             drains.qpc().drainSigerr(true);
             modify(drains, QpState.INIT);
         }
+        if (copies) {
+            enableCopies();
+        }
+    }
+
+    /** A reset disables them again. */
+    private void enableCopies() {
+        if (copyStatus == null) {
+            copyStatus = domain.allocateRegion(COPY_STATUS_BYTES, Set.of(Access.LOCAL_WRITE));
+        }
+        Init2initQpIn in = CommandChannel.withTail(new Init2initQpIn(), QpContextExtension.SIZE);
+        in.opcode(Init2initQpIn.OPCODE)
+                .qpn(number())
+                .qpcExt(true)
+                .optParamMask95_32(QpExtensionParameter.INIT2INIT_MMO);
+        new QpContextExtension().wrap(in.buffer(), Init2initQpIn.SIZE).mmo(true);
+        modify(in, QpState.INIT);
     }
 
     /**
@@ -192,6 +215,17 @@ public final class QueuePair extends WorkQueues {
                 .qpn(number())
                 .qpcExt(true)
                 .optParamMask95_32(QpExtensionParameter.DCI_STREAM_CHANNEL_ID);
+        modify(in, QpState.RTS);
+    }
+
+    /** Gives a RoCE v2 connection in RTS another UDP source port, from 49152 to 65535. */
+    public void changeUdpSourcePort(int port) {
+        Rts2rtsQpIn in = new Rts2rtsQpIn()
+                .allocate()
+                .opcode(Rts2rtsQpIn.OPCODE)
+                .qpn(number())
+                .optParamMask95_32(QpExtensionParameter.UDP_SPORT);
+        in.qpc().primaryAddressPath().udpSport(port);
         modify(in, QpState.RTS);
     }
 
@@ -293,6 +327,9 @@ public final class QueuePair extends WorkQueues {
         commands()
                 .execute(new DestroyQpIn().allocate().opcode(DestroyQpIn.OPCODE).qpn(number()));
         unlink();
+        if (copyStatus != null) {
+            copyStatus.close();
+        }
         used().forEach(VerbsObject::letGo);
         buffer.close();
     }

@@ -98,6 +98,16 @@ public final class RdmaDevice implements AutoCloseable {
         return paging;
     }
 
+    /** Allocates memory on the adapter, which has 128 KiB. It is not zeroed. */
+    public DeviceBuffer allocateDeviceMemory(int length) {
+        return new DeviceBuffer(scope, length);
+    }
+
+    /** Keeps at least this many consecutive QP numbers from the adapter's queues. */
+    public ReservedQpRange reserveQpNumbers(int count) {
+        return new ReservedQpRange(scope, count);
+    }
+
     public ProtectionDomain allocatePd() {
         return new ProtectionDomain(this);
     }

@@ -13,6 +13,7 @@ import org.hcaemu.prm.mkey.DestroyMkeyIn;
 import org.hcaemu.prm.mkey.MkeyContext;
 import org.hcaemu.prm.mkey.QueryMkeyIn;
 import org.hcaemu.prm.mkey.QueryMkeyOut;
+import org.hcaemu.trace.KeyRefused;
 
 /** A memory key, and the range of addresses that it covers. */
 public abstract class Region extends VerbsObject {
@@ -148,7 +149,7 @@ public abstract class Region extends VerbsObject {
     }
 
     private void cover(MkeyContext context) {
-        address = context.startAddr();
+        address = KeyRefused.firstAddress(context);
         length = context.len();
         access = Access.of(context);
     }

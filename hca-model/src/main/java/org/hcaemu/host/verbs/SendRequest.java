@@ -18,6 +18,8 @@ import org.hcaemu.prm.wqe.FenceMode;
 import org.hcaemu.prm.wqe.InlineSegment;
 import org.hcaemu.prm.wqe.MaskedAtomicSegment;
 import org.hcaemu.prm.wqe.MaskedAtomicSize;
+import org.hcaemu.prm.wqe.MmoMetadataSegment;
+import org.hcaemu.prm.wqe.MmoOperation;
 import org.hcaemu.prm.wqe.RemoteAddressSegment;
 import org.hcaemu.prm.wqe.WqeOpcode;
 import org.hcaemu.prm.wqe.XrcSegment;
@@ -317,6 +319,16 @@ public final class SendRequest {
         return wqe;
     }
 
+    /** Starts an MMO, whose source and destination follow as pieces. */
+    SendRequest startCopy(Region status) {
+        startLocal(WqeOpcode.MMO);
+        data.wrap(wqe, append(MmoMetadataSegment.SIZE))
+                .clear()
+                .lkey(status.lkey())
+                .addr(status.address());
+        return this;
+    }
+
     SendRequest remote(long address, int rkey) {
         remote.clear().raddr(address).rkey(rkey);
         size += RemoteAddressSegment.SIZE;
@@ -355,13 +367,13 @@ public final class SendRequest {
     }
 
     private boolean sendsData() {
-        return !fetchesData() && opcode != WqeOpcode.NOP && !changesKey();
+        return !fetchesData() && opcode != WqeOpcode.MMO && opcode != WqeOpcode.NOP && !changesKey();
     }
 
     private void writeControl() {
         boolean masked = opcode == WqeOpcode.ATOMIC_MASKED_CS || opcode == WqeOpcode.ATOMIC_MASKED_FA;
         control.clear()
-                .opmod(masked ? MaskedAtomicSize.BYTES_8 : 0)
+                .opmod(masked ? MaskedAtomicSize.BYTES_8 : opcode == WqeOpcode.MMO ? MmoOperation.DMA : 0)
                 .opcode(opcode)
                 .qpn(qp.number())
                 .ds(size / SqProducer.SEGMENT)
@@ -382,7 +394,7 @@ public final class SendRequest {
 
     private void address(QpType type) {
         begin();
-        if (qp.type() != type || opcode == WqeOpcode.NOP || changesKey()) {
+        if (qp.type() != type || opcode == WqeOpcode.MMO || opcode == WqeOpcode.NOP || changesKey()) {
             throw new IllegalStateException("this address is for the packets of a " + type + " QP");
         }
         needsAddress = false;

@@ -19,6 +19,7 @@ public final class WorkCompletion {
         /** A fast registration, a bind or a local invalidation. */
         UMR,
         NOP,
+        MEMCPY,
         /** A WQE that was written by hand, with another opcode. */
         OTHER,
         RECEIVE,
@@ -95,6 +96,7 @@ public final class WorkCompletion {
             case WqeOpcode.ATOMIC_FA, WqeOpcode.ATOMIC_MASKED_FA -> Kind.FETCH_AND_ADD;
             case WqeOpcode.UMR, WqeOpcode.SET_PSV -> Kind.UMR;
             case WqeOpcode.NOP -> Kind.NOP;
+            case WqeOpcode.MMO -> Kind.MEMCPY;
             default -> Kind.OTHER;
         };
     }

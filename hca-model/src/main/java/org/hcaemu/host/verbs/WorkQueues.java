@@ -2,6 +2,7 @@ package org.hcaemu.host.verbs;
 
 import java.util.Set;
 import org.agrona.concurrent.UnsafeBuffer;
+import org.hcaemu.host.Checks;
 import org.hcaemu.host.DoorbellStyle;
 import org.hcaemu.host.driver.RqProducer;
 import org.hcaemu.host.driver.SqProducer;
@@ -38,6 +39,10 @@ public abstract class WorkQueues extends VerbsObject {
 
     @Nullable
     Peer peer;
+
+    /** The buffer that each copy names for its status, once the QP has been enabled for copies. */
+    @Nullable
+    Region copyStatus;
 
     private final int number;
     private final QpType type;
@@ -125,6 +130,22 @@ public abstract class WorkQueues extends VerbsObject {
     /** Adds with no carry out of the bits that are set in {@code boundaries}, which are the tops of the fields. */
     public final SendRequest maskedFetchAndAdd(RemoteRegion in, long offset, long addend, long boundaries) {
         return atomic(WqeOpcode.ATOMIC_MASKED_FA, in, offset).operands(addend, boundaries);
+    }
+
+    /** Starts a copy of 1 byte to 2 MiB within this host, which needs {@link QpOptions#memcpy}. It sends no packet. */
+    public final SendRequest memcpy(Region from, long fromOffset, Region to, long toOffset, int length) {
+        from.requireOnDeviceOf(this);
+        to.requireOnDeviceOf(this);
+        return memcpy(from.address() + fromOffset, from.lkey(), to.address() + toOffset, to.lkey(), length);
+    }
+
+    public final SendRequest memcpy(long from, int fromKey, long to, int toKey, int length) {
+        if (copyStatus == null) {
+            throw new IllegalStateException(this + " runs no copies: create it with the option memcpy, and connect it");
+        }
+        Checks.within(
+                "a copy's length", length, 1, 1 << scope.driver.capabilities().logDmaMmoMaxSize());
+        return request().startCopy(copyStatus).piece(from, length, fromKey).piece(to, length, toKey);
     }
 
     public final SendRequest nop() {

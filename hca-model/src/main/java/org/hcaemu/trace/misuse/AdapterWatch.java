@@ -18,6 +18,7 @@ import org.hcaemu.trace.CommandExecuted;
 import org.hcaemu.trace.CommandNotDelivered;
 import org.hcaemu.trace.CqArmed;
 import org.hcaemu.trace.CqeWritten;
+import org.hcaemu.trace.DeviceMemoryMissed;
 import org.hcaemu.trace.DoorbellIgnored;
 import org.hcaemu.trace.DoorbellRung;
 import org.hcaemu.trace.EqUpdated;
@@ -76,6 +77,9 @@ final class AdapterWatch {
         if (event instanceof WqeAnnounced announced) {
             WatchedSendQueue queue = queues.send(announced.number());
             if (queue != null) {
+                if (queue.isFirstToSend(announced)) {
+                    connections.onFirstSend(announced.number());
+                }
                 queue.onAnnounced(announced);
             }
         } else if (event instanceof WqeRetired retired) {
@@ -136,7 +140,7 @@ final class AdapterWatch {
         boolean firstOfQp = queue.isUnused() && rung.kind() == QueueKind.SEND;
         queue.onDoorbell(rung);
         if (firstOfQp) {
-            connections.onFirstSend(rung.number());
+
             WatchedReceiveQueue receives = queues.receive(QueueKind.RECEIVE, rung.number());
             if (receives != null) {
                 receives.checkRecordShared(queue);
@@ -254,6 +258,8 @@ final class AdapterWatch {
             witness.report(Rule.MKEY_VIOLATION, failed.kind().label(failed.number()), seen, List.of());
         } else if (event instanceof FrameDropped dropped && dropped.reason() == FrameDropped.Reason.NO_RECEIVE_WQE) {
             checkSwappedCounter(QueueKind.ETHERNET_RECEIVE, dropped.value());
+        } else if (event instanceof DeviceMemoryMissed missed) {
+            witness.report(Rule.DEVICE_MEMORY_MISSED, "device memory", missed.summary(), List.of());
         } else if (event instanceof SignatureFailed failed) {
             keyRules.judge(failed);
         } else if (event instanceof DoorbellIgnored ignored) {

@@ -95,7 +95,7 @@ final class KeyRules {
     }
 
     private static boolean covers(MkeyContext key, long address, long length) {
-        return covers(key.startAddr(), key.len(), address, length);
+        return covers(KeyRefused.firstAddress(key), key.len(), address, length);
     }
 
     static boolean covers(long start, long size, long address, long length) {

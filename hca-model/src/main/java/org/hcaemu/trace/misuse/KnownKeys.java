@@ -9,6 +9,7 @@ import org.hcaemu.prm.mkey.DestroyMkeyIn;
 import org.hcaemu.prm.mkey.MemoryKey;
 import org.hcaemu.prm.mkey.MkeyContext;
 import org.hcaemu.trace.CommandExecuted;
+import org.hcaemu.trace.KeyRefused;
 
 /** The keys that one adapter's commands have made, so that a key or an address that strays to a peer is recognised. */
 final class KnownKeys {
@@ -32,7 +33,11 @@ final class KnownKeys {
             int index = CommandRules.output(command, new CreateMkeyOut()).mkeyIndex();
             MemoryKey key = new MemoryKey().allocate().index(index).variant(context.mkey7_0());
             byIndex.put(
-                    index, new Known(key.buffer().getInt(0, ByteOrder.BIG_ENDIAN), context.startAddr(), context.len()));
+                    index,
+                    new Known(
+                            key.buffer().getInt(0, ByteOrder.BIG_ENDIAN),
+                            KeyRefused.firstAddress(context),
+                            context.len()));
         } else if (command.opcode() == DestroyMkeyIn.OPCODE) {
             byIndex.remove(CommandRules.input(command, new DestroyMkeyIn()).mkeyIndex());
         }

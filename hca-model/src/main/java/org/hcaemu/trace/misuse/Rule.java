@@ -21,6 +21,8 @@ public enum Rule {
     WQE_MALFORMED("Give a WQE an opcode that its queue runs, with the segments and values that the opcode takes."),
     POST_AFTER_ERROR("Check the opcode of every CQE, and after an error reset the QP before posting again."),
     MKEY_VIOLATION("Use a live key of the queue's PD, within its range and its rights."),
+    DEVICE_MEMORY_MISSED("Stay within an allocation, store whole dwords, and use an alias only as it was mapped."),
+
     SIGNATURE_NOT_ARMED(
             "Poll a signature error's CQE before the key's next UMR, and set expected_sigerr_count in that."),
     BYTE_ORDER("Write every field big-endian."),

@@ -7,6 +7,7 @@ import org.hcaemu.prm.qp.QpState;
 import org.hcaemu.prm.wqe.CompletionMode;
 import org.hcaemu.prm.wqe.QpDoorbellRecord;
 import org.hcaemu.prm.wqe.SendDoorbell;
+import org.hcaemu.prm.wqe.WqeOpcode;
 import org.hcaemu.trace.BlueFlameWritten;
 import org.hcaemu.trace.Bytes;
 import org.hcaemu.trace.CqeWritten;
@@ -31,6 +32,7 @@ final class WatchedSendQueue extends WatchedQueue {
     private final int counterAtStart;
 
     private @Nullable DoorbellRung lastDoorbell;
+    private boolean hasSent;
     private @Nullable WqeAnnounced doorbellWqe;
     private @Nullable DoorbellIgnored strayDoorbell;
     private boolean hadEarlierDoorbell;
@@ -64,6 +66,19 @@ final class WatchedSendQueue extends WatchedQueue {
         inFlight = new InFlightWqes(this, wqes, payloads);
         QpDoorbellRecord record = readWorkRecord();
         counterAtStart = record == null ? 0 : record.sendCounter();
+    }
+
+    /** Whether this is its first WQE that makes a packet. A QP that only copies or changes keys needs no peer. */
+    boolean isFirstToSend(WqeAnnounced announced) {
+        if (hasSent) {
+            return false;
+        }
+        int opcode = witness.control(announced.wqe()).opcode();
+        hasSent = opcode != WqeOpcode.MMO
+                && opcode != WqeOpcode.UMR
+                && opcode != WqeOpcode.NOP
+                && opcode != WqeOpcode.SET_PSV;
+        return hasSent;
     }
 
     boolean isUnused() {

@@ -117,6 +117,10 @@ final class CommandScripts {
             CommandScripts::dynamicConnections,
             EthernetScripts::queues,
             EthernetScripts::steering,
+            ExtrasScripts::deviceMemory,
+            ExtrasScripts::reservedNumbers,
+            ExtrasScripts::transitions,
+            ExtrasScripts::pacing,
             CommandScripts::counters);
 
     private CommandScripts() {}

@@ -13,6 +13,7 @@ import org.hcaemu.kit.rig.RigBlocks;
 import org.hcaemu.kit.rig.RigCq;
 import org.hcaemu.kit.rig.RigDct;
 import org.hcaemu.kit.rig.RigEthernet;
+import org.hcaemu.kit.rig.RigExtension;
 import org.hcaemu.kit.rig.RigQp;
 import org.hcaemu.kit.rig.RigRegion;
 import org.hcaemu.kit.rig.RigSendQueue;
@@ -44,6 +45,7 @@ import org.hcaemu.prm.wqe.MaskedAtomic32Segment;
 import org.hcaemu.prm.wqe.MaskedAtomicSegment;
 import org.hcaemu.prm.wqe.MaskedAtomicSize;
 import org.hcaemu.prm.wqe.MkeyMaskBit;
+import org.hcaemu.prm.wqe.MmoOperation;
 import org.hcaemu.prm.wqe.NextSegment;
 import org.hcaemu.prm.wqe.RemoteAddressSegment;
 import org.hcaemu.prm.wqe.UmrControlSegment;
@@ -112,6 +114,7 @@ final class WqeSamples {
                                 .swapAddMask(-1)
                                 .compareMask(-1)),
                 WqeSamples::xrc,
+                WqeSamples::copy,
                 WqeSamples::dynamic,
                 WqeSamples::datagram,
                 them -> them.umr(false),
@@ -168,6 +171,17 @@ final class WqeSamples {
                 remote(to),
                 operands,
                 from.segment());
+    }
+
+    private Sample copy() {
+        RigQp qp = RigExtension.copying(rig, rig.qp(context -> {}));
+        return sample(
+                qp.sq,
+                qp.cq,
+                new RawWqe(WqeOpcode.MMO).with(control -> control.opmod(MmoOperation.DMA)),
+                RigExtension.metadata(RigExtension.status(rig)),
+                from.segment(),
+                to.segment());
     }
 
     private Sample xrc() {

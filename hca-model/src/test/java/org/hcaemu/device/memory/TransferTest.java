@@ -35,8 +35,12 @@ class TransferTest {
     private final Awkwardness calm = new Awkwardness(0, 0);
     private final Inventory inventory = new Inventory(1 << 20, 0, calm);
     private final CommandTable commands = new CommandTable();
-    private final Mkeys keys =
-            new Mkeys(inventory, commands, new Domains(inventory, commands), new Placements(inventory, commands));
+    private final Mkeys keys = new Mkeys(
+            inventory,
+            commands,
+            new Domains(inventory, commands),
+            new DeviceMemory(inventory, commands),
+            new Placements(inventory, commands));
     private final UnsafeBuffer data = new UnsafeBuffer(new byte[2 * PAGE]);
     private final Mkey key;
     private final Transfer transfer;

@@ -32,6 +32,7 @@ class LayoutTablesTest {
     /** Fields in bits that Linux 6.12 calls reserved, known from rdma-core or from the hardware's dumps. */
     private static final Pattern IN_RESERVED_BITS =
             Pattern.compile("uid|.*umem_(id|offset)|hw_error_syndrome|hw_syndrome_type"
+                    + "|mmo|.*mmo_(max_size|qp)|rts2rts_qp_udp_sport|.*reserved_qpn.*|memic_.*_sizes"
                     + "|qpc_ext|ece|opt_param_mask_95_32|indirect_table|full_handshake|dci_stream_channel_id"
                     + "|sig_.*|sigerr_domain_and_sig_type|domain");
 

@@ -1,7 +1,5 @@
 package org.hcaemu.system;
 
-import org.hcaemu.prm.mkey.Mtt;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -34,6 +32,7 @@ import org.hcaemu.prm.mkey.CreateMkeyIn;
 import org.hcaemu.prm.mkey.CreateMkeyOut;
 import org.hcaemu.prm.mkey.MkeyAccessMode;
 import org.hcaemu.prm.mkey.MkeyContext;
+import org.hcaemu.prm.mkey.Mtt;
 import org.hcaemu.prm.mkey.RepeatBlock;
 import org.hcaemu.prm.mkey.RepeatEntry;
 import org.hcaemu.prm.qp.QpState;
@@ -130,11 +129,11 @@ class LinuxHabitsTest {
         assertThat(machine.adapter().liveObjects()).containsEntry("UAR", before - 1);
     }
 
-    /** rdma-core's tests ask for the capabilities of device memory on any card. */
+    /** rdma-core's tests ask for the capabilities of device memory on any card. This is the page of TLS. */
     @Test
     void thePageOfAnAbsentFeatureIsAllZeros() {
         QueryHcaCapIn in =
-                new QueryHcaCapIn().allocate().opcode(QueryHcaCapIn.OPCODE).opMod(0x1f);
+                new QueryHcaCapIn().allocate().opcode(QueryHcaCapIn.OPCODE).opMod(0x23);
         QueryHcaCapOut out = device.driver().commands().execute(in, new QueryHcaCapOut().allocate());
         assertThat(out.getCapability(new byte[4096])).containsOnly(0);
     }

@@ -33,6 +33,7 @@ public final class Posts implements Family {
                 "post_read: qp from into length" + TARGET.stripTrailing() + SENT,
                 "post_compare_swap: qp compare swap compare_mask swap_mask" + ATOMIC,
                 "post_fetch_add: qp add boundaries" + ATOMIC,
+                "post_memcpy: qp from to length" + SENT,
                 "post_nop: qp" + SENT,
                 "post_register: qp key of access" + SENT,
                 "post_bind: qp key of access" + SENT,

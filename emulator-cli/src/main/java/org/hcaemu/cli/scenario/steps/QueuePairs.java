@@ -57,7 +57,7 @@ public final class QueuePairs implements Family {
             super(
                     "qps",
                     "qp: type cq receive_cq pd srq xrcd counters sq_entries rq_entries pieces signal_all "
-                            + "scatter_to_cqe pipelining doorbell pool context streams fatal_streams full_handshake "
+                            + "scatter_to_cqe memcpy pipelining doorbell pool context streams fatal_streams full_handshake "
                             + QpEnd.ATTRIBUTES,
                     "number",
                     "sq_head",
@@ -99,6 +99,7 @@ public final class QueuePairs implements Family {
             int pieces = keys.integer("pieces", 1, 1, SharedQueues.MAX_PIECES);
             scope.reserve(
                     keys.node(), (long) sqEntries * SqProducer.WQEBB + (long) rqEntries * pieces * DataSegment.SIZE);
+            boolean memcpy = keys.flag("memcpy", false);
             boolean signalAll = keys.flag("signal_all", true);
             boolean scatterToCqe = keys.flag("scatter_to_cqe", false);
             if (type == QpType.DCI) {
@@ -116,6 +117,7 @@ public final class QueuePairs implements Family {
                     .sendDepth(sqEntries)
                     .receiveDepth(rqEntries)
                     .maxRecvSge(pieces)
+                    .memcpy(memcpy)
                     .sqSigAll(signalAll)
                     .scatterToCqe(scatterToCqe)
                     .streams(streams, fatalStreams)

@@ -64,10 +64,30 @@ final class Requests {
                 into.lengthUnlessGiven(Long.BYTES);
                 yield addressed(atomic(Span.remote(keys.get("at"), scope)), pieces(List.of(into)));
             }
+            case "post_memcpy" -> memcpy();
             case "post_nop" -> end -> end.queues().nop();
             case "post_configure" -> SignatureSteps.configure(keys, host, scope);
             default -> umr();
         };
+    }
+
+    private Function<QpEnd, SendRequest> memcpy() {
+        if (!qp.keys().flag("memcpy", false)) {
+            throw keys.get("qp").error(qp + " runs no copies: declare it with 'memcpy: true'");
+        }
+        List<Span> source = Span.pieces(keys, "from", host, scope);
+        if (source.size() != 1) {
+            throw keys.get("from").error("a copy is from one piece of memory");
+        }
+        Span from = source.get(0);
+        Span to = Span.local(keys.get("to"), host, scope);
+        if (to.hasLength()) {
+            if (from.hasLength()) {
+                throw keys.get("to").error("a copy has one length, and this is a second");
+            }
+            from.lengthUnlessGiven(to);
+        }
+        return end -> end.queues().memcpy(from.address(), from.key(), to.address(), to.key(), from.length());
     }
 
     private Function<QpEnd, SendRequest> send() {

@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.function.LongSupplier;
 import org.hcaemu.cli.scenario.Declared;
 import org.hcaemu.cli.scenario.Expression;
+import org.hcaemu.cli.scenario.Kind;
 import org.hcaemu.cli.scenario.ScenarioHost;
 import org.hcaemu.cli.scenario.Scope;
 import org.hcaemu.cli.scenario.Site;
@@ -23,7 +24,7 @@ final class Span {
 
     private final Keys keys;
     private final @Nullable Declared<Buffers.Buffer> buffer;
-    private final @Nullable Declared<Region> otherKey;
+    private final @Nullable Declared<? extends Region> otherKey;
     private final LongSupplier offset;
     private final LongSupplier key;
     private final LongSupplier address;
@@ -33,9 +34,9 @@ final class Span {
         keys = SIGNATURE.read(node);
         Declared<?> named = keys.has("at") && !scope.isHost(keys.get("at")) ? scope.findAny(keys.get("at"), own) : null;
         boolean raw = keys.has("address") && keys.has("key") && !keys.has("at");
-        otherKey = named != null && named.kind() == MemoryKeys.KEY
-                ? scope.find(MemoryKeys.KEY, keys.get("at"), own)
-                : null;
+        Kind<? extends Region> kind =
+                named != null && named.kind() == DeviceMemories.MEMIC ? DeviceMemories.MEMIC : MemoryKeys.KEY;
+        otherKey = named != null && named.kind() == kind ? scope.find(kind, keys.get("at"), own) : null;
         if (raw || otherKey != null) {
             buffer = null;
         } else {

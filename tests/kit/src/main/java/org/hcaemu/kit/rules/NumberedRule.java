@@ -50,7 +50,9 @@ public record NumberedRule(Chapter chapter, Holds holds, Method method) {
                 DcRules.class,
                 UnreliableRules.class,
                 DatagramRules.class,
-                EthernetRules.class);
+                EthernetRules.class,
+                DeviceMemoryRules.class,
+                ExtensionRules.class);
     }
 
     public String id() {

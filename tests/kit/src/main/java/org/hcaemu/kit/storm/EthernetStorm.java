@@ -42,7 +42,9 @@ final class EthernetStorm {
                 mangler.scribble(Arrays.copyOf(frame, 60), EthernetHeader.ETHERTYPE_OFFSET, mangler.random.nextInt(3));
         System.arraycopy(headers, 0, frame, 0, headers.length);
         if (mangler.oneIn(LIFETIME)) {
-            sq = ethernet.sq(rig.cq(context -> context.oi(true)));
+            sq = ethernet.sq(
+                    rig.cq(context -> context.oi(true)),
+                    context -> context.packetPacingRateLimitIndex(mangler.oneIn(3) ? 1 : 0));
             inlet = ethernet.inlet();
             List.of(inlet.number(), inlet.tir()).forEach(mangler::learn);
             ethernet.catchAll(inlet.tir());

@@ -144,7 +144,7 @@ final class KeyStorm {
         return mangler.scribble(Extent.klms(pieces), 0, mangler.random.nextInt(2));
     }
 
-    private void add(int key) {
+    void add(int key) {
         mangler.learn(key);
         mangler.learn(RigRegion.indexOf(key));
         keys.add(key);

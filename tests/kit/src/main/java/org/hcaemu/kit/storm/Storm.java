@@ -68,6 +68,7 @@ public final class Storm {
         weigh(8, this::mmio);
         weigh(6, ethernet::strike);
         weigh(10, new DcStorm(rig, mangler, keys)::strike);
+        weigh(6, new ExtrasStorm(rig, mangler, keys, device.adapter().bar())::strike);
         weigh(2, queues::create);
         weigh(1, keys::create);
         weigh(1, keys::createPaged);

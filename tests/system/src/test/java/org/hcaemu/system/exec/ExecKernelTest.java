@@ -29,7 +29,7 @@ class ExecKernelTest {
         }
         sandbox.shell("""
                 set -e
-                for name in checks rdma-write devx-wqe unmapped-while-registered; do
+                for name in checks extras rdma-write devx-wqe unmapped-while-registered; do
                     cc -g -Wall -Werror -o $name $name.c -libverbs -lmlx5 -lrdmacm
                 done
                 cc -g -fsanitize=address -o sanitized rdma-write.c -libverbs
@@ -58,6 +58,11 @@ class ExecKernelTest {
     void behavesAsLinuxDoes(String check) {
         assertThat(sandbox.exec("--strict --adapters 2", "./checks " + check).clean())
                 .doesNotContain("line ");
+    }
+
+    @Test
+    void deviceMemoryCopiesAndReservedNumbersWork() {
+        assertThat(sandbox.exec("--strict", "./extras").clean()).isEqualTo("copied!\n");
     }
 
     @Test

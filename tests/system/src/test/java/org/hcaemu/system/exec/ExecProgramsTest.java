@@ -74,6 +74,7 @@ class ExecProgramsTest {
     @ParameterizedTest
     @CsvSource({
         "rc, -c -g 0",
+        "rc, -c -g 3 -j",
         "rc, -c -g 3 -e",
         "rc, -c -g 3 -o -P",
         "uc, -c -g 1",

@@ -68,7 +68,7 @@ final class Sandbox {
         this.folder = folder;
         temporary = Files.createDirectory(folder.resolve("tmp"));
         Files.copy(ROOT.resolve("emulator-cli/target/hcaemu.jar"), folder.resolve("hcaemu.jar"));
-        for (String name : List.of("pair.sh", "checks.c", "all-to-all.c")) {
+        for (String name : List.of("pair.sh", "checks.c", "extras.c", "all-to-all.c")) {
             try (InputStream in = Sandbox.class.getResourceAsStream(name)) {
                 Files.copy(in, folder.resolve(name));
             }

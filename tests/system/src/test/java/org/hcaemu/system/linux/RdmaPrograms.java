@@ -72,6 +72,7 @@ abstract class RdmaPrograms {
         "ibv_rc_pingpong -c -e, 0",
         "ibv_rc_pingpong -c, 1",
         "ibv_rc_pingpong -c -e, 1",
+        "ibv_rc_pingpong -c -j, 1",
         "ibv_rc_pingpong -c -o, 1",
         "ibv_rc_pingpong -c -o -O, 1",
         "ibv_uc_pingpong -c, 1",
