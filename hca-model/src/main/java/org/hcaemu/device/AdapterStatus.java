@@ -60,7 +60,7 @@ public record AdapterStatus(String health, List<Qp> qps, List<Cq> cqs, List<Stri
                 context.nextRcvPsn(),
                 qp.wqesInFlight(),
                 Wrapping.to16(context.swSqWqebbCounter() - context.hwSqWqebbCounter()),
-                Wrapping.to16((int) (context.swRqCounter() - context.hwRqCounter())),
+                Wrapping.to16(context.swRqCounter() - context.hwRqCounter()),
                 qp.waitsFor());
     }
 
