@@ -67,13 +67,17 @@ public record KeyRefused(
                 "out of bounds: the key covers " + range(firstAddress(mkey), mkey.len())
                         + (mkey.accessMode4_2() == 0 ? "" : ", as a key on device memory is addressed from 0")
                         + (mkey.bsfEn()
-                                ? " of memory; a request through a signature key counts the bytes on the wire, with the wire's fields and without memory's"
+                                ? " of memory; a request through a signature key counts the bytes on the wire, "
+                                        + "with the wire's fields and without memory's"
                                 : "");
             default -> fault.description();
         };
     }
 
-    /** The address of a key's first byte. That of one on device memory is 0, and its {@code start_addr} a place in the BAR. */
+    /**
+     * The address of a key's first byte. That of one on device memory is 0, and its {@code start_addr} a place in the
+     * BAR.
+     */
     @Internal
     public static long firstAddress(MkeyContext mkey) {
         return mkey.accessMode4_2() == 0 ? mkey.startAddr() : 0;

@@ -65,10 +65,7 @@ final class CqeShape implements Shape {
             return isZero(bytes, Cqe.SIZE - 2) ? Fit.CERTAIN : Fit.POSSIBLE;
         }
         if (cqe.opcode() == CqeOpcode.SIG_ERR) {
-            int syndrome = new SignatureErrorCqe().wrap(bytes.buffer(), 0).syndrome();
-            return isZero(bytes, ROW) && SignatureSyndrome.enumeration().find(syndrome) != null
-                    ? Fit.CERTAIN
-                    : Fit.POSSIBLE;
+            return fitOfSignatureError(bytes);
         }
         boolean request = cqe.opcode() == CqeOpcode.REQ;
         if (request && (cqe.qpn() == 0 || WqeOpcode.enumeration().find(cqe.sWqeOpcode()) == null)) {
@@ -77,6 +74,13 @@ final class CqeShape implements Shape {
         boolean quietStart = isZero(bytes, request ? InlineCqe.INLINE_DATA_COUNT : ROW);
         boolean sane = cqe.qpn() != 0 && cqe.lroNumSeg() == 0 && cqe.byteCnt() <= Integer.MAX_VALUE;
         return quietStart && sane && cqe.cqeFormat() == CqeFormat.NO_INLINE_DATA ? Fit.LIKELY : Fit.POSSIBLE;
+    }
+
+    private static Fit fitOfSignatureError(Bytes bytes) {
+        int syndrome = new SignatureErrorCqe().wrap(bytes.buffer(), 0).syndrome();
+        return isZero(bytes, ROW) && SignatureSyndrome.enumeration().find(syndrome) != null
+                ? Fit.CERTAIN
+                : Fit.POSSIBLE;
     }
 
     private static boolean isError(int opcode) {

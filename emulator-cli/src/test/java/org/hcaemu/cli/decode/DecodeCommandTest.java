@@ -57,7 +57,8 @@ class DecodeCommandTest {
     @Test
     void aSignatureErrorsCqeNamesItsPartAndBothValues() {
         String cqe = "00000000 ".repeat(4)
-                + "ec7d5678 99165678 f0debc9a f0debc9b %s0001 00001003 00000000 00000207 00000000 00000000 00000100 000000c0";
+                + "ec7d5678 99165678 f0debc9a f0debc9b %s0001 00001003 00000000 00000207 "
+                + "00000000 00000000 00000100 000000c0";
         assertThat(Hcaemu.run("decode", cqe.formatted("2000")).out())
                 .contains("bad guard", "0x207: 0xec7d expected, 0x9916 found", "MEMORY");
         assertThat(Hcaemu.run("decode", cqe.formatted("0800")).out())

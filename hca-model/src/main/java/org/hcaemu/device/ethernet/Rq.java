@@ -3,13 +3,13 @@ package org.hcaemu.device.ethernet;
 import java.util.Objects;
 import org.hcaemu.device.engine.Engine;
 import org.hcaemu.device.engine.Task;
+import org.hcaemu.device.memory.DmaTransfer;
 import org.hcaemu.device.memory.KeyUser;
 import org.hcaemu.device.memory.Right;
-import org.hcaemu.device.memory.Transfer;
 import org.hcaemu.device.port.VportCounters;
 import org.hcaemu.device.queue.CompletionRing;
-import org.hcaemu.device.queue.CounterSet;
 import org.hcaemu.device.queue.EventQueues;
+import org.hcaemu.device.queue.QCounterSet;
 import org.hcaemu.device.queue.ReceivePool;
 import org.hcaemu.device.queue.ReceiveRing;
 import org.hcaemu.device.queue.ReceiveSource;
@@ -35,7 +35,7 @@ final class Rq extends EthernetQueue {
     private static final int MOST_DROPS = 0xff;
 
     final RqContext context = new RqContext().allocate();
-    CounterSet counterSet;
+    QCounterSet counterSet;
 
     private final VportCounters vportCounters;
     private final ReceiveCompletions completions;
@@ -60,7 +60,7 @@ final class Rq extends EthernetQueue {
             VportCounters counters,
             RqContext given,
             CompletionRing cq,
-            CounterSet set) {
+            QCounterSet set) {
         super(engine, eqs, EventQueueType.RQ, QueueKind.ETHERNET_RECEIVE, cq);
         context.copy(given);
         vportCounters = counters;
@@ -172,8 +172,8 @@ final class Rq extends EthernetQueue {
         }
         WqeError error = WqeError.UNREADABLE;
         if (wqe.isReadable()) {
-            Transfer transfer = wqe.transfer.begin(Objects.requireNonNull(keyUser), Right.LOCAL_WRITE, offset);
-            boolean done = transfer.write(frame.bytes, 0, frame.length()) == Transfer.End.DONE;
+            DmaTransfer transfer = wqe.transfer.begin(Objects.requireNonNull(keyUser), Right.LOCAL_WRITE, offset);
+            boolean done = transfer.write(frame.bytes, 0, frame.length()) == DmaTransfer.End.DONE;
             error = done ? null : WqeError.ofScatter(transfer.obstacle());
         }
         if (error == null) {

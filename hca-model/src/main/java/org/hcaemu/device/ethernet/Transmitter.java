@@ -2,9 +2,9 @@ package org.hcaemu.device.ethernet;
 
 import org.agrona.BitUtil;
 import org.agrona.concurrent.UnsafeBuffer;
+import org.hcaemu.device.memory.DmaTransfer;
 import org.hcaemu.device.memory.KeyedMemory;
 import org.hcaemu.device.memory.Right;
-import org.hcaemu.device.memory.Transfer;
 import org.hcaemu.device.memory.Umr;
 import org.hcaemu.device.port.Port;
 import org.hcaemu.device.port.Vport;
@@ -175,14 +175,14 @@ final class Transmitter {
     /** Sends the inline header, followed by a part of the message. A frame past the MTU is lost without an error. */
     private @Nullable WqeError send(Sq sq, int index, int inline, long start, long bytes) {
         int at = segment.insertVlan() ? VlanTag.SIZE : 0;
-        Transfer transfer = wqe.transfer.begin(sq.keyUser(), Right.LOCAL_READ, start);
+        DmaTransfer transfer = wqe.transfer.begin(sq.keyUser(), Right.LOCAL_READ, start);
         if (!vport.carries(at + inline + bytes)) {
-            return transfer.check() == Transfer.End.DONE ? null : WqeError.ofGather(transfer.obstacle());
+            return transfer.check() == DmaTransfer.End.DONE ? null : WqeError.ofGather(transfer.obstacle());
         }
         int length = at + inline + (int) bytes;
         frame.setMemory(0, SHORTEST_FRAME, (byte) 0);
         frame.putBytes(at, wqe.buffer, INLINE_HEADER, inline);
-        if (transfer.read(frame, at + inline, (int) bytes) != Transfer.End.DONE) {
+        if (transfer.read(frame, at + inline, (int) bytes) != DmaTransfer.End.DONE) {
             return WqeError.ofGather(transfer.obstacle());
         }
         if (at != 0) {

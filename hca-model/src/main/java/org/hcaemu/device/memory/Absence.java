@@ -5,7 +5,7 @@ import org.hcaemu.trace.PageFaultRaised;
 import org.hcaemu.trace.QueueKind;
 
 /**
- * Where a {@link Transfer} has met an absent page.
+ * Where a {@link DmaTransfer} has met an absent page.
  *
  * @param key the key of the message's piece, which has this address and length
  * @param intoPiece the bytes of that piece before the page

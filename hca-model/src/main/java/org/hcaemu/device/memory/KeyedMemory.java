@@ -12,7 +12,7 @@ import org.hcaemu.trace.KeyRefused;
 import org.hcaemu.trace.Topic;
 import org.jspecify.annotations.Nullable;
 
-/** Host memory as keys show it. Data moves through the {@link Transfer}s that it makes. */
+/** Host memory as keys show it. Data moves through the {@link DmaTransfer}s that it makes. */
 public final class KeyedMemory {
     private static final DirectBuffer NO_WQE = new UnsafeBuffer(0L, 0);
 
@@ -35,16 +35,16 @@ public final class KeyedMemory {
     }
 
     /** A cursor for messages that lie in host memory alone. */
-    public Transfer newTransfer() {
+    public DmaTransfer newTransfer() {
         return newTransfer(NO_WQE);
     }
 
     /** A cursor for messages whose inline pieces lie in this copy of a WQE. */
-    public Transfer newTransfer(DirectBuffer wqe) {
-        return new Transfer(engine, translator, this, wqe);
+    public DmaTransfer newTransfer(DirectBuffer wqe) {
+        return new DmaTransfer(engine, translator, this, wqe);
     }
 
-    /** Where a transfer has just ended {@link Transfer.End#ABSENT}. */
+    /** Where a transfer has just ended {@link DmaTransfer.End#ABSENT}. */
     public Absence absence() {
         return Objects.requireNonNull(absence);
     }

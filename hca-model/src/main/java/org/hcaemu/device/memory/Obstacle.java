@@ -2,7 +2,7 @@ package org.hcaemu.device.memory;
 
 import org.hcaemu.trace.KeyFault;
 
-/** What stops a {@link Transfer}. */
+/** What stops a {@link DmaTransfer}. */
 public enum Obstacle {
     UNKNOWN_KEY(KeyFault.UNKNOWN_KEY),
     STALE_VARIANT(KeyFault.STALE_VARIANT),

@@ -57,8 +57,8 @@ final class SignatureFormat {
         if ((inMemory && memoryPsv == null) || (onWire && wirePsv == null)) {
             return Umr.Result.NO_SUCH_PSV;
         }
-        Blocks memory = memoryPsv == null ? null : Blocks.of(bsf.memBsSelector(), bsf.mem(), bsf.mInl(), memoryPsv);
-        Blocks wire = wirePsv == null ? null : Blocks.of(wireSelector, bsf.wire(), bsf.wInl(), wirePsv);
+        Blocks memory = blocksOf(bsf.memBsSelector(), bsf.mem(), bsf.mInl(), memoryPsv);
+        Blocks wire = blocksOf(wireSelector, bsf.wire(), bsf.wInl(), wirePsv);
         if (inMemory != (memory != null) || onWire != (wire != null) || !isSupported(bsf, memory, wire)) {
             return Umr.Result.BAD_FORMAT;
         }
@@ -66,6 +66,10 @@ final class SignatureFormat {
             key.format = inMemory || onWire ? new SignatureFormat(bsf, memory, wire) : null;
         }
         return Umr.Result.DONE;
+    }
+
+    private static @Nullable Blocks blocksOf(int selector, BsfFormat format, BsfInline dif, @Nullable Psv psv) {
+        return psv == null ? null : Blocks.of(selector, format, dif, psv);
     }
 
     private static boolean hasFields(BsfFormat format, BsfInline dif) {

@@ -62,7 +62,7 @@ public final class Umr {
     }
 
     private final Mkeys keys;
-    private final Transfer list;
+    private final DmaTransfer list;
     private final Domains domains;
     private final Inventory inventory;
     private final ControlSegment control = new ControlSegment();
@@ -78,7 +78,10 @@ public final class Umr {
         this.inventory = inventory;
     }
 
-    /** Runs the UMR or SET_PSV of this many bytes at the buffer's start. Only a privileged queue may name physical memory. */
+    /**
+     * Runs the UMR or SET_PSV of this many bytes at the buffer's start. Only a privileged queue may name physical
+     * memory.
+     */
     public Result execute(DirectBuffer wqe, int size, KeyUser user, boolean privileged) {
         if (control.wrap(wqe, 0).opcode() == WqeOpcode.SET_PSV) {
             return keys.psvs.set(wqe, size, user);
@@ -232,10 +235,10 @@ public final class Umr {
         boolean free = key.free;
         key.free = true;
 
-        Transfer.End end = list.begin(user, Right.LOCAL_READ, pointer.lkey(), pointer.addr(), bytes)
+        DmaTransfer.End end = list.begin(user, Right.LOCAL_READ, pointer.lkey(), pointer.addr(), bytes)
                 .read(key.translations, (int) at, bytes);
         key.free = free;
-        return end == Transfer.End.DONE ? Result.DONE : Result.UNREADABLE;
+        return end == DmaTransfer.End.DONE ? Result.DONE : Result.UNREADABLE;
     }
 
     private void applyIdentity(MkeyContext context) {

@@ -18,8 +18,8 @@ import org.hcaemu.prm.qp.QueryQCounterOut;
 
 /** The Q counter sets and their commands. Set 0 always exists. A queue does not keep its set from being freed. */
 public final class CounterSets {
-    private final ObjectTable<CounterSet> table;
-    private final CounterSet defaultSet = new CounterSet();
+    private final ObjectTable<QCounterSet> table;
+    private final QCounterSet defaultSet = new QCounterSet();
 
     public CounterSets(Inventory inventory, CommandTable commands, Awkwardness awkward) {
         // No driver allocates this set, so it may have counted anything.
@@ -37,18 +37,18 @@ public final class CounterSets {
     }
 
     /** The set that a command names for a queue. */
-    public CounterSet resource(Command command, int number) {
+    public QCounterSet resource(Command command, int number) {
         return number == 0 ? defaultSet : table.resource(command, number);
     }
 
     private void allocate(Command command) {
         command.output(new AllocQCounterOut())
-                .counterSetId(table.add(command, new CounterSet()).number());
+                .counterSetId(table.add(command, new QCounterSet()).number());
     }
 
     private void query(Command command) {
         QueryQCounterIn in = command.input(new QueryQCounterIn());
-        CounterSet set = in.counterSetId() == 0 ? defaultSet : table.target(command, in.counterSetId());
+        QCounterSet set = in.counterSetId() == 0 ? defaultSet : table.target(command, in.counterSetId());
         MutableDirectBuffer out = command.output(new QueryQCounterOut()).mutableBuffer();
         for (int i = 0; i < set.counters.length; i++) {
             out.putInt(i * Integer.BYTES, set.counters[i], ByteOrder.BIG_ENDIAN);

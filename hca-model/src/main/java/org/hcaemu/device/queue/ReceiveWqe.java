@@ -1,12 +1,12 @@
 package org.hcaemu.device.queue;
 
+import org.hcaemu.device.memory.DmaTransfer;
 import org.hcaemu.device.memory.KeyedMemory;
-import org.hcaemu.device.memory.Transfer;
 
 /** The device's copy of one receive WQE. A queue keeps one for as long as a message, or a striding WQE, lasts. */
 public final class ReceiveWqe {
     /** Where the message goes. */
-    public final Transfer transfer;
+    public final DmaTransfer transfer;
 
     int counter;
     boolean readable;

@@ -3,9 +3,9 @@ package org.hcaemu.device.queue;
 import org.agrona.BitUtil;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.hcaemu.device.command.Limits;
+import org.hcaemu.device.memory.DmaTransfer;
 import org.hcaemu.device.memory.KeyedMemory;
 import org.hcaemu.device.memory.ScatterList;
-import org.hcaemu.device.memory.Transfer;
 import org.hcaemu.prm.wqe.CompletionMode;
 import org.hcaemu.prm.wqe.ControlSegment;
 import org.hcaemu.prm.wqe.DataSegment;
@@ -30,7 +30,7 @@ public final class SendWqe {
     public final ScatterList data;
 
     /** The cursor over {@link #data}. */
-    public final Transfer transfer;
+    public final DmaTransfer transfer;
 
     private final DataSegment segment = new DataSegment();
     private final InlineSegment inline = new InlineSegment();

@@ -3,10 +3,10 @@ package org.hcaemu.device.transport;
 import java.util.Objects;
 import org.agrona.DirectBuffer;
 import org.hcaemu.device.memory.Absence;
+import org.hcaemu.device.memory.DmaTransfer;
 import org.hcaemu.device.memory.KeyUser;
 import org.hcaemu.device.memory.KeyedMemory;
 import org.hcaemu.device.memory.Right;
-import org.hcaemu.device.memory.Transfer;
 import org.hcaemu.device.queue.Inlet;
 import org.hcaemu.device.queue.PageFaults;
 import org.hcaemu.device.queue.ReceiveWqe;
@@ -84,14 +84,14 @@ final class Delivery {
         if (!wqe().isReadable()) {
             return fail(WqeError.UNREADABLE);
         }
-        Transfer transfer = wqe().transfer;
+        DmaTransfer transfer = wqe().transfer;
         long start = transfer.offset();
-        Transfer.End end = transfer.write(part, 0, part.capacity());
-        if (end == Transfer.End.DONE) {
+        DmaTransfer.End end = transfer.write(part, 0, part.capacity());
+        if (end == DmaTransfer.End.DONE) {
             return true;
         }
         transfer.seek(start);
-        return end != Transfer.End.ABSENT && fail(WqeError.ofReceive(transfer.obstacle()));
+        return end != DmaTransfer.End.ABSENT && fail(WqeError.ofReceive(transfer.obstacle()));
     }
 
     /** After a {@link #scatter} that failed: whether it was at an absent page. */

@@ -1,8 +1,8 @@
 package org.hcaemu.device.transport;
 
+import org.hcaemu.device.memory.DmaTransfer;
 import org.hcaemu.device.memory.KeyUser;
 import org.hcaemu.device.memory.Right;
-import org.hcaemu.device.memory.Transfer;
 import org.hcaemu.device.queue.WqeError;
 import org.hcaemu.prm.qp.QueryQCounterOut;
 import org.hcaemu.prm.wire.BthOperation;
@@ -23,7 +23,7 @@ final class IncomingMessage {
     private int underWay = NONE;
     private long received;
     /** Over the range that a WRITE names. */
-    private @Nullable Transfer written;
+    private @Nullable DmaTransfer written;
 
     IncomingMessage(Qp qp, Delivery delivery, RemoteAccess access) {
         this.qp = qp;
@@ -104,7 +104,7 @@ final class IncomingMessage {
     }
 
     private Outcome write(Packet packet, KeyUser user, boolean starts, boolean ends) {
-        Transfer transfer = written();
+        DmaTransfer transfer = written();
         if (starts) {
             if (!qp.context.rwe()) {
                 return invalid(packet, Reason.NOT_ENABLED, 0, 0);
@@ -120,7 +120,7 @@ final class IncomingMessage {
             qp.refuse(packet, Reason.MESSAGE_LENGTH, received + length, transfer.pieces.length());
             return Outcome.VIOLATION;
         }
-        boolean stored = transfer.write(packet.payload, 0, length) == Transfer.End.DONE;
+        boolean stored = transfer.write(packet.payload, 0, length) == DmaTransfer.End.DONE;
         if (!stored && transfer.isAbsent()) {
             transfer.seek(received);
             return Outcome.ABSENT;
@@ -138,7 +138,7 @@ final class IncomingMessage {
         return Outcome.DONE;
     }
 
-    private Transfer written() {
+    private DmaTransfer written() {
         if (written == null) {
             written = access.memory.newTransfer().forResponder(qp);
             if (qp.service.reliable) {

@@ -2,8 +2,8 @@ package org.hcaemu.device.transport;
 
 import org.agrona.MutableDirectBuffer;
 import org.hcaemu.device.command.Limits;
+import org.hcaemu.device.memory.DmaTransfer;
 import org.hcaemu.device.memory.Right;
-import org.hcaemu.device.memory.Transfer;
 import org.hcaemu.device.queue.Flaw;
 import org.hcaemu.device.queue.SendRing;
 import org.hcaemu.device.queue.SendWqe;
@@ -63,11 +63,11 @@ final class MemoryCopy {
         int length = source.byteCount();
         int bytes = Math.max(0, Math.min(STEP_BYTES, length - start));
         MutableDirectBuffer passage = request.passage(STEP_BYTES);
-        Transfer transfer = request.wqe.transfer;
-        if (over(source, Right.LOCAL_READ, start).read(passage, 0, bytes) != Transfer.End.DONE) {
+        DmaTransfer transfer = request.wqe.transfer;
+        if (over(source, Right.LOCAL_READ, start).read(passage, 0, bytes) != DmaTransfer.End.DONE) {
             return WqeError.ofGather(transfer.obstacle());
         }
-        if (over(destination, Right.LOCAL_WRITE, start).write(passage, 0, bytes) != Transfer.End.DONE) {
+        if (over(destination, Right.LOCAL_WRITE, start).write(passage, 0, bytes) != DmaTransfer.End.DONE) {
             return WqeError.ofScatter(transfer.obstacle());
         }
         if (start + bytes < length) {
@@ -103,11 +103,11 @@ final class MemoryCopy {
 
     /** Nothing is copied unless the keys allow all of it. The status buffer is only checked. */
     private @Nullable WqeError checkKeys() {
-        Transfer transfer = request.wqe.transfer;
-        if (over(source, Right.LOCAL_READ, 0).check() != Transfer.End.DONE) {
+        DmaTransfer transfer = request.wqe.transfer;
+        if (over(source, Right.LOCAL_READ, 0).check() != DmaTransfer.End.DONE) {
             return WqeError.ofGather(transfer.obstacle());
         }
-        boolean writable = over(destination, Right.LOCAL_WRITE, 0).check() == Transfer.End.DONE
+        boolean writable = over(destination, Right.LOCAL_WRITE, 0).check() == DmaTransfer.End.DONE
                 && transfer.begin(
                                         qp.keyUser(),
                                         Right.LOCAL_WRITE,
@@ -115,11 +115,11 @@ final class MemoryCopy {
                                         metadata.localAddress(),
                                         STATUS_BYTES)
                                 .check()
-                        == Transfer.End.DONE;
+                        == DmaTransfer.End.DONE;
         return writable ? null : WqeError.ofScatter(transfer.obstacle());
     }
 
-    private Transfer over(DataSegment segment, Right right, int start) {
+    private DmaTransfer over(DataSegment segment, Right right, int start) {
         return request.wqe.transfer.begin(
                 qp.keyUser(), right, segment.lkey(), segment.addr() + start, (long) segment.byteCount() - start);
     }

@@ -4,7 +4,7 @@ import org.agrona.concurrent.UnsafeBuffer;
 import org.hcaemu.bus.Wrapping;
 import org.hcaemu.device.engine.Awkwardness;
 import org.hcaemu.device.engine.Task;
-import org.hcaemu.device.memory.Transfer;
+import org.hcaemu.device.memory.DmaTransfer;
 import org.hcaemu.device.port.Vport;
 import org.hcaemu.wire.Packet;
 
@@ -56,8 +56,8 @@ final class Outbound {
     }
 
     /** Makes the next bytes of a transfer the packet's payload. False if the transfer stops short. */
-    boolean carry(Transfer transfer, int bytes) {
-        return transfer.view(bytes, packet.payload, gathered) == Transfer.End.DONE;
+    boolean carry(DmaTransfer transfer, int bytes) {
+        return transfer.view(bytes, packet.payload, gathered) == DmaTransfer.End.DONE;
     }
 
     /** Sends the packet. Returns the time by which it will have left the port, or 0 if it has. */

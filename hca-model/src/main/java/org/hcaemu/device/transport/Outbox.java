@@ -6,10 +6,10 @@ import org.hcaemu.bus.Wrapping;
 import org.hcaemu.device.command.Limits;
 import org.hcaemu.device.engine.Awkwardness;
 import org.hcaemu.device.engine.Engine;
+import org.hcaemu.device.memory.DmaTransfer;
 import org.hcaemu.device.memory.KeyUser;
 import org.hcaemu.device.memory.KeyedMemory;
 import org.hcaemu.device.memory.Right;
-import org.hcaemu.device.memory.Transfer;
 import org.hcaemu.prm.wire.AethSyndrome;
 import org.hcaemu.prm.wire.BthOperation;
 import org.hcaemu.trace.PacketRefused;
@@ -28,7 +28,7 @@ final class Outbox {
     /** A response, or what is left of it. */
     private static final class Response {
         /** Over the range that a READ names. */
-        final Transfer transfer;
+        final DmaTransfer transfer;
 
         boolean reads;
         boolean duplicate;
@@ -38,7 +38,7 @@ final class Outbox {
         /** An atomic's result. */
         long original;
 
-        Response(Transfer transfer) {
+        Response(DmaTransfer transfer) {
             this.transfer = transfer;
         }
     }
@@ -113,8 +113,8 @@ final class Outbox {
 
     /** Nothing is owed if the key refuses the READ. */
     Outcome answerRead(Packet request, KeyUser reader) {
-        Transfer transfer = startRead(spare(), request, reader);
-        if (transfer.check() != Transfer.End.DONE) {
+        DmaTransfer transfer = startRead(spare(), request, reader);
+        if (transfer.check() != DmaTransfer.End.DONE) {
             return Outcome.ofRemoteKey(transfer);
         }
         first(request.psn, qp.path.packets(request.dmaLength)).reads = true;
@@ -210,7 +210,7 @@ final class Outbox {
         return response;
     }
 
-    private static Transfer startRead(Response response, Packet request, KeyUser reader) {
+    private static DmaTransfer startRead(Response response, Packet request, KeyUser reader) {
         return response.transfer.begin(
                 reader, Right.REMOTE_READ, request.rkey, request.virtualAddress, request.dmaLength);
     }
@@ -298,7 +298,7 @@ final class Outbox {
     }
 
     private void sendReadPacket(Response response) {
-        Transfer transfer = response.transfer;
+        DmaTransfer transfer = response.transfer;
         int bytes = (int) Math.min(qp.path.mtu(), transfer.remaining());
         // A duplicate may be a stray one, for a READ that is long done and whose key is gone: that is no error.
         if (response.duplicate && !transfer.allows(bytes)) {

@@ -1,6 +1,6 @@
 package org.hcaemu.device.transport;
 
-import org.hcaemu.device.memory.Transfer;
+import org.hcaemu.device.memory.DmaTransfer;
 import org.hcaemu.prm.wire.AethSyndrome;
 
 /** How a responder's work on a packet ends. */
@@ -28,7 +28,7 @@ enum Outcome {
     WQE_FAILED;
 
     /** Of a request whose transfer has stopped. */
-    static Outcome ofRemoteKey(Transfer stopped) {
+    static Outcome ofRemoteKey(DmaTransfer stopped) {
         if (stopped.isAbsent()) {
             return ABSENT;
         }

@@ -9,10 +9,10 @@ import org.hcaemu.device.memory.BadBlock;
 import org.hcaemu.device.memory.KeyUser;
 import org.hcaemu.device.memory.SignatureReports;
 import org.hcaemu.device.queue.CompletionRing;
-import org.hcaemu.device.queue.CounterSet;
 import org.hcaemu.device.queue.EventQueues;
 import org.hcaemu.device.queue.Inlet;
 import org.hcaemu.device.queue.PageFaults;
+import org.hcaemu.device.queue.QCounterSet;
 import org.hcaemu.device.queue.ReceivePool;
 import org.hcaemu.device.queue.ReceiveRing;
 import org.hcaemu.device.queue.ReceiveRings;
@@ -51,7 +51,7 @@ class Qp extends DeviceObject implements Endpoint, CompletionRing.User, Signatur
     final Parts parts;
     final int userIndex;
     int state = QpState.RST;
-    CounterSet counters;
+    QCounterSet counters;
     Path path = Path.NONE;
     int ackTimeout;
 
@@ -61,7 +61,7 @@ class Qp extends DeviceObject implements Endpoint, CompletionRing.User, Signatur
     private @Nullable Responder responder;
     private @Nullable ReceiveRing receiveRing;
 
-    Qp(Engine engine, EventQueues eqs, Service service, QpContext created, Parts parts, CounterSet counters) {
+    Qp(Engine engine, EventQueues eqs, Service service, QpContext created, Parts parts, QCounterSet counters) {
         this.engine = engine;
         this.eqs = eqs;
         this.service = service;

@@ -10,7 +10,6 @@ import org.hcaemu.wire.Route;
 
 /** What a transition asks for by {@code opt_param_mask_95_32}, with the values in the extension of its context. */
 final class QpExtension {
-    private static final Runnable NOTHING = () -> {};
 
     private QpExtension() {}
 
@@ -18,7 +17,7 @@ final class QpExtension {
     static Runnable check(Command command, QpTransition in, Qp qp, int from, int to) {
         long asked = in.optParamMask95_32();
         if (asked == 0) {
-            return NOTHING;
+            return () -> {};
         }
         boolean staysReady = from == QpState.RTS && to == QpState.RTS;
         if (asked == QpExtensionParameter.DCI_STREAM_CHANNEL_ID && staysReady) {

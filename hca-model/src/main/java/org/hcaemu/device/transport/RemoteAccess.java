@@ -2,10 +2,10 @@ package org.hcaemu.device.transport;
 
 import java.nio.ByteOrder;
 import org.agrona.concurrent.UnsafeBuffer;
+import org.hcaemu.device.memory.DmaTransfer;
 import org.hcaemu.device.memory.KeyUser;
 import org.hcaemu.device.memory.KeyedMemory;
 import org.hcaemu.device.memory.Right;
-import org.hcaemu.device.memory.Transfer;
 import org.hcaemu.device.memory.Umr;
 import org.hcaemu.prm.qp.AtomicMode;
 import org.hcaemu.prm.qp.QpContext;
@@ -19,7 +19,7 @@ final class RemoteAccess {
     final KeyedMemory memory;
 
     private final Umr umr;
-    private final Transfer transfer;
+    private final DmaTransfer transfer;
     /** The operand of the atomic that is running. Memory holds it in the host's byte order, which is little-endian. */
     private final UnsafeBuffer operand = new UnsafeBuffer(new byte[Long.BYTES]);
 
@@ -51,7 +51,7 @@ final class RemoteAccess {
     Outcome runAtomic(KeyUser user, Packet packet, int size) {
         operand.putLong(0, 0);
         transfer.begin(user, Right.REMOTE_ATOMIC, packet.rkey, packet.virtualAddress, size);
-        if (transfer.read(operand, 0, size) != Transfer.End.DONE) {
+        if (transfer.read(operand, 0, size) != DmaTransfer.End.DONE) {
             return Outcome.ofRemoteKey(transfer);
         }
         original = operand.getLong(0, ByteOrder.LITTLE_ENDIAN);
@@ -60,7 +60,7 @@ final class RemoteAccess {
                 : swap(original, packet, size);
         operand.putLong(0, result, ByteOrder.LITTLE_ENDIAN);
         boolean stored = result == original
-                || transfer.begin(user, Right.REMOTE_ATOMIC, 0).write(operand, 0, size) == Transfer.End.DONE;
+                || transfer.begin(user, Right.REMOTE_ATOMIC, 0).write(operand, 0, size) == DmaTransfer.End.DONE;
         return stored ? Outcome.DONE : Outcome.ofRemoteKey(transfer);
     }
 

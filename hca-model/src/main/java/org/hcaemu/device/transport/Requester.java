@@ -4,9 +4,9 @@ import java.util.List;
 import java.util.Objects;
 import org.hcaemu.bus.RingMap;
 import org.hcaemu.bus.Wrapping;
+import org.hcaemu.device.memory.DmaTransfer;
 import org.hcaemu.device.memory.KeyedMemory;
 import org.hcaemu.device.memory.Right;
-import org.hcaemu.device.memory.Transfer;
 import org.hcaemu.device.memory.Umr;
 import org.hcaemu.device.queue.Flaw;
 import org.hcaemu.device.queue.InjectedErrors;
@@ -328,7 +328,7 @@ final class Requester extends SendRing.Worker {
     }
 
     /** Null if the WQE waits for a page, which on UC it can't. */
-    private @Nullable WqeError onGatherStopped(SendWindow.Entry entry, Transfer transfer, int packetBytes) {
+    private @Nullable WqeError onGatherStopped(SendWindow.Entry entry, DmaTransfer transfer, int packetBytes) {
         if (transfer.isAbsent()) {
             if (qp.service.type != ServiceType.UC) {
                 awaitPage(entry, packetBytes);
@@ -358,7 +358,7 @@ final class Requester extends SendRing.Worker {
         }
         request.putHeaders(packet, offset, starts, ends);
         if (!entry.fetches) {
-            Transfer transfer = request.wqe.transfer.begin(qp.keyUser(), Right.LOCAL_READ, offset);
+            DmaTransfer transfer = request.wqe.transfer.begin(qp.keyUser(), Right.LOCAL_READ, offset);
             int bytes = (int) Math.min(path.mtu(), entry.length - offset);
             if (!outbound.carry(transfer, bytes)) {
                 return onGatherStopped(entry, transfer, bytes);

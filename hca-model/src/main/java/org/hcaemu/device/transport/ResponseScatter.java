@@ -4,9 +4,9 @@ import java.nio.ByteOrder;
 import org.agrona.DirectBuffer;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.hcaemu.device.command.Capabilities;
+import org.hcaemu.device.memory.DmaTransfer;
 import org.hcaemu.device.memory.KeyedMemory;
 import org.hcaemu.device.memory.Right;
-import org.hcaemu.device.memory.Transfer;
 import org.hcaemu.device.queue.SendRing;
 import org.hcaemu.device.queue.SendWqe;
 import org.hcaemu.device.queue.WqeError;
@@ -48,9 +48,9 @@ final class ResponseScatter {
         if (!request.reload(qp, ring, entry)) {
             return WqeError.MALFORMED;
         }
-        Transfer transfer = request.wqe.transfer.begin(qp.keyUser(), Right.LOCAL_WRITE, offset);
-        boolean stored = (offset > 0 || transfer.check() == Transfer.End.DONE)
-                && transfer.write(data, 0, bytes) == Transfer.End.DONE;
+        DmaTransfer transfer = request.wqe.transfer.begin(qp.keyUser(), Right.LOCAL_WRITE, offset);
+        boolean stored = (offset > 0 || transfer.check() == DmaTransfer.End.DONE)
+                && transfer.write(data, 0, bytes) == DmaTransfer.End.DONE;
         if (stored) {
             return null;
         }

@@ -234,7 +234,9 @@ public final class QueuePair extends WorkQueues {
         modify(new Rts2sqdQpIn().allocate().opcode(Rts2sqdQpIn.OPCODE).qpn(number()), QpState.SQD);
     }
 
-    /** In SQD, turns the waiting requests with this id into NOPs, which complete as usual. Returns how many there were. */
+    /**
+     * In SQD, turns the waiting requests with this id into NOPs, which complete as usual. Returns how many there were.
+     */
     public int cancel(long id) {
         QpContext context = query();
         if (context.state() != QpState.SQD) {

@@ -49,7 +49,8 @@ final class KeyRules {
         if (failed.report() == SignatureFailed.Report.NOT_ARMED) {
             String object = "key " + Witness.hex(failed.key()) + " on " + QueueKind.SEND.label(failed.qpn());
             String seen = failed.explanation()
-                    + "; no CQE tells of it, as expected_sigerr_count is not the low bit of the key's errors so far plus one";
+                    + "; no CQE tells of it, as expected_sigerr_count is not the low bit of the "
+                    + "key's errors so far plus one";
             witness.report(Rule.SIGNATURE_NOT_ARMED, object, seen, List.of());
         }
     }

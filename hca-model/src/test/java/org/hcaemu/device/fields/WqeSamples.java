@@ -71,7 +71,13 @@ final class WqeSamples {
 
     /** Each supplier starts a new device. */
     static List<Supplier<Sample>> all() {
-        List<Function<WqeSamples, Sample>> kinds = new ArrayList<>(List.of(
+        return Stream.concat(particular().stream(), byOpcode().stream())
+                .<Supplier<Sample>>map(kind -> () -> kind.apply(new WqeSamples()))
+                .toList();
+    }
+
+    private static List<Function<WqeSamples, Sample>> particular() {
+        return List.of(
                 them -> them.connected(WqeOpcode.NOP),
                 them -> them.connected(
                         WqeOpcode.SEND,
@@ -128,7 +134,11 @@ final class WqeSamples {
                 them -> them.frame(
                         WqeOpcode.LSO, new EthernetSegment().allocate().mss(50)),
                 them -> them.frame(WqeOpcode.ENHANCED_MPSW, new EthernetSegment().allocate()),
-                WqeSamples::receive));
+                WqeSamples::receive);
+    }
+
+    private static List<Function<WqeSamples, Sample>> byOpcode() {
+        List<Function<WqeSamples, Sample>> kinds = new ArrayList<>();
         for (int opcode : new int[] {WqeOpcode.SEND, WqeOpcode.SEND_IMM, WqeOpcode.SEND_INVAL}) {
             kinds.add(them -> them.connected(opcode, them.from.segment()));
         }
@@ -139,9 +149,7 @@ final class WqeSamples {
             kinds.add(them ->
                     them.masked(opcode, 0, new AtomicSegment().allocate().swapAdd(2)));
         }
-        return kinds.stream()
-                .<Supplier<Sample>>map(kind -> () -> kind.apply(new WqeSamples()))
-                .toList();
+        return kinds;
     }
 
     private RemoteAddressSegment remote(Extent extent) {
@@ -243,7 +251,9 @@ final class WqeSamples {
         });
     }
 
-    /** Blocks then pass the key both ways, each twice: with tags that make an escape, and with a wrong application tag. */
+    /**
+     * Blocks then pass the key both ways, each twice: with tags that make an escape, and with a wrong application tag.
+     */
     private Sample signature(int opcode, RigBlocks.Sum inMemory, RigBlocks.Sum onWire) {
         RigQp qp = rig.pair();
         RigSignatureKey key = new RigSignatureKey(rig);

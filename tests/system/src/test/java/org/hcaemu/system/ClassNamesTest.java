@@ -8,20 +8,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.tngtech.archunit.core.domain.JavaClass;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import org.junit.jupiter.api.Test;
 
 /** A class's simple name says which class it is, in a search and in a stack trace. */
 class ClassNamesTest {
-    /** The device's namesakes of two classes that the user docs show. This list only shrinks. */
-    private static final Set<String> STILL_SHARED =
-            Set.of("org.hcaemu.device.memory.Transfer", "org.hcaemu.device.queue.CounterSet");
-
     @Test
     void noTwoClassesOfOneModuleShareAName() {
         Map<String, List<String>> byModuleAndName = ArchitectureTest.MAIN.stream()
                 .filter(type -> type.isTopLevelClass() && !type.getSimpleName().equals("package-info"))
-                .filter(type -> !STILL_SHARED.contains(type.getName()))
                 .collect(groupingBy(
                         type -> moduleOf(type) + type.getSimpleName(), mapping(JavaClass::getName, toList())));
 

@@ -18,7 +18,10 @@ import org.hcaemu.prm.Flyweight;
 import org.hcaemu.prm.Structure;
 import org.hcaemu.prm.mkey.MkeyContext;
 
-/** Keys other than a buffer's own: second registrations, indirect keys, fast-registration keys, signature keys and windows. */
+/**
+ * Keys other than a buffer's own: second registrations, indirect keys, fast-registration keys, signature keys and
+ * windows.
+ */
 public final class MemoryKeys implements Family {
     static final Kind<Region> KEY = new KeyKind();
 

@@ -57,7 +57,8 @@ public final class QueuePairs implements Family {
             super(
                     "qps",
                     "qp: type cq receive_cq pd srq xrcd counters sq_entries rq_entries pieces signal_all "
-                            + "scatter_to_cqe memcpy pipelining doorbell pool context streams fatal_streams full_handshake "
+                            + "scatter_to_cqe memcpy pipelining doorbell pool context streams fatal_streams"
+                            + " full_handshake "
                             + QpEnd.ATTRIBUTES,
                     "number",
                     "sq_head",

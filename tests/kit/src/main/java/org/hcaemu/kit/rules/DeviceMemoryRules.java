@@ -63,8 +63,8 @@ final class DeviceMemoryRules {
 
     @Holds(
             number = 2,
-            says =
-                    "A key on device memory is addressed from 0. WQEs and peers read through it what the processor stored, and the processor loads what they wrote.",
+            says = "A key on device memory is addressed from 0. WQEs and peers read through it "
+                    + "what the processor stored, and the processor loads what they wrote.",
             evidence = "Linux's `mlx5_ib_reg_dm_mr`, and `ibv_rc_pingpong -j`")
     static void keys(Rig rig, Choices any) {
         RigDeviceMemory memory = new RigDeviceMemory(rig, PAGE + UNIT);

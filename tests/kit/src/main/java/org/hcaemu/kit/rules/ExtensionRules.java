@@ -106,8 +106,8 @@ final class ExtensionRules {
     @Holds(
             number = 4,
             needs = "rts2rts_qp_udp_sport",
-            says =
-                    "After RTS2RTS_QP has changed the UDP source port, a RoCE v2 connection's packets carry the new one.",
+            says = "After RTS2RTS_QP has changed the UDP source port, a RoCE v2 connection's "
+                    + "packets carry the new one.",
             evidence = "libmlx5's `mlx5dv_modify_qp_udp_sport`")
     static void udpPort(Rig rig, Choices any) {
         WirePeer peer = rig.peer();

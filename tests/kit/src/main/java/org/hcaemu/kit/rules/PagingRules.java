@@ -40,14 +40,13 @@ public final class PagingRules {
 
     /** The offset in a region at which one of its later pages starts. */
     private static int startOf(RigRegion region, int page) {
-        return (int) (page * PAGE - region.address % PAGE);
+        return (int) ((long) page * PAGE - region.address % PAGE);
     }
 
     @Holds(
             number = 1,
-            says =
-                    "A send WQE stops at an absent page, with an event that names it and skips no absent byte."
-                            + " It goes on only when resumed, and faults again if the page is still absent.",
+            says = "A send WQE stops at an absent page, with an event that names it and skips no absent byte."
+                    + " It goes on only when resumed, and faults again if the page is still absent.",
             evidence = HANDLER)
     static void gather(Rig rig, Choices any) {
         RigPaging paging = new RigPaging(rig);
@@ -112,9 +111,8 @@ public final class PagingRules {
 
     @Holds(
             number = 3,
-            says =
-                    "A peer's WRITE to an absent page raises one event with its key and range,"
-                            + " and gets RNR NAKs until the fault is resumed.",
+            says = "A peer's WRITE to an absent page raises one event with its key and range,"
+                    + " and gets RNR NAKs until the fault is resumed.",
             evidence = HANDLER + "; the NAK is from published measurements, not checked here")
     static void remoteWrite(Rig rig, Choices any) {
         RigPaging paging = new RigPaging(rig);
@@ -141,9 +139,8 @@ public final class PagingRules {
 
     @Holds(
             number = 4,
-            says =
-                    "A READ, a WRITE or a SEND that meets an absent page at the responder, also in mid-message,"
-                            + " is whole after the resume. A QP's own queue keeps its WQE.",
+            says = "A READ, a WRITE or a SEND that meets an absent page at the responder, also in mid-message,"
+                    + " is whole after the resume. A QP's own queue keeps its WQE.",
             evidence = HANDLER)
     static void midMessage(Rig rig, Choices any) {
         RigPaging paging = new RigPaging(rig);
@@ -183,9 +180,8 @@ public final class PagingRules {
     @Holds(
             number = 5,
             needs = "log_max_rmp",
-            says =
-                    "An SRQ gives back a WQE whose first page is absent, with syndromes 0x22 and 0x93."
-                            + " The message takes the next one after the resume.",
+            says = "An SRQ gives back a WQE whose first page is absent, with syndromes 0x22 and 0x93."
+                    + " The message takes the next one after the resume.",
             evidence = "libmlx5 and UCX post such a WQE again")
     static void sharedReceive(Rig rig, Choices any) {
         RigPaging paging = new RigPaging(rig);

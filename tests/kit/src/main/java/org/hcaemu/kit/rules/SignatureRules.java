@@ -66,9 +66,9 @@ public final class SignatureRules {
 
     @Holds(
             number = 2,
-            says =
-                    "In either direction, a signature key removes the fields of the side that the data comes from, and adds"
-                            + " those of the other. Requests count the bytes on the wire.",
+            says = "In either direction, a signature key removes the fields of the side that the"
+                    + " data comes from, and adds"
+                    + " those of the other. Requests count the bytes on the wire.",
             evidence = "`mlx5dv_wr_set_mkey_sig_block(3)`; Linux's NVMe over RDMA")
     static void conversion(Rig rig, Choices any) {
         RigRegion stored = rig.region();
@@ -121,9 +121,10 @@ public final class SignatureRules {
     @Holds(
             number = 3,
             needs = "sigerr_domain_and_sig_type",
-            says =
-                    "The first checked byte that is wrong gets a CQE with its part, its domain, both values and the offset of"
-                            + " its block's last byte. The message still succeeds, and a UMR arms the key for the next.",
+            says = "The first checked byte that is wrong gets a CQE with its part, its domain, "
+                    + "both values and the offset of"
+                    + " its block's last byte. The message still succeeds, and a UMR arms the key "
+                    + "for the next.",
             evidence = "`ibverbs-tests`, `mlx5dv_mkey_check(3)`, and a card's offset 0x207 in a kernel log")
     static void errors(Rig rig, Choices any) {
         RigRegion stored = rig.region();
@@ -184,8 +185,8 @@ public final class SignatureRules {
             same("expected_trans_sig", found.getInt(), error.expectedTransSig());
             same("actual_trans_sig", due.getInt(), error.actualTransSig());
         } else if (blocks.isDif()) {
-            same("expected_reftag", (int) found.getLong(), error.expectedReftag());
-            same("actual_reftag", (int) due.getLong(), error.actualReftag());
+            same("expected_reftag", found.getInt(found.position() + Integer.BYTES), error.expectedReftag());
+            same("actual_reftag", due.getInt(due.position() + Integer.BYTES), error.actualReftag());
         }
     }
 
@@ -199,9 +200,9 @@ public final class SignatureRules {
 
     @Holds(
             number = 4,
-            says =
-                    "Between like blocks, the bytes of the copy mask pass as they are and the others are computed. A block"
-                            + " whose tags make an escape is not checked.",
+            says = "Between like blocks, the bytes of the copy mask pass as they are and the "
+                    + "others are computed. A block"
+                    + " whose tags make an escape is not checked.",
             evidence = "`mlx5dv_wr_set_mkey_sig_block(3)`; `ibverbs-tests`")
     static void copyAndEscape(Rig rig, Choices any) {
         RigRegion stored = rig.region();

@@ -100,8 +100,8 @@ class GuestProgramsTest {
     void rdmaCoresSuiteHasNoFailureAndPassesAllThatSoftRoceDoes() {
         String output = guests.run(0, "rdma-core-tests --compare");
         assertThat(output.lines()
-                        .filter(Pattern.compile(
-                                        "^mlx5_0 .*(DMTest|DeviceMemory|dm_ops|dma_memcpy|mlx5_rdmacm|udp_sport|mlx5_pp)")
+                        .filter(Pattern.compile("^mlx5_0 .*(DMTest|DeviceMemory|dm_ops|dma_memcpy"
+                                        + "|mlx5_rdmacm|udp_sport|mlx5_pp)")
                                 .asPredicate()))
                 .hasSize(24)
                 .allMatch(line -> line.startsWith("mlx5_0 pass "));

@@ -222,6 +222,10 @@ class PagingProperties {
                 System.arraycopy(b.buffer.get(rest, SLOT - message.length), 0, farModel, rest, SLOT - message.length);
             }
         });
+        checkMemory(a, nearModel, b, farModel, additions);
+    }
+
+    private static void checkMemory(Side a, byte[] nearModel, Side b, byte[] farModel, List<Integer> additions) {
         for (int i = 0; i < additions.size(); i++) {
             new UnsafeBuffer(nearModel).putLong(additions.get(i), i, ByteOrder.LITTLE_ENDIAN);
         }

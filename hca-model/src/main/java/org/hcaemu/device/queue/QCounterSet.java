@@ -5,7 +5,7 @@ import org.hcaemu.prm.cq.CqeSyndrome;
 import org.hcaemu.prm.qp.QueryQCounterOut;
 
 /** A set of Q counters, each of 32 bits. A counter is named by its offset constant in {@link QueryQCounterOut}. */
-public final class CounterSet extends DeviceObject {
+public final class QCounterSet extends DeviceObject {
     final int[] counters = new int[QueryQCounterOut.SIZE / Integer.BYTES];
 
     public void count(int offset) {

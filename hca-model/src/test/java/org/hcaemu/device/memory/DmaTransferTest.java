@@ -27,7 +27,7 @@ import org.hcaemu.trace.QueueKind;
 import org.hcaemu.trace.Trace;
 import org.junit.jupiter.api.Test;
 
-class TransferTest {
+class DmaTransferTest {
     private static final int PAGE = HostMemory.PAGE_SIZE;
     private static final long START = 0x10_0000;
 
@@ -43,10 +43,10 @@ class TransferTest {
             new Placements(inventory, commands));
     private final UnsafeBuffer data = new UnsafeBuffer(new byte[2 * PAGE]);
     private final Mkey key;
-    private final Transfer transfer;
+    private final DmaTransfer transfer;
 
     /** A transfer over two pages of a key, of which the second is absent. */
-    TransferTest() {
+    DmaTransferTest() {
         VirtualClock clock = new VirtualClock();
         Engine engine = new Engine(
                 new BusMaster(ram), clock, new Scheduler(clock, calm), new Trace(clock), calm, false, Mishaps.NONE);
@@ -84,20 +84,20 @@ class TransferTest {
 
     @Test
     void itStopsAtAnAbsentPageAndGoesOnFromThereOnceThatIsMapped() {
-        assertThat(transfer.write(data, 0, PAGE + 4)).isEqualTo(Transfer.End.ABSENT);
+        assertThat(transfer.write(data, 0, PAGE + 4)).isEqualTo(DmaTransfer.End.ABSENT);
         assertThat(transfer.offset()).isEqualTo(PAGE);
         map(1, 0x9000);
-        assertThat(transfer.write(data, PAGE, 4)).isEqualTo(Transfer.End.DONE);
+        assertThat(transfer.write(data, PAGE, 4)).isEqualTo(DmaTransfer.End.DONE);
         assertThat(List.of(ram.readDword(0x5000 + PAGE - 4), ram.readDword(0x9000), ram.readDword(0x9004)))
                 .containsExactly(0x01010101L, 0x01010101L, 0L);
     }
 
     @Test
     void itNoticesAnInvalidationWithinAPage() {
-        assertThat(transfer.write(data, 0, 8)).isEqualTo(Transfer.End.DONE);
+        assertThat(transfer.write(data, 0, 8)).isEqualTo(DmaTransfer.End.DONE);
         key.context.free(true);
         key.contextChanged();
-        assertThat(transfer.write(data, 8, 8)).isEqualTo(Transfer.End.REFUSED);
+        assertThat(transfer.write(data, 8, 8)).isEqualTo(DmaTransfer.End.REFUSED);
         assertThat(transfer.obstacle()).isEqualTo(Obstacle.FREE_KEY);
         assertThat(transfer.offset()).isEqualTo(8);
         assertThat(ram.readDword(0x5008)).isZero();

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * that is invalidated or changed in the middle of the message. When a move stops short, the cursor stays at the first
  * byte that did not move, and can go on from there once the cause is gone. A move of no bytes checks nothing.
  */
-public final class Transfer {
+public final class DmaTransfer {
     /** How a move ends. */
     public enum End {
         DONE,
@@ -53,7 +53,7 @@ public final class Transfer {
     private int index;
     private long intoPiece;
 
-    Transfer(Engine engine, Translator translator, KeyedMemory reporter, DirectBuffer wqe) {
+    DmaTransfer(Engine engine, Translator translator, KeyedMemory reporter, DirectBuffer wqe) {
         memory = engine.memory();
         trace = engine.trace();
         this.translator = translator;
@@ -62,13 +62,13 @@ public final class Transfer {
     }
 
     /** Names the QP that receives or serves this cursor's messages, and so is told of their signature errors. */
-    public Transfer forResponder(SignatureReports qp) {
+    public DmaTransfer forResponder(SignatureReports qp) {
         responder = qp;
         return this;
     }
 
     /** Starts on a message that is one range of a key. */
-    public Transfer begin(KeyUser newUser, Right needed, int key, long address, long length) {
+    public DmaTransfer begin(KeyUser newUser, Right needed, int key, long address, long length) {
         pieces.clear();
         pieces.add(key, address, length);
         return begin(newUser, needed, 0);
@@ -76,7 +76,7 @@ public final class Transfer {
 
     /** Starts on {@link #pieces}, at an offset of the message. */
     @SuppressWarnings("ReferenceEquality") // storing a reference costs the collector's barrier, and these seldom change
-    public Transfer begin(KeyUser newUser, Right needed, long start) {
+    public DmaTransfer begin(KeyUser newUser, Right needed, long start) {
         if (user != newUser) {
             user = newUser;
         }
@@ -90,7 +90,7 @@ public final class Transfer {
     }
 
     /** From now on an absent page is no refusal, as the user can wait for it. */
-    public Transfer pageable() {
+    public DmaTransfer pageable() {
         pageable = true;
         return this;
     }
