@@ -2,7 +2,6 @@ package org.hcaemu.host.verbs;
 
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -65,7 +64,9 @@ public final class DeviceBuffer extends VerbsObject {
         while (dwords.hasRemaining()) {
             dwords.putInt(load(offset - lead + dwords.position()));
         }
-        return Arrays.copyOfRange(dwords.array(), lead, lead + count);
+        byte[] bytes = new byte[count];
+        dwords.get(lead, bytes);
+        return bytes;
     }
 
     /** Stores bytes. The adapter takes only whole dwords, so one that they cover in part is loaded first. */
@@ -81,7 +82,7 @@ public final class DeviceBuffer extends VerbsObject {
             dwords.putInt(last, load(offset - lead + last));
         }
         dwords.put(lead, bytes);
-        bar.write(start + offset - lead, new UnsafeBuffer(dwords.array()), 0, dwords.capacity());
+        bar.write(start + offset - lead, new UnsafeBuffer(dwords), 0, dwords.capacity());
     }
 
     /** Has the adapter add to a byte, atomically. The sum wraps. */
