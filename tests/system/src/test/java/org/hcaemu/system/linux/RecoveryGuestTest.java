@@ -70,7 +70,7 @@ class RecoveryGuestTest {
                 head -c 2M /dev/urandom >$TMPDIR/data
                 dd if=$TMPDIR/data of=/dev/nvme0n1 bs=256K count=4 oflag=direct status=none
                 hcactl 'fault: {host: hca1, do: drop, traffic: read_response}'
-                dd if=$TMPDIR/data of=/dev/nvme0n1 bs=256K skip=4 seek=4 oflag=direct status=none &
+                dd if=$TMPDIR/data of=/dev/nvme0n1 bs=256K skip=4 seek=4 oflag=direct status=none 2>$TMPDIR/errors &
                 writer=$!
                 await "hcactl 'status: hca0' | grep -q 'an answer to PSN'"
                 kill -0 $writer
@@ -101,6 +101,7 @@ class RecoveryGuestTest {
                 """)).contains("starting error recovery", "Successfully reconnected");
     }
 
+    /** Linux deletes the controllers of a device that goes, so what was not confirmed is written again. */
     @Test
     @Order(3)
     void theDataSurvivesAFatalErrorAndDecodeExplainsTheLog() throws IOException, InterruptedException {
@@ -109,6 +110,12 @@ class RecoveryGuestTest {
                 hcactl 'clear_faults: hca1'
                 await 'dmesg | grep -q "health recovery succeeded"'
                 rdma-up
+                if wait $writer; then exit 1; fi
+                echo transport=rdma,traddr=192.0.2.1,trsvcid=4420,nqn=disk,reconnect_delay=1,ctrl_loss_tmo=-1,\
+                nr_io_queues=1,queue_size=16,keep_alive_tmo=30 >/dev/nvme-fabrics
+                await '[ -b /dev/nvme?n1 ]'
+                dd if=$TMPDIR/data of=$(echo /dev/nvme?n1) bs=256K skip=4 seek=4 oflag=direct status=none &
+                writer=$!
                 """);
         assertThat(log).contains("Health issue observed, firmware internal error", "Issuing FW Reset");
 
@@ -132,7 +139,7 @@ class RecoveryGuestTest {
     @Test
     @Order(5)
     void aPciResetIsAFindingAndLinuxRecovers() {
-        guests.run(1, "echo 1 >/sys/class/nvme/nvme0/delete_controller");
+        guests.run(1, "echo 1 >/sys/class/nvme/nvme?/delete_controller");
         guests.run(0, AWAIT + """
                 rm /sys/kernel/config/nvmet/ports/1/subsystems/disk
                 echo 1 >/sys/class/net/eth0/device/reset
