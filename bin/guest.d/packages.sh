@@ -2,15 +2,15 @@
 # Fetches QEMU, kernels and tools into the cache. Each entry is built under a lock and appears by one rename, so
 # several runs can share the cache. Nothing is installed on the host: apt works on a private state, and dpkg only unpacks.
 
-cache=${XDG_CACHE_HOME:-$HOME/.cache}/hcaemu/guest-1
+: "${cache:?}"
 
-# What every guest has, from the host's own distribution, so that it fits the host's libraries.
-base_tools=(ethtool ibverbs-providers ibverbs-utils iperf3 iproute2 iputils-ping kmod pciutils perftest
-    python3-pyverbs python3-scapy rdmacm-utils)
+say() {
+    echo "hcaemu: $*" >&2
+}
 
 # cached NAME BUILDER ARGUMENT...: makes $cache/NAME, unless it exists, by running BUILDER DIRECTORY ARGUMENT...
 cached() {
-    local entry=$cache/$1 builder=$2
+    local entry=$cache/$1 apt=$cache/$1.apt builder=$2
     shift 2
     [[ -d $entry ]] && return
     mkdir -p "$cache"
@@ -20,11 +20,12 @@ cached() {
         say "fetching ${entry##*/} into $cache"
         rm -rf "$entry.new" "$entry.apt"
         mkdir "$entry.new"
-        (apt=$entry.apt && "$builder" "$entry.new" "$@") >"$entry.log" 2>&1 </dev/null &
+        "$builder" "$entry.new" "$@" >"$entry.log" 2>&1 </dev/null &
         if ! wait $!; then
             tail -n 8 "$entry.log" >&2
             rm -rf "$entry.new" "$entry.apt"
-            fail "could not fetch ${entry##*/}; the whole log is $entry.log"
+            say "could not fetch ${entry##*/}; the whole log is $entry.log"
+            exit 125
         fi
         rm -rf "$entry.apt" "$entry.log"
         mv "$entry.new" "$entry"

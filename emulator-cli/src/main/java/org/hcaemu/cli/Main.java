@@ -8,6 +8,7 @@ import org.hcaemu.cli.control.ControlCommand;
 import org.hcaemu.cli.decode.DecodeCommand;
 import org.hcaemu.cli.decode.EncodeCommand;
 import org.hcaemu.cli.exec.ExecCommand;
+import org.hcaemu.cli.guest.GuestCommand;
 import org.hcaemu.cli.io.ExitStatus;
 import org.hcaemu.cli.layout.LayoutCommand;
 import org.hcaemu.cli.run.RunCommand;
@@ -24,6 +25,7 @@ public final class Main implements Callable<Integer> {
             "run",
             "exec",
             "serve",
+            "guest",
             "control",
             "decode",
             "encode",
@@ -120,6 +122,7 @@ public final class Main implements Callable<Integer> {
             case "run" -> RunCommand.class;
             case "exec" -> ExecCommand.class;
             case "serve" -> ServeCommand.class;
+            case "guest" -> GuestCommand.class;
             case "control" -> ControlCommand.class;
             case "decode" -> DecodeCommand.model();
             case "encode" -> EncodeCommand.class;

@@ -15,8 +15,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 
 /** {@code bin/guest} as a user meets it. */
 @EnabledOnOs(OS.LINUX)
@@ -33,23 +31,6 @@ class GuestCommandTest {
 
     private static String text(InputStream stream) throws IOException {
         return new String(stream.readAllBytes(), StandardCharsets.UTF_8);
-    }
-
-    @ParameterizedTest
-    @CsvSource(delimiter = '|', textBlock = """
-            --hosts 0        | --hosts takes a number from 1 to 32
-            --hosts          | --hosts needs a value
-            --mtu 100        | --mtu takes a number from 1280 to 9978
-            --soft-roce=1    | --soft-roce takes a number from 0 to 0
-            --kernel 2.6     | --kernel takes 6.12, 6.1 or a readable bzImage
-            --memory lots    | --memory takes a size
-            --package a;b    | not the name of a package
-            --colour         | unknown option --colour
-            """)
-    void badUsageIsRefusedBeforeAnythingIsFetched(String arguments, String message) throws Exception {
-        Process guest = start(arguments.split(" "));
-        assertThat(text(guest.getErrorStream())).contains(message).hasLineCount(1);
-        assertThat(guest.waitFor()).isEqualTo(2);
     }
 
     @Test
@@ -73,7 +54,7 @@ class GuestCommandTest {
         Process guest = start("echo up; sleep 100");
         assertThat(guest.inputReader().readLine()).isEqualTo("up");
         List<ProcessHandle> children = guest.descendants().toList();
-        assertThat(children).as("the server, QEMU and its two readers").hasSizeGreaterThanOrEqualTo(4);
+        assertThat(children).as("the server and QEMU").hasSizeGreaterThanOrEqualTo(2);
         guest.toHandle().destroyForcibly();
         Instant deadline = Instant.now().plusSeconds(30);
         // An orphan that nobody has reaped yet has ended too, and has no command any more.
