@@ -7,6 +7,7 @@ import org.hcaemu.device.engine.Engine;
 import org.hcaemu.device.ethernet.Ethernet;
 import org.hcaemu.device.memory.DeviceMemory;
 import org.hcaemu.device.queue.PageFaults;
+import org.hcaemu.device.management.Management;
 import org.hcaemu.device.transport.Routing;
 import org.hcaemu.prm.capability.CapabilityType;
 import org.hcaemu.prm.capability.ChecksumMode;
@@ -51,6 +52,7 @@ final class Advertised {
         ReservedQpNumbers.advertise(MAXIMUM);
 
         PageFaults.advertise(MAXIMUM);
+        Management.advertise(MAXIMUM);
     }
 
     private Advertised() {}

@@ -15,8 +15,10 @@ import org.hcaemu.device.command.ObjectTable;
 import org.hcaemu.device.command.ReservedQpNumbers;
 import org.hcaemu.device.engine.Engine;
 import org.hcaemu.device.ethernet.Ethernet;
+import org.hcaemu.device.management.Management;
 import org.hcaemu.device.memory.DeviceMemory;
 import org.hcaemu.device.memory.DeviceMemoryWindow;
+import org.hcaemu.device.memory.FirmwareWrites;
 import org.hcaemu.device.memory.KeyedMemory;
 import org.hcaemu.device.memory.Mkeys;
 import org.hcaemu.device.memory.Placements;
@@ -170,6 +172,7 @@ final class HcaFunction implements CommandQueue.Firmware {
         SharedReceiveQueues srqs = new SharedReceiveQueues(inventory, commands, domains, placements, receiveRings, cqs);
         CounterSets counters = new CounterSets(inventory, commands, engine.awkward());
         Vport vport = new Vport(engine.trace(), commands, port, eqs, config.mac());
+        Management.add(engine, inventory, commands, eqs, port, config.mac(), new FirmwareWrites(keys, memory));
         QpAssembler assembler = new QpAssembler(engine, domains, placements, uars, eqs, cqs, srqs, counters);
         QpCommands qps =
                 new QpCommands(inventory, commands, chosen, assembler, vport, memory, umr, sendRings, receiveRings);

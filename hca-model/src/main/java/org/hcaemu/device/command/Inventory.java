@@ -47,6 +47,11 @@ public final class Inventory {
         return register(new ObjectTable<>(name, other.numbers, most, this));
     }
 
+    /** The names of all kinds of object. */
+    public List<String> kinds() {
+        return tables.stream().map(ObjectTable::name).toList();
+    }
+
     /** How many objects of each kind exist. Kinds with none are left out. */
     public Map<String, Integer> liveObjects() {
         Map<String, Integer> live = new LinkedHashMap<>();

@@ -121,7 +121,11 @@ public final class Lifecycle {
 
     private void teardown(Command command) {
         int profile = command.input(new TeardownHcaIn()).profile();
-        CommandFailure.requireRange("profile", profile, TeardownProfile.GRACEFUL_CLOSE, TeardownProfile.FORCE_CLOSE);
+        CommandFailure.requireRange(
+                "profile", profile, TeardownProfile.GRACEFUL_CLOSE, TeardownProfile.PREPARE_FAST_TEARDOWN);
+        if (profile == TeardownProfile.PREPARE_FAST_TEARDOWN) {
+            return; // disabling nic_interface, which the driver does next, needs no preparation here
+        }
         stage = CommandTable.Stage.ENABLED;
         dropObjects.run();
     }

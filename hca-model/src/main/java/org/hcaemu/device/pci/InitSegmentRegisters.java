@@ -11,10 +11,10 @@ import org.hcaemu.prm.command.NicInterface;
 /** The registers of the init segment: versions, the command queue's address and doorbell, health and the clock. */
 public final class InitSegmentRegisters {
     /** The firmware version that is reported, 16.35.4030, of the last long-term series for ConnectX-5. */
-    private static final int MAJOR = 16;
+    public static final int MAJOR = 16;
 
-    private static final int MINOR = 35;
-    private static final int SUBMINOR = 4030;
+    public static final int MINOR = 35;
+    public static final int SUBMINOR = 4030;
     private static final int COMMAND_INTERFACE = 5;
     private static final int HEALTH_TICK_SHIFT = 20;
     private static final int HEALTH_BITS = 24;

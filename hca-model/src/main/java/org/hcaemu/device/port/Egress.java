@@ -42,6 +42,12 @@ final class Egress extends Task {
         }
     }
 
+    /** The other end asks for silence, in place of what it asked for before. */
+    void pause(long nanos) {
+        busy = true;
+        scheduler.setAlarm(this, nanos);
+    }
+
     /** The link has lost what it was sending. */
     void interrupt() {
         if (busy) {

@@ -19,9 +19,10 @@ final class PhysicalLink {
     static final int LEAST_MTU = 64;
 
     private static final int TROUBLESHOOTING_PAGE = 1;
+    private static final int BITS_OF_A_QUANTUM = 512;
 
     /** A {@link LinkMode} and its rate in units of 100 Mb/s. */
-    private record Mode(int bit, int rate) {}
+    record Mode(int bit, int rate) {}
 
     private static final List<Mode> FASTEST_FIRST = List.of(
             new Mode(LinkMode.CR4_100G, 1000),
@@ -37,6 +38,7 @@ final class PhysicalLink {
     private final PortCounters counters;
     private boolean enabled = true;
     private boolean up;
+    private boolean vportEnabled = true;
     private int mtu = DEFAULT_MTU;
     private int allowedModes = ALL_MODES;
     private boolean negotiates = true;
@@ -49,8 +51,38 @@ final class PhysicalLink {
         up = port.hasCarrier();
     }
 
+    /** Whether the function's traffic passes. */
     boolean isUp() {
+        return up && vportEnabled;
+    }
+
+    boolean hasSignal() {
         return up;
+    }
+
+    Mode mode() {
+        return FASTEST_FIRST.stream()
+                .filter(mode -> (mode.bit() & allowedModes) != 0)
+                .findFirst()
+                .orElseThrow();
+    }
+
+    boolean obeysPause() {
+        return wantsToObeyPause;
+    }
+
+    /** How long a pause frame asks the port to wait, rounded up. */
+    long nanosOfPause(int quanta) {
+        return -Math.floorDiv(-10L * quanta * BITS_OF_A_QUANTUM, mode().rate());
+    }
+
+    /** Cuts the function off from a link that stays as it is, or joins it again. */
+    void enableVport(boolean on) {
+        boolean changes = up && on != vportEnabled;
+        vportEnabled = on;
+        if (changes) {
+            port.linkChanged();
+        }
     }
 
     int mtu() {
@@ -59,15 +91,17 @@ final class PhysicalLink {
 
     /** Raises an event if the link has come up or gone down. */
     void update() {
-        if (up != (enabled && port.hasCarrier())) {
+        if (up != (enabled && (port.hasCarrier() || port.loopsBack()))) {
             up = !up;
             counters.linkDowns += up ? 0 : 1;
-            port.linkChanged();
+            if (vportEnabled) {
+                port.linkChanged();
+            }
         }
     }
 
     void access(Paos register, boolean write) {
-        requirePort(register.localPort());
+        Registers.requirePort(register.localPort());
         CommandFailure.refuseIf(write && register.ee(), "changing the events of PAOS");
         if (write && register.ase()) {
             CommandFailure.requireRange("admin_status", register.adminStatus(), PortStatus.UP, PortStatus.DOWN);
@@ -79,7 +113,7 @@ final class PhysicalLink {
     }
 
     void access(Pmtu register, boolean write) {
-        requirePort(register.localPort());
+        Registers.requirePort(register.localPort());
         if (write) {
             CommandFailure.requireRange("admin_mtu", register.adminMtu(), LEAST_MTU, Port.MAX_MTU);
             mtu = register.adminMtu();
@@ -89,7 +123,7 @@ final class PhysicalLink {
 
     /** The other end offers every mode, so the link takes the fastest that the driver allows. */
     void access(Ptys register, boolean write) {
-        requirePort(register.localPort());
+        Registers.requirePort(register.localPort());
         CommandFailure.refuseIf(register.protoMask() != LinkProtocol.ETHERNET, "a proto_mask other than Ethernet's");
         if (write) {
             CommandFailure.refuseIf(register.extEthProtoAdmin() != 0, "ext_eth_proto_admin");
@@ -106,10 +140,7 @@ final class PhysicalLink {
                 .ethProtoCapability(ALL_MODES)
                 .ethProtoAdmin(allowedModes);
         if (up) {
-            Mode mode = FASTEST_FIRST.stream()
-                    .filter(m -> (m.bit() & allowedModes) != 0)
-                    .findFirst()
-                    .orElseThrow();
+            Mode mode = mode();
             register.anStatus(negotiates ? NegotiationStatus.COMPLETE : NegotiationStatus.UNAVAILABLE)
                     .ethProtoOper(mode.bit())
                     .dataRateOper(mode.rate())
@@ -117,26 +148,27 @@ final class PhysicalLink {
         }
     }
 
-    /** The other end never agrees to pause, so what the driver wishes is kept but is not in force. */
+    /** What the driver wishes is in force at once. The port never runs out of buffers, so it never sends a pause. */
     void access(Pfcc register, boolean write) {
-        requirePort(register.localPort());
+        Registers.requirePort(register.localPort());
         if (write) {
             CommandFailure.refuseIf(register.pfctx() != 0 || register.pfcrx() != 0, "priority flow control");
             wantsToSendPause = register.pptxMaskN() ? wantsToSendPause : register.pptx();
             wantsToObeyPause = register.pprxMaskN() ? wantsToObeyPause : register.pprx();
         }
-        register.clear().localPort(Port.NUMBER).pptx(wantsToSendPause).pprx(wantsToObeyPause);
+        register.clear()
+                .localPort(Port.NUMBER)
+                .pptx(wantsToSendPause)
+                .pprx(wantsToObeyPause)
+                .aptx(up && wantsToSendPause)
+                .aprx(up && wantsToObeyPause);
     }
 
     void access(Pddr register, boolean write) {
-        requirePort(register.localPort());
+        Registers.requirePort(register.localPort());
         CommandFailure.refuseIf(write, "writing PDDR");
         CommandFailure.requireRange("page_select", register.pageSelect(), TROUBLESHOOTING_PAGE, TROUBLESHOOTING_PAGE);
         int trouble = enabled ? LinkTrouble.CABLE_UNPLUGGED : LinkTrouble.CLOSED_BY_COMMAND;
         register.monitorOpcode(up ? LinkTrouble.NONE : trouble);
-    }
-
-    private static void requirePort(int localPort) {
-        CommandFailure.requireRange("local_port", localPort, 0, Port.NUMBER);
     }
 }

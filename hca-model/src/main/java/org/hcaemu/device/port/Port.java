@@ -6,6 +6,7 @@ import org.agrona.ExpandableArrayBuffer;
 import org.agrona.concurrent.NanoClock;
 import org.hcaemu.device.command.CommandTable;
 import org.hcaemu.device.engine.Engine;
+import org.hcaemu.device.engine.Scheduler;
 import org.hcaemu.prm.register.MacControl;
 import org.hcaemu.prm.register.MacControlFrame;
 import org.hcaemu.prm.wire.EtherType;
@@ -48,7 +49,10 @@ public final class Port implements WirePort {
     private final VlanTag tag = new VlanTag();
     private final VlanTag routeTag = new VlanTag().allocate();
     private PortCounters counters;
+    private final Scheduler scheduler;
     private PhysicalLink link;
+    private PhyLoopback loopback;
+    private @Nullable Registers registers;
     private @Nullable WireSink cable;
     private @Nullable Vport vport;
     private boolean carrier = true;
@@ -57,6 +61,8 @@ public final class Port implements WirePort {
         trace = engine.trace();
         clock = engine.clock();
         egress = new Egress(engine);
+        scheduler = engine.scheduler();
+        loopback = new PhyLoopback(this, scheduler);
         counters = new PortCounters(clock);
         link = new PhysicalLink(this, counters);
     }
@@ -66,13 +72,27 @@ public final class Port implements WirePort {
         if (vport != null) {
             counters = new PortCounters(clock);
             link = new PhysicalLink(this, counters);
+            loopback = new PhyLoopback(this, scheduler);
             egress.clear();
         }
         vport = fresh;
-        new Registers(commands, link, counters);
+        registers = new Registers(commands, link, counters, loopback);
     }
 
-    boolean hasCarrier() {
+    /** The registers of the function that is being served. */
+    public Registers registers() {
+        return Objects.requireNonNull(registers);
+    }
+
+    boolean loopsBack() {
+        return loopback.isOn();
+    }
+
+    void enableVport(boolean on) {
+        link.enableVport(on);
+    }
+
+    public boolean hasCarrier() {
         return carrier;
     }
 
@@ -162,13 +182,13 @@ public final class Port implements WirePort {
             return null;
         }
         counters.countSent(priority, kind, length);
-        return cable;
+        return loopback.isOn() ? loopback : cable;
     }
 
     /** A packet that is not for the function's RoCE side is a frame like any other. */
     @Override
     public void packet(Packet packet) {
-        if (!link.isUp() || !vport().takesRoce(packet.route.destinationMac)) {
+        if (!link.isUp() || loopback.isOn() || !vport().takesRoce(packet.route.destinationMac)) {
             frame(encoded, 0, codec.encode(packet, encoded, 0));
             return;
         }
@@ -180,9 +200,12 @@ public final class Port implements WirePort {
 
     @Override
     public void frame(DirectBuffer buffer, int offset, int length) {
-        if (!carrier) {
-            return;
+        if (carrier && !loopback.isOn()) {
+            arrive(buffer, offset, length);
         }
+    }
+
+    void arrive(DirectBuffer buffer, int offset, int length) {
         if (!link.isUp()) {
             FrameDropped.emit(trace, FrameDropped.Reason.LINK_DOWN, 0);
             return;
@@ -234,7 +257,12 @@ public final class Port implements WirePort {
             return false;
         }
         counters.controlFrames++;
-        counters.pauses += control.opcode() == MacControl.PAUSE ? 1 : 0;
+        if (control.opcode() == MacControl.PAUSE) {
+            counters.pauses++;
+            if (link.obeysPause()) {
+                egress.pause(link.nanosOfPause(control.pauseTime()));
+            }
+        }
         return true;
     }
 

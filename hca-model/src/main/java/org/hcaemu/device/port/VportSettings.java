@@ -7,6 +7,7 @@ import org.hcaemu.device.command.CommandFailure;
 import org.hcaemu.device.command.CommandTable;
 import org.hcaemu.prm.command.ModifyNicVportContextIn;
 import org.hcaemu.prm.command.ModifyNicVportFieldSelect;
+import org.hcaemu.prm.command.ModifyVportStateIn;
 import org.hcaemu.prm.command.NicVportContext;
 import org.hcaemu.prm.command.QueryHcaVportPkeyIn;
 import org.hcaemu.prm.command.QueryHcaVportPkeyOut;
@@ -30,12 +31,16 @@ final class VportSettings {
     private static final int[] LOG_LIST_SIZES = {LOG_UNICAST_ADDRESSES, LOG_MULTICAST_ADDRESSES, LOG_VLANS};
     private static final int DEFAULT_PKEY = 0xffff;
     private static final int ALL_PKEYS = 0xffff;
+    private static final int DOWN = 0;
+    private static final int UP = 1;
+    private static final int AS_THE_PORT = 2;
 
     final NicVportContext context = new NicVportContext().allocate();
 
     private final Port port;
     private final long[][] lists = {{}, {}, {}};
     private long mac;
+    private int adminState = UP;
     private boolean roceEnabled;
 
     VportSettings(CommandTable commands, Port port, long mac) {
@@ -49,6 +54,7 @@ final class VportSettings {
                 .portGuid(guid)
                 .systemImageGuid(guid);
         commands.add(QueryVportStateIn.OPCODE, CommandTable.Stage.ENABLED, this::queryState);
+        commands.add(ModifyVportStateIn.OPCODE, this::modifyState);
         commands.add(QueryNicVportContextIn.OPCODE, CommandTable.Stage.ENABLED, this::query);
         commands.add(ModifyNicVportContextIn.OPCODE, this::modify);
         commands.add(QueryHcaVportPkeyIn.OPCODE, VportSettings::queryPkey);
@@ -83,7 +89,16 @@ final class VportSettings {
     private void queryState(Command command) {
         QueryVportStateIn in = command.input(new QueryVportStateIn());
         requireOwn(in.otherVport(), in.vportNumber());
-        command.output(new QueryVportStateOut()).adminState(1).state(port.isUp() ? 1 : 0);
+        command.output(new QueryVportStateOut()).adminState(adminState).state(port.isUp() ? 1 : 0);
+    }
+
+    /** With no embedded switch to talk to, a vport that is up still needs the port. */
+    private void modifyState(Command command) {
+        ModifyVportStateIn in = command.input(new ModifyVportStateIn());
+        requireOwn(in.otherVport(), in.vportNumber());
+        CommandFailure.requireRange("admin_state", in.adminState(), DOWN, AS_THE_PORT);
+        adminState = in.adminState();
+        port.enableVport(adminState != DOWN);
     }
 
     private void query(Command command) {

@@ -20,6 +20,7 @@ import org.hcaemu.prm.eq.EqContext;
 import org.hcaemu.prm.eq.Eqe;
 import org.hcaemu.prm.eq.EventQueueType;
 import org.hcaemu.prm.eq.EventType;
+import org.hcaemu.prm.eq.FirmwareEvent;
 import org.hcaemu.prm.eq.GenEqeIn;
 import org.hcaemu.prm.eq.PortChange;
 import org.hcaemu.prm.eq.QueryEqIn;
@@ -95,6 +96,12 @@ public final class EventQueues {
                 .eventSubType(up ? PortChange.ACTIVE : PortChange.DOWN)
                 .port()
                 .portNum(1);
+        deliver();
+    }
+
+    /** An event with a {@link FirmwareEvent} as its sub-type. Only that of a reset has a step. */
+    public void firmwareEvent(int eventType, int subType, int step) {
+        begin(eventType).eventSubType(subType).reset().syncRstState(step);
         deliver();
     }
 

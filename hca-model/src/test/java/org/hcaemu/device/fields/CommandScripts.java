@@ -1,5 +1,8 @@
 package org.hcaemu.device.fields;
 
+import org.hcaemu.prm.mkey.DestroyPsvIn;
+import org.hcaemu.prm.mkey.PageFaultType;
+
 import static org.hcaemu.device.fields.CommandSamples.OUTPUT_BYTES;
 import static org.hcaemu.device.fields.CommandSamples.cq;
 import static org.hcaemu.device.fields.CommandSamples.quietly;
@@ -36,6 +39,7 @@ import org.hcaemu.prm.command.DisableHcaIn;
 import org.hcaemu.prm.command.EnableHcaIn;
 import org.hcaemu.prm.command.ManagePagesIn;
 import org.hcaemu.prm.command.ModifyNicVportContextIn;
+import org.hcaemu.prm.command.ModifyVportStateIn;
 import org.hcaemu.prm.command.NopIn;
 import org.hcaemu.prm.command.PageTransfer;
 import org.hcaemu.prm.command.QueryAdapterIn;
@@ -58,8 +62,6 @@ import org.hcaemu.prm.cq.ModifyCqOpMod;
 import org.hcaemu.prm.eq.GenEqeIn;
 import org.hcaemu.prm.ethernet.InlineMode;
 import org.hcaemu.prm.ethernet.RqMemoryType;
-import org.hcaemu.prm.mkey.DestroyPsvIn;
-import org.hcaemu.prm.mkey.PageFaultType;
 import org.hcaemu.prm.mkey.QueryMkeyIn;
 import org.hcaemu.prm.qp.AttachToMcgIn;
 import org.hcaemu.prm.qp.DeallocQCounterIn;
@@ -83,6 +85,7 @@ import org.hcaemu.prm.register.HostEndianness;
 import org.hcaemu.prm.register.LinkMode;
 import org.hcaemu.prm.register.LinkProtocol;
 import org.hcaemu.prm.register.MadIfcIn;
+import org.hcaemu.prm.register.Mlcr;
 import org.hcaemu.prm.register.NodeDescription;
 import org.hcaemu.prm.register.Paos;
 import org.hcaemu.prm.register.Pddr;
@@ -90,6 +93,8 @@ import org.hcaemu.prm.register.Pfcc;
 import org.hcaemu.prm.register.Pmtu;
 import org.hcaemu.prm.register.PortStatus;
 import org.hcaemu.prm.register.Ppcnt;
+import org.hcaemu.prm.register.Pplm;
+import org.hcaemu.prm.register.Pplr;
 import org.hcaemu.prm.register.Ptys;
 import org.hcaemu.prm.register.QueryVnicEnvIn;
 import org.hcaemu.prm.register.QueryVportCounterIn;
@@ -189,6 +194,7 @@ final class CommandScripts {
                 rig,
                 new QueryNicVportContextIn().allocate(),
                 new QueryVportStateIn().allocate(),
+                new ModifyVportStateIn().allocate().adminState(1),
                 new QueryHcaVportPkeyIn().allocate(),
                 new QueryVnicEnvIn().allocate(),
                 new MadIfcIn().allocate());
@@ -223,6 +229,9 @@ final class CommandScripts {
                 RegisterAccess.WRITE,
                 RegisterId.PAOS,
                 new Paos().allocate().localPort(1).ase(true).adminStatus(PortStatus.DOWN));
+        access(rig, RegisterAccess.WRITE, RegisterId.PPLR, new Pplr().allocate().localPort(1));
+        access(rig, RegisterAccess.WRITE, RegisterId.PPLM, new Pplm().allocate().localPort(1));
+        access(rig, RegisterAccess.WRITE, RegisterId.MLCR, new Mlcr().allocate().localPort(1));
         access(rig, RegisterAccess.WRITE, RegisterId.NODE_DESC, new NodeDescription().allocate());
         access(rig, RegisterAccess.WRITE, RegisterId.HOST_ENDIANNESS, new HostEndianness().allocate());
         access(
