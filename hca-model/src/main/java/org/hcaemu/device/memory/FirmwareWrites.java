@@ -9,7 +9,7 @@ public final class FirmwareWrites {
     private static final KeyUser FIRMWARE = new KeyUser(QueueKind.EQ, 0, KeyUser.ANY_PD, false);
 
     private final Mkeys keys;
-    private final Transfer transfer;
+    private final DmaTransfer transfer;
 
     public FirmwareWrites(Mkeys keys, KeyedMemory memory) {
         this.keys = keys;
@@ -24,7 +24,7 @@ public final class FirmwareWrites {
 
     /** Fails the command unless the key lets these bytes be written. */
     public void require(int key, long address, int length) {
-        if (transfer.begin(FIRMWARE, Right.LOCAL_WRITE, key, address, length).check() != Transfer.End.DONE) {
+        if (transfer.begin(FIRMWARE, Right.LOCAL_WRITE, key, address, length).check() != DmaTransfer.End.DONE) {
             throw CommandFailure.badParameter("key 0x%x does not allow writing %d bytes at 0x%x", key, length, address);
         }
     }
@@ -32,7 +32,7 @@ public final class FirmwareWrites {
     /** Writes, or fails the command. */
     public void write(int key, long address, byte[] bytes) {
         require(key, address, bytes.length);
-        if (transfer.write(new UnsafeBuffer(bytes), 0, bytes.length) != Transfer.End.DONE) {
+        if (transfer.write(new UnsafeBuffer(bytes), 0, bytes.length) != DmaTransfer.End.DONE) {
             throw CommandFailure.badParameter("key 0x%x leads to no memory at 0x%x", key, address);
         }
     }
