@@ -34,7 +34,7 @@ final class DmObject extends UserObject {
     static void addTo(Methods methods) {
         methods.method(Methods.DM, ALLOC, "ibv_alloc_dm", request -> {
             Errno.refuseIf(request.value(TYPE, 0) != 0, "device memory for software steering");
-            Errno.within("log_align_req", (int) request.value(2), 0, Rings.LOG_PAGE);
+            Errno.within("log_align_req", Integer.toUnsignedLong((int) request.value(2)), 0, Rings.LOG_PAGE);
             DmObject memory = new DmObject(
                     request, Errno.within("the length", request.value(1), 1, request.card.deviceMemoryBytes()));
             request.add(0, memory);

@@ -12,7 +12,9 @@ import org.hcaemu.prm.register.ModuleStatus;
 import org.hcaemu.prm.register.Pmlp;
 import org.hcaemu.prm.register.RegisterId;
 
-/** PMLP and MCIA: a passive copper QSFP28 cable, as SFF-8636 describes one. It is plugged in while there is a carrier. */
+/**
+ * PMLP and MCIA: a passive copper QSFP28 cable, as SFF-8636 describes one. It is plugged in while there is a carrier.
+ */
 final class CableModule {
     private static final int LANES = 4;
     private static final int LANE_SHIFT = 16;

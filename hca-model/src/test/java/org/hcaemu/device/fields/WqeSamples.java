@@ -5,6 +5,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.hcaemu.kit.rig.Extent;
 import org.hcaemu.kit.rig.Flyweights;
 import org.hcaemu.kit.rig.RawWqe;

@@ -80,13 +80,14 @@ class ArbitrariesProperties {
             ProtectionDomain pd = device.allocatePd();
             MemoryRegion memory = pd.allocateRegion(16 << 10);
             CompletionQueue cq = device.createCq(64);
-            QueuePair qp = pd.createQp(new QpOptions(QpType.RC, cq).receiveCq(device.createCq(64)));
-            qp.connect(qp);
+            QueuePair qp = pd.createQp(cq);
+QueuePair peer = pd.createQp(device.createCq(64));
+qp.connect(peer);
             WqeArbitraries.Registered both = new WqeArbitraries.Registered(memory.lkey(), memory.address(), 16 << 10);
             WqeArbitraries wqes = new WqeArbitraries(both, both);
             Random random = new Random(seed);
             for (int id = 0; id < 40; id++) {
-                qp.receive().into(memory, 0, 8 << 10).post();
+                peer.receive().into(memory, 0, 8 << 10).post();
                 qp.postWqe(wqes.valid().generator(100).next(random).value().bytes(qp.number(), qp.sendCounter()), id);
                 assertThat(cq.await().check().id()).isEqualTo(id);
             }

@@ -106,7 +106,7 @@ class GuestProgramsTest {
                 .hasSize(24)
                 .allMatch(line -> line.startsWith("mlx5_0 pass "));
         assertThat(output.lines().filter(line -> line.startsWith("mlx5_0 pass ")))
-                .hasSizeGreaterThanOrEqualTo(110)
+                .hasSizeGreaterThanOrEqualTo(200)
                 .filteredOn(line -> line.contains(".test_mkey_sig_"))
                 .hasSize(5);
         assertThat(output.lines().filter(line -> line.startsWith("mlx5_0 pass test_odp.")))
