@@ -3,15 +3,10 @@ package org.hcaemu.system;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import com.fasterxml.jackson.core.JsonFactory;
-import com.fasterxml.jackson.core.JsonParser;
-import com.fasterxml.jackson.core.JsonToken;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -49,29 +44,5 @@ public final class SharedFiles {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-    }
-
-    /** The bytes of each structure in a numbered dump, as {@code hardware/index.json} gives them. */
-    public static List<byte[]> dump(String number) {
-        List<byte[]> structures = new ArrayList<>();
-        try (JsonParser json =
-                new JsonFactory().createParser(path("hardware/index.json").toFile())) {
-            String file = "";
-            while (json.nextToken() != null) {
-                if (json.currentToken() == JsonToken.VALUE_STRING && "file".equals(json.currentName())) {
-                    file = json.getText();
-                } else if (json.currentToken() == JsonToken.START_ARRAY
-                        && "hex".equals(json.currentName())
-                        && file.equals("dumps/" + number + ".txt")) {
-                    while (json.nextToken() != JsonToken.END_ARRAY) {
-                        structures.add(HexFormat.of().parseHex(json.getText()));
-                    }
-                }
-            }
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
-        assertThat(structures).as("dump " + number).isNotEmpty();
-        return structures;
     }
 }

@@ -1,5 +1,7 @@
 package org.hcaemu.system.linux;
 
+import org.hcaemu.system.Reported;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
@@ -10,7 +12,6 @@ import java.util.List;
 import java.util.regex.Pattern;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.hcaemu.bus.Signatures;
-import org.hcaemu.system.SharedFiles;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.MethodOrderer;
@@ -62,9 +63,8 @@ class GuestProgramsTest {
                 .isEqualTo("CQE opcode 0 for WQE 0; the target holds \"written by hand\"\n");
     }
 
-    /** Dump 003 is of a freed local key and 005 of a refused remote one. */
     @ParameterizedTest
-    @CsvSource({"lkey, 003, local protection error", "rkey, 005, remote access error"})
+    @CsvSource({"lkey, free-lkey-spdk, local protection error", "rkey, write-refused-spdk, remote access error"})
     void aWrongKeyGivesTheHardwaresErrorCqe(String key, String dump, String status) {
         Guests.Result result = guests.start(0, "./rdma-write " + key).await();
         assertThat(result.status()).as(result.output()).isOne();
@@ -74,7 +74,7 @@ class GuestProgramsTest {
         assertThat(Signatures.xor(new UnsafeBuffer(ours), 0, ours.length))
                 .as("signature of entry 0")
                 .isEqualTo(0xff);
-        byte[] expected = SharedFiles.dump(dump).get(0);
+        byte[] expected = Reported.bytes(dump).get(0);
         // What depends on the run: the user index; the QP's number, the WQE's counter and the signature; the WQE's
         // opcode, which is RDMA WRITE here; and the owner, which is 0 on the first pass.
         System.arraycopy(ours, 32, expected, 32, 4);
