@@ -229,23 +229,26 @@ final class Requester extends SendRing.Worker {
             return null;
         }
         if (error == null && request.operation == Operation.COPY) {
-error = stepCopy();
-if (copy != null && copy.isUnderWay()) {
-qp.engine.scheduler().wake(this);
-return null;
-}
-}
-return launch(error);
-}
+            error = stepCopy();
+            if (copy != null && copy.isUnderWay()) {
+                qp.engine.scheduler().wake(this);
+                return null;
+            }
+        }
+        return launch(error);
+    }
 
-private @Nullable WqeError stepCopy() {
-return copy == null ? ring.reject(request.wqe, Flaw.OPERATION, "an MMO needs mmo in the QP's context, which INIT2INIT_QP sets") : copy.step();
-}
+    private @Nullable WqeError stepCopy() {
+        return copy == null
+                ? ring.reject(
+                        request.wqe, Flaw.OPERATION, "an MMO needs mmo in the QP's context, which INIT2INIT_QP sets")
+                : copy.step();
+    }
 
-/** Takes the WQE that has been read off the ring, and gives it its PSNs or its error. */
-private SendWindow.Entry launch(@Nullable WqeError found) {
-WqeError error = found;
-SendWindow.Entry entry = window.add(request.wqe, ring.take(request.wqe));
+    /** Takes the WQE that has been read off the ring, and gives it its PSNs or its error. */
+    private SendWindow.Entry launch(@Nullable WqeError found) {
+        WqeError error = found;
+        SendWindow.Entry entry = window.add(request.wqe, ring.take(request.wqe));
         if (dialer != null) {
             error = dial(dialer, error);
         }

@@ -1,8 +1,5 @@
 package org.hcaemu.device.fields;
 
-import org.hcaemu.prm.mkey.DestroyPsvIn;
-import org.hcaemu.prm.mkey.PageFaultType;
-
 import static org.hcaemu.device.fields.CommandSamples.OUTPUT_BYTES;
 import static org.hcaemu.device.fields.CommandSamples.cq;
 import static org.hcaemu.device.fields.CommandSamples.quietly;
@@ -62,6 +59,8 @@ import org.hcaemu.prm.cq.ModifyCqOpMod;
 import org.hcaemu.prm.eq.GenEqeIn;
 import org.hcaemu.prm.ethernet.InlineMode;
 import org.hcaemu.prm.ethernet.RqMemoryType;
+import org.hcaemu.prm.mkey.DestroyPsvIn;
+import org.hcaemu.prm.mkey.PageFaultType;
 import org.hcaemu.prm.mkey.QueryMkeyIn;
 import org.hcaemu.prm.qp.AttachToMcgIn;
 import org.hcaemu.prm.qp.DeallocQCounterIn;

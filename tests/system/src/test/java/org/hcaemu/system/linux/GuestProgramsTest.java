@@ -1,7 +1,5 @@
 package org.hcaemu.system.linux;
 
-import org.hcaemu.system.Reported;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
@@ -12,6 +10,7 @@ import java.util.List;
 import java.util.regex.Pattern;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.hcaemu.bus.Signatures;
+import org.hcaemu.system.Reported;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.MethodOrderer;
