@@ -82,7 +82,7 @@ public final class ServeCommand implements Callable<Integer> {
         if (qtest != null) {
             if (!sockets.isEmpty() || !network.attachments.isEmpty() || network.loss != null) {
                 throw new BadInput(
-                        "--qtest runs one adapter in virtual time, so it takes no --vfio-user, --attach or --loss");
+                        "--qtest runs in virtual time, so it takes no --vfio-user, --attach or --loss");
             }
             if (network.faults != null || !network.controlSockets.isEmpty()) {
                 throw new BadInput(
