@@ -111,6 +111,7 @@ final class CommandScripts {
     static final List<Consumer<Rig>> ALL = List.of(
             CommandScripts::function,
             CommandScripts::port,
+            CommandScripts::cable,
             CommandScripts::rings,
             CommandScripts::keys,
             CommandScripts::umems,
@@ -228,9 +229,6 @@ final class CommandScripts {
                 RegisterAccess.WRITE,
                 RegisterId.PAOS,
                 new Paos().allocate().localPort(1).ase(true).adminStatus(PortStatus.DOWN));
-        access(rig, RegisterAccess.WRITE, RegisterId.PPLR, new Pplr().allocate().localPort(1));
-        access(rig, RegisterAccess.WRITE, RegisterId.PPLM, new Pplm().allocate().localPort(1));
-        access(rig, RegisterAccess.WRITE, RegisterId.MLCR, new Mlcr().allocate().localPort(1));
         access(rig, RegisterAccess.WRITE, RegisterId.NODE_DESC, new NodeDescription().allocate());
         access(rig, RegisterAccess.WRITE, RegisterId.HOST_ENDIANNESS, new HostEndianness().allocate());
         access(
@@ -238,6 +236,13 @@ final class CommandScripts {
                 RegisterAccess.READ,
                 RegisterId.PDDR,
                 new Pddr().allocate().localPort(1).pageSelect(1));
+    }
+
+    private static void cable(Rig rig) {
+        start(rig);
+        access(rig, RegisterAccess.WRITE, RegisterId.PPLR, new Pplr().allocate().localPort(1));
+        access(rig, RegisterAccess.WRITE, RegisterId.PPLM, new Pplm().allocate().localPort(1));
+        access(rig, RegisterAccess.WRITE, RegisterId.MLCR, new Mlcr().allocate().localPort(1));
     }
 
     private static void access(Rig rig, int way, int id, Flyweight<?> register) {
