@@ -81,8 +81,7 @@ public final class ServeCommand implements Callable<Integer> {
         quiet |= json;
         if (qtest != null) {
             if (!sockets.isEmpty() || !network.attachments.isEmpty() || network.loss != null) {
-                throw new BadInput(
-                        "--qtest runs in virtual time, so it takes no --vfio-user, --attach or --loss");
+                throw new BadInput("--qtest runs in virtual time, so it takes no --vfio-user, --attach or --loss");
             }
             if (network.faults != null || !network.controlSockets.isEmpty()) {
                 throw new BadInput(

@@ -63,17 +63,8 @@ public final class PageFaults {
         return operations.send(true).write(true).read(true).atomic(true).srqReceive(true);
     }
 
-    /** Raises the fault of the WQE at a counter of a queue, and returns its token. */
-    public int ofWqe(QueueKind kind, int number, int counter, int packetBytes, Absence absence, Waiter waiter) {
-        int type =
-                switch (kind) {
-                    case SEND ->
-                        absence.right() == Right.LOCAL_READ
-                                ? PageFaultType.SEND_OR_WRITE
-                                : PageFaultType.READ_OR_ATOMIC;
-                    case SHARED_RECEIVE -> PageFaultType.SHARED_RECEIVE;
-                    default -> PageFaultType.RECEIVE;
-                };
+    /** Raises the fault of the WQE at a counter of a queue, with a {@link PageFaultType}, and returns its token. */
+    public int ofWqe(int type, int number, int counter, int packetBytes, Absence absence, Waiter waiter) {
         int token = nextToken();
         Eqe eqe = eqs.begin(EventType.PAGE_FAULT).eventSubType(PageFaultSubtype.WQE);
         eqe.wqeFault()

@@ -14,6 +14,7 @@ import org.hcaemu.device.queue.WqeError;
 import org.hcaemu.prm.cq.Cqe;
 import org.hcaemu.prm.cq.CqeOpcode;
 import org.hcaemu.prm.cq.InlineCqe;
+import org.hcaemu.prm.mkey.PageFaultType;
 import org.hcaemu.prm.qp.QueryQCounterOut;
 import org.hcaemu.prm.qp.ResponderScatter;
 import org.hcaemu.trace.PacketRefused.Reason;
@@ -105,7 +106,8 @@ final class Delivery {
      */
     int raiseFault(int packetBytes, Absence absence, PageFaults.Waiter waiter) {
         KeyUser queue = current().source().keyUser();
-        int token = qp.pageFaults().ofWqe(queue.kind(), queue.number(), wqe().counter(), packetBytes, absence, waiter);
+        int type = current().source().sharedNumber() == 0 ? PageFaultType.RECEIVE : PageFaultType.SHARED_RECEIVE;
+        int token = qp.pageFaults().ofWqe(type, queue.number(), wqe().counter(), packetBytes, absence, waiter);
         if (queue.kind() == QueueKind.SHARED_RECEIVE && wqe().transfer.offset() == 0) {
             fail(WqeError.PAGE_FAULT);
         }

@@ -5,7 +5,7 @@ import org.hcaemu.device.memory.Obstacle;
 import org.hcaemu.device.memory.Right;
 import org.hcaemu.device.queue.PageFaults;
 import org.hcaemu.device.queue.WqeError;
-import org.hcaemu.trace.QueueKind;
+import org.hcaemu.prm.mkey.PageFaultType;
 
 /** A send WQE that waits for a page. Its queue sends nothing meanwhile, but answers still complete WQEs. */
 final class RequesterFault implements PageFaults.Waiter {
@@ -24,7 +24,8 @@ final class RequesterFault implements PageFaults.Waiter {
         error = absence.right() == Right.LOCAL_READ
                 ? WqeError.ofGather(Obstacle.ABSENT_PAGE)
                 : WqeError.ofScatter(Obstacle.ABSENT_PAGE);
-        token = qp.pageFaults().ofWqe(QueueKind.SEND, qp.number(), counter, packetBytes, absence, this);
+        int type = absence.right() == Right.LOCAL_READ ? PageFaultType.SEND_OR_WRITE : PageFaultType.READ_OR_ATOMIC;
+        token = qp.pageFaults().ofWqe(type, qp.number(), counter, packetBytes, absence, this);
     }
 
     void drop() {

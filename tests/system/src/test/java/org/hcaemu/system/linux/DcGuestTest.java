@@ -77,15 +77,18 @@ class DcGuestTest {
         long before = packets();
         Guests.Job server = guests.start(0, "echo $$ >$TMPDIR/victim; exec " + UCX);
         guests.run(0, "await-listener " + UCX_PORT);
-        Guests.Job client = guests.start(1, "timeout 240 " + UCX + " 192.0.2.1 -e -t tag_bw -s 3000 -n 100000000");
+        // The program logs the error and goes on, so it is ended once it has.
+        Guests.Job client = guests.start(1, """
+                timeout 240 %s 192.0.2.1 -e -t tag_bw -s 3000 -n 100000000 >$TMPDIR/log 2>&1 &
+                until grep 'error handler' $TMPDIR/log; do kill -0 $!; sleep 0.5; done
+                kill $!
+                """.formatted(UCX));
         guests.run(0, """
                 until (( $(%s) > %d || SECONDS > 200 )); do sleep 0.5; done
                 kill -9 $(cat $TMPDIR/victim)
                 """.formatted(PACKETS, before + 200));
         server.await();
-        Guests.Result ended = client.await();
-        assertThat(ended.status()).as(ended.output()).isNotIn(0, 124);
-        assertThat(ended.output()).containsPattern("Endpoint timeout|Connection reset by remote peer");
+        assertThat(client.output()).contains("Endpoint timeout");
         assertThat(perftest("tag_lat -s 8")).containsPattern("Final: +100 ");
     }
 

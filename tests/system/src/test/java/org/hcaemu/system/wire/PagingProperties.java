@@ -161,13 +161,8 @@ class PagingProperties {
         SharedReceiveQueue srq = random.nextBoolean() ? b.pd.createSrq(MESSAGES, 1) : null;
         QueuePair sender = a.pd.createQp(a.cq);
         QueuePair receiver = srq == null ? b.pd.createQp(b.cq) : b.pd.createQp(new QpOptions(QpType.RC, b.cq).srq(srq));
-        sender.connect(
-                receiver,
-                new ConnectionOptions()
-                        .mtu(256 << random.nextInt(3))
-                        .timeout(7)
-                        .rnrRetry(7)
-                        .minRnrTimer(1));
+        ConnectionOptions hasty = new ConnectionOptions().timeout(7).rnrRetry(7).minRnrTimer(1);
+        sender.connect(receiver, hasty.mtu(256 << random.nextInt(3)));
 
         // Receives have slots of their own, as an SRQ's may be taken in any order.
         byte[] nearModel = a.buffer.get(0, SIZE);
