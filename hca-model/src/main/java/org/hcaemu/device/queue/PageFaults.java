@@ -74,6 +74,12 @@ public final class PageFaults {
                 .token(token)
                 .type(type)
                 .wqNumber(number);
+        QueueKind kind =
+                switch (type) {
+                    case PageFaultType.RECEIVE -> QueueKind.RECEIVE;
+                    case PageFaultType.SHARED_RECEIVE -> QueueKind.SHARED_RECEIVE;
+                    default -> QueueKind.SEND;
+                };
         return raise(token, new Pending(type, number, kind, number, waiter), absence, eqe);
     }
 

@@ -14,7 +14,7 @@ import org.hcaemu.system.SharedFiles;
 final class DeviceListing {
     private static final String ABSENT = "absent";
     private static final String PAGED_ATOMICS = "atomics can wait for a page too";
-    private static final String NO_PACING = "there are no rate limits";
+    
 
     /** What the adapter's listing has where the card's has something else. */
     private record Difference(String key, String value, String reason) {}
@@ -46,9 +46,7 @@ final class DeviceListing {
                     "C-VLAN stripping offload Scatter FCS offload IP csum offload",
                     "a frame that finds no WQE is dropped at once, so there is no delay drop"),
             new Difference("max_wq_type_rq", "262144", "context memory holds fewer RQs than even this"),
-            new Difference("qp_rate_limit_min", "0kbps", NO_PACING),
-            new Difference("qp_rate_limit_max", "0kbps", NO_PACING),
-            new Difference("maximum available device memory", ABSENT, "there is no device memory"),
+            new Difference("qp_rate_limit_max", "100000000kbps", "that card's port ran at 25 Gb/s"),
             new Difference("num_comp_vectors", "2", "Linux takes one for each CPU"));
 
     private DeviceListing() {}
