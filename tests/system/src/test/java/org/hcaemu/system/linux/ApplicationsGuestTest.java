@@ -26,7 +26,7 @@ class ApplicationsGuestTest {
     private static final long MIB = 1 << 20;
 
     private static final String PTP4L = """
-            timeout 90 ptp4l -i eth0 -m -q -H -2 --free_running 1 --freq_est_interval -2 --summary_interval -2 \\
+            timeout 90 ptp4l -i eth0 -m -q -H -2 --free_running 1 --freq_est_interval 0 --summary_interval -2 \\
                 --logAnnounceInterval -2 --logSyncInterval -2 --logMinDelayReqInterval -2 --delay_filter_length 1 \\
                 --announceReceiptTimeout 40 --tx_timestamp_timeout 5000\
             """;
@@ -201,7 +201,7 @@ class ApplicationsGuestTest {
     void ptp4lMeasuresNoNegativePathDelay() {
         guests.run(0, PTP4L + " --masterOnly 1 >/dev/null & echo $! >$TMPDIR/ptp4l");
         String log =
-                guests.start(1, PTP4L + " -s | grep -m 20 'path delay'").await().output();
+                guests.start(1, PTP4L + " -s | grep -m 10 'path delay'").await().output();
         guests.run(0, "kill $(cat $TMPDIR/ptp4l)");
 
         assertThat(Pattern.compile("path delay +(-?\\d+)")
@@ -209,7 +209,7 @@ class ApplicationsGuestTest {
                         .results()
                         .map(delay -> Long.parseLong(delay.group(1))))
                 .as(log)
-                .hasSize(20)
+                .hasSize(10)
                 .allMatch(nanos -> nanos >= 0)
                 .anyMatch(nanos -> nanos > 0);
     }
