@@ -60,7 +60,7 @@ final class Gsi {
                 .sendDepth(SEND_WQEBBS)
                 .receiveDepth(BUFFERS)
                 .edit(context -> context.st(ServiceType.QP1)));
-        qp.activate(new ConnectionOptions().qkey(QKEY));
+        qp.activate(new ConnectionOptions().qkey(QKEY).edit(context -> context.st(ServiceType.QP1)));
         for (int i = 0; i < BUFFERS; i++) {
             post(i);
         }

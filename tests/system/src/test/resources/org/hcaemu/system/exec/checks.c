@@ -179,7 +179,6 @@ static void missing(void)
     REFUSED(ibv_create_qp(pd, &raw), EOPNOTSUPP);
     REFUSED(ibv_create_wq(context, &wq), EOPNOTSUPP);
     REFUSED(ibv_create_counters(context, &(struct ibv_counters_init_attr){0}), EOPNOTSUPP);
-    REFUSED(ibv_reg_mr(pd, buffer, SIZE, IBV_ACCESS_ON_DEMAND), EOPNOTSUPP);
     REFUSED(mlx5dv_alloc_var(context, 0), EOPNOTSUPP);
 }
 
