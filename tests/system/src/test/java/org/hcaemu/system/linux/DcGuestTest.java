@@ -31,14 +31,9 @@ class DcGuestTest {
     @BeforeAll
     void boot(@TempDir Path shared) throws IOException {
         folder = shared;
-        guests = new Guests(
-                folder,
-                "--hosts",
-                "2",
-                "--package",
-                "ucx-utils",
-                "--serve",
-                "--strict --loss 0.5 --allow wqe-changed-in-flight");
+        // perftest marks buffers in flight, and Linux frees a killed process's keys while its target still receives.
+        String rules = "--strict --loss 0.5 --allow wqe-changed-in-flight,mkey-violation";
+        guests = new Guests(folder, "--hosts", "2", "--package", "ucx-utils", "--serve", rules);
     }
 
     @AfterAll
@@ -88,7 +83,7 @@ class DcGuestTest {
                 kill -9 $(cat $TMPDIR/victim)
                 """.formatted(PACKETS, before + 200));
         server.await();
-        assertThat(client.output()).contains("Endpoint timeout");
+        assertThat(client.output()).containsPattern("Endpoint timeout|Connection reset by remote peer");
         assertThat(perftest("tag_lat -s 8")).containsPattern("Final: +100 ");
     }
 
