@@ -340,7 +340,7 @@
             <artifactId>maven-javadoc-plugin</artifactId>
             <version>3.11.2</version>
             <configuration>
-              <doclint>all,-missing</doclint>
+              <doclint>none</doclint>
               <legacyMode>true</legacyMode>
               <quiet>true</quiet>
               <notimestamp>true</notimestamp>

@@ -48,7 +48,7 @@ public final class AuthorizationKeys implements AutoCloseable {
     /**
      * The tag that a protection key names, with scalable registration: its keys are numbers, shared in the key file.
      *
-     * @throws ExhaustedException if four other such tags are open on the node
+     * @throws org.hcaemu.host.ExhaustedException if four other such tags are open on the node
      * @throws KeyFileException if the key file can't be used
      */
     public ProtectionTag scalableTag(int protectionKey) {

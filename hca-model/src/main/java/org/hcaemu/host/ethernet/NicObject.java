@@ -41,7 +41,7 @@ public abstract class NicObject implements AutoCloseable {
     /**
      * Destroys the object. Closing it again does nothing.
      *
-     * @throws CommandException if another object still uses it, and then nothing changes
+     * @throws org.hcaemu.host.CommandException if another object still uses it, and then nothing changes
      */
     @Override
     public final void close() {

@@ -55,7 +55,7 @@ public final class Transfer {
     /**
      * Lets the world run until the transfer ends.
      *
-     * @throws WaitTimeoutException if this much virtual time passes first
+     * @throws org.hcaemu.host.WaitTimeoutException if this much virtual time passes first
      */
     public Status await(Duration timeout) {
         device.driver()
