@@ -15,12 +15,15 @@ final class DmObject extends UserObject {
     private static final int UNIT = 64;
 
     final DeviceBuffer buffer;
+    /** The bytes that were asked for, which the buffer rounds up. */
+    final int length;
 
     private final int page;
     private final UnsafeBuffer mapped;
 
     private DmObject(Request request, int length) {
         super(request);
+        this.length = length;
         page = context.pages.findDeviceMemory(length);
         try {
             buffer = card.device().allocateDeviceMemory(BitUtil.align(length, UNIT));

@@ -53,8 +53,8 @@ final class MrObject extends KeyObject {
     /** A region of device memory, whose addresses start at 0. */
     private MrObject(Request request, DmObject in) {
         super(request);
-        int offset = Errno.within("the offset", request.value(1), 0, in.buffer.length());
-        range = new Range(0, Errno.within("the length", request.value(2), 0, (long) in.buffer.length() - offset), 0);
+        int offset = Errno.within("the offset", request.value(1), 0, in.length);
+        range = new Range(0, Errno.within("the length", request.value(2), 0, (long) in.length - offset), 0);
         pd = request.object(3, PdObject.class);
         rights = Rights.checked((int) request.value(4));
         Errno.require((rights & Rights.ZERO_BASED) != 0, "a region of device memory needs IBV_ACCESS_ZERO_BASED");

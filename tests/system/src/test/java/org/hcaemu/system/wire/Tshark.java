@@ -1,5 +1,7 @@
 package org.hcaemu.system.wire;
 
+import org.hcaemu.wire.Opcodes;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
@@ -45,5 +47,11 @@ final class Tshark {
         List<String> lines = process.inputReader().lines().toList();
         assertThat(process.waitFor()).as(Files.readString(errors)).isZero();
         return lines;
+    }
+
+    /** Whether an opcode exists, and is not of DC, whose headers are our own. */
+    static boolean isPublic(int opcode) {
+        int transport = Opcodes.transport(opcode);
+        return Opcodes.isValid(opcode) && transport != BthTransport.DC && transport != BthTransport.VENDOR_DC;
     }
 }

@@ -10,7 +10,6 @@ import java.util.stream.IntStream;
 import org.agrona.ExpandableArrayBuffer;
 import org.hcaemu.bus.VirtualClock;
 import org.hcaemu.fabric.PcapWriter;
-import org.hcaemu.prm.wire.BthTransport;
 import org.hcaemu.trace.Bytes;
 import org.hcaemu.trace.FrameSent;
 import org.hcaemu.trace.Trace;
@@ -113,7 +112,7 @@ class TsharkCodecTest {
         PcapWriter writer = PcapWriter.capture(trace, capture);
         for (Route.Network network : Route.Network.values()) {
             for (int vlanTag : new int[] {Route.UNTAGGED, 0x6007}) {
-                IntStream.range(0, 256).filter(Opcodes::isValid).forEach(opcode -> {
+                IntStream.range(0, 256).filter(Tshark::isPublic).forEach(opcode -> {
                     int length = new RoceCodec().encode(packet(network, vlanTag, opcode), frame, 0);
                     trace.emit(new FrameSent(Bytes.copyOf(frame, 0, length)));
                     expected.add(expected(vlanTag, opcode));

@@ -88,7 +88,7 @@ class TsharkTrafficTest {
         assertThat(Tshark.complaints(capture)).isEmpty();
         assertThat(Tshark.fields(capture, "infiniband.bth.opcode").stream().map(row -> Integer.valueOf(row.get(0))))
                 .hasSameElementsAs(IntStream.range(0, 256)
-                        .filter(opcode -> Opcodes.isValid(opcode) && opcode != Opcodes.CNP)
+                        .filter(opcode -> Tshark.isPublic(opcode) && opcode != Opcodes.CNP)
                         .boxed()
                         .toList());
     }
