@@ -14,7 +14,6 @@ import org.hcaemu.system.SharedFiles;
 final class DeviceListing {
     private static final String ABSENT = "absent";
     private static final String PAGED_ATOMICS = "atomics can wait for a page too";
-    
 
     /** What the adapter's listing has where the card's has something else. */
     private record Difference(String key, String value, String reason) {}

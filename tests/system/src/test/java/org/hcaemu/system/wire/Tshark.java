@@ -1,7 +1,5 @@
 package org.hcaemu.system.wire;
 
-import org.hcaemu.wire.Opcodes;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
@@ -10,6 +8,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
+import org.hcaemu.wire.Opcodes;
 
 /** Wireshark's dissectors, as a judge of captures that is independent of this project. */
 final class Tshark {
