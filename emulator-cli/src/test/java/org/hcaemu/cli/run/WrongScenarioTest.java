@@ -214,7 +214,7 @@ class WrongScenarioTest {
         for (int i = 0; i < 2000; i++) {
             text.append("   t%d: {miss: t%d}\n".formatted(i, i + 1));
         }
-        assertRefused(text + "   t2000: {}", "passes the limit of 512");
+        assertRefused(text + "   t2000: {}", "passes the limit of 300");
     }
 
     @Test

@@ -8,6 +8,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
+import org.hcaemu.prm.wire.BthTransport;
 import org.hcaemu.wire.Opcodes;
 
 /** Wireshark's dissectors, as a judge of captures that is independent of this project. */

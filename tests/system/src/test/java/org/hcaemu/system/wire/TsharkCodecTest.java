@@ -10,6 +10,7 @@ import java.util.stream.IntStream;
 import org.agrona.ExpandableArrayBuffer;
 import org.hcaemu.bus.VirtualClock;
 import org.hcaemu.fabric.PcapWriter;
+import org.hcaemu.prm.wire.BthTransport;
 import org.hcaemu.trace.Bytes;
 import org.hcaemu.trace.FrameSent;
 import org.hcaemu.trace.Trace;
