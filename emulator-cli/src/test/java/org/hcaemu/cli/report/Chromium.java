@@ -144,6 +144,12 @@ final class Chromium implements AutoCloseable {
         return post("/execute/sync", "{'script':%s,'args':[]}", quoted("return " + expression));
     }
 
+    /** Waits until an expression holds, for what a page does by a timer. The driver's script timeout bounds it. */
+    void await(String condition) {
+        evaluate("new Promise(done => { const look = () => (" + condition
+                + ") ? done() : setTimeout(look, 10); look(); })");
+    }
+
     /** What the pages have written to the console since the last call: exceptions, and anything that was refused. */
     List<?> console() {
         return (List<?>) post("/se/log", "{'type':'browser'}");

@@ -285,6 +285,7 @@ class PagesTest {
     void backAndReloadKeepThePlace() {
         openRun("cq-overrun");
         browser.type(Chromium.HOME + Chromium.DOWN.repeat(250) + Chromium.HOME + Chromium.DOWN.repeat(5));
+        browser.await("location.hash === linkTo(5)");
         browser.reload();
         assertThat(browser.text("#position")).startsWith("event 6 of");
         browser.type(Chromium.DOWN.repeat(2));
