@@ -65,7 +65,7 @@ public final class ExecServer implements AutoCloseable {
     private final Pace pace = new Pace();
     private final List<Card> cards = new ArrayList<>();
     private final List<VerbsDevice> verbs = new ArrayList<>();
-    private final Map<Gid, Long> macs = new HashMap<>();
+    private final Map<Gid, Long> linkAddresses = new HashMap<>();
     private final List<Steppable> services = new ArrayList<>();
     private @Nullable Client caller;
     private boolean attached;
@@ -113,8 +113,8 @@ public final class ExecServer implements AutoCloseable {
     public void addAdapter(String name, AdapterConfig config, Gid address, Consumer<Wiring.Slot> beforeBringUp) {
         Wiring.Slot slot = wiring.add(name, config);
         beforeBringUp.accept(slot);
-        macs.put(address, config.mac());
-        Card card = new Card(name, cards.size(), slot, trace.from(name), address, macs);
+
+        Card card = new Card(name, cards.size(), slot, trace.from(name), address, linkAddresses);
         cards.add(card);
         verbs.add(new VerbsDevice(card, iommu, files));
     }

@@ -13,6 +13,7 @@ import org.hcaemu.exec.launch.CannotLaunch;
 import org.hcaemu.exec.verbs.VerbsDevice;
 import org.hcaemu.host.verbs.GidEntry;
 import org.hcaemu.prm.command.AdapterIdentity;
+import org.hcaemu.prm.command.HcaVportContext;
 import org.hcaemu.prm.command.InitSegment;
 
 /** Writes the files of {@code /sys} and {@code /dev} by which libraries find adapters. */
@@ -88,11 +89,33 @@ final class Sysfs {
                 "phys_state",
                 "5: LinkUp",
                 "link_layer",
-                "Ethernet",
+                card.isInfiniband() ? "InfiniBand" : "Ethernet",
                 "rate",
                 "100 Gb/sec (4X EDR)");
-        put(port.resolve("pkeys"), "0", "0x" + Integer.toHexString(Card.PKEY));
-        for (int i = 0; i < Card.GIDS; i++) {
+        for (int i = 0; i < card.partitionCount(); i++) {
+            put(
+                    port.resolve("pkeys"),
+                    Integer.toString(i),
+                    "0x" + HexFormat.of().toHexDigits((short) (i == 0 ? Card.PKEY : 0)));
+        }
+        if (card.isInfiniband()) {
+            HcaVportContext subnet = card.device().infiniband().query();
+            put(
+                    port,
+                    "lid",
+                    "0x" + Integer.toHexString(subnet.lid()),
+                    "sm_lid",
+                    "0x" + Integer.toHexString(subnet.smLid()));
+            put(
+                    port,
+                    "lid_mask_count",
+                    "0",
+                    "sm_sl",
+                    "0",
+                    "cap_mask",
+                    "0x" + HexFormat.of().toHexDigits(subnet.capMask1()));
+        }
+        for (int i = 0; i < card.gidCount(); i++) {
             GidEntry entry = card.gid(i);
             String index = Integer.toString(i);
             put(
@@ -103,10 +126,12 @@ final class Sysfs {
                     port.resolve("gid_attrs/types"),
                     index,
                     entry.version() == GidEntry.Version.V1 ? "IB/RoCE v1" : "RoCE v2");
-            put(port.resolve("gid_attrs/ndevs"), index, INTERFACE);
+            if (!card.isInfiniband()) {
+                put(port.resolve("gid_attrs/ndevs"), index, INTERFACE);
+            }
         }
-        Path empty = Files.writeString(port.resolve("gids/" + Card.GIDS), groups(0) + ":" + groups(0) + "\n");
-        for (int i = Card.GIDS + 1; i < card.roce().roceAddressTableSize(); i++) {
+        Path empty = Files.writeString(port.resolve("gids/" + card.gidCount()), groups(0) + ":" + groups(0) + "\n");
+        for (int i = card.gidCount() + 1; i < card.gidTableSize(); i++) {
             Files.createLink(empty.resolveSibling(Integer.toString(i)), empty);
         }
     }

@@ -32,7 +32,7 @@ import org.jspecify.annotations.Nullable;
  * By the wall clock it may be a later call, as the adapter looks at such a queue less often the more there are.
  */
 public final class Adapter implements PciFunction, Steppable {
-    private final ConfigSpace config = new ConfigSpace();
+    private final ConfigSpace config;
     private final Port port;
     private final Engine engine;
     private final MsixTable msix;
@@ -56,7 +56,8 @@ public final class Adapter implements PciFunction, Steppable {
                 awkward,
                 adapterConfig.byWallClock(),
                 traps);
-        port = new Port(engine);
+        port = new Port(engine, adapterConfig.link());
+        config = new ConfigSpace(adapterConfig.link());
         msix = new MsixTable(config, interrupts);
         function = new HcaFunction(adapterConfig, engine, this::interrupt, port);
         initSegment = new InitSegmentRegisters(engine, function.commandQueue(), function::reset);
@@ -70,7 +71,7 @@ public final class Adapter implements PciFunction, Steppable {
         msix.maskAll(false);
     }
 
-    /** The Ethernet port. */
+    /** The port. */
     @Internal
     public WirePort port() {
         return port;
@@ -104,7 +105,8 @@ public final class Adapter implements PciFunction, Steppable {
                 HealthSyndrome.nameOf(initSegment.health().syndrome()),
                 function.qps().stream().map(AdapterStatus::of).toList(),
                 function.cqs().stream().map(AdapterStatus::of).toList(),
-                traps.describe());
+                traps.describe(),
+                port.describeSubnet());
     }
 
     @Override

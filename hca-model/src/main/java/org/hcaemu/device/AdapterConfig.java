@@ -1,6 +1,8 @@
 package org.hcaemu.device;
 
+import java.util.Objects;
 import java.util.Set;
+import org.hcaemu.bus.LinkLayer;
 
 /** What distinguishes one adapter from another. Immutable. */
 public final class AdapterConfig {
@@ -13,9 +15,17 @@ public final class AdapterConfig {
     private final long contextMemory;
     private final int ordinal;
     private final boolean wallClock;
+    private final LinkLayer link;
 
     private AdapterConfig(
-            long mac, long seed, Set<AwkwardMode> awkward, long contextMemory, int ordinal, boolean wallClock) {
+            long mac,
+            long seed,
+            Set<AwkwardMode> awkward,
+            long contextMemory,
+            int ordinal,
+            boolean wallClock,
+            LinkLayer link) {
+        this.link = link;
         this.wallClock = wallClock;
         this.mac = mac;
         this.seed = seed;
@@ -26,7 +36,7 @@ public final class AdapterConfig {
 
     /** MAC address 02:00:00:00:00:01, ordinal 0, seed 0, no awkward mode, and 256 MiB of context memory. */
     public static AdapterConfig defaults() {
-        return new AdapterConfig(DEFAULT_MAC, 0, Set.of(), DEFAULT_CONTEXT_MEMORY, 0, false);
+        return new AdapterConfig(DEFAULT_MAC, 0, Set.of(), DEFAULT_CONTEXT_MEMORY, 0, false, LinkLayer.ETHERNET);
     }
 
     /** The permanent MAC address, in the low 48 bits. */
@@ -34,21 +44,21 @@ public final class AdapterConfig {
         if (newMac >>> 48 != 0) {
             throw new IllegalArgumentException("a MAC address has 48 bits: 0x" + Long.toHexString(newMac));
         }
-        return new AdapterConfig(newMac, seed, awkward, contextMemory, ordinal, wallClock);
+        return new AdapterConfig(newMac, seed, awkward, contextMemory, ordinal, wallClock, link);
     }
 
     /** The seed of the awkward modes. */
     public AdapterConfig withSeed(long newSeed) {
-        return new AdapterConfig(mac, newSeed, awkward, contextMemory, ordinal, wallClock);
+        return new AdapterConfig(mac, newSeed, awkward, contextMemory, ordinal, wallClock, link);
     }
 
     public AdapterConfig withAwkward(Set<AwkwardMode> modes) {
-        return new AdapterConfig(mac, seed, modes, contextMemory, ordinal, wallClock);
+        return new AdapterConfig(mac, seed, modes, contextMemory, ordinal, wallClock, link);
     }
 
     /** The bytes that objects and their page lists may take. Past that, commands fail with status LIM_ERR. */
     public AdapterConfig withContextMemory(long bytes) {
-        return new AdapterConfig(mac, seed, awkward, bytes, ordinal, wallClock);
+        return new AdapterConfig(mac, seed, awkward, bytes, ordinal, wallClock, link);
     }
 
     /**
@@ -59,12 +69,22 @@ public final class AdapterConfig {
         if (newOrdinal < 0) {
             throw new IllegalArgumentException("adapters are counted from 0, not " + newOrdinal);
         }
-        return new AdapterConfig(mac, seed, awkward, contextMemory, newOrdinal, wallClock);
+        return new AdapterConfig(mac, seed, awkward, contextMemory, newOrdinal, wallClock, link);
     }
 
     /** Says that the adapter's clock is the wall's, and that its driver runs at the same time as it does. */
     public AdapterConfig withWallClock() {
-        return new AdapterConfig(mac, seed, awkward, contextMemory, ordinal, true);
+        return new AdapterConfig(mac, seed, awkward, contextMemory, ordinal, true, link);
+    }
+
+    /** What the port speaks; Ethernet by default. A testbed gives its hosts its own. */
+    public AdapterConfig withLink(LinkLayer newLink) {
+        return new AdapterConfig(
+                mac, seed, awkward, contextMemory, ordinal, wallClock, Objects.requireNonNull(newLink));
+    }
+
+    public LinkLayer link() {
+        return link;
     }
 
     public boolean byWallClock() {

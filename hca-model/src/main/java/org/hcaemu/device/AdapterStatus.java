@@ -17,8 +17,9 @@ import org.hcaemu.prm.qp.ServiceType;
  *
  * @param health HEALTHY, or the syndrome with which the firmware has died
  * @param faults the adapter's faults that are in force, in words
+ * @param subnet on InfiniBand, the port's state and LID in words, and else empty
  */
-public record AdapterStatus(String health, List<Qp> qps, List<Cq> cqs, List<String> faults) {
+public record AdapterStatus(String health, List<Qp> qps, List<Cq> cqs, List<String> faults, String subnet) {
     /**
      * One QP.
      *

@@ -1,5 +1,6 @@
 package org.hcaemu.device;
 
+import org.hcaemu.bus.LinkLayer;
 import org.hcaemu.device.command.CapabilityPages;
 import org.hcaemu.device.command.Limits;
 import org.hcaemu.device.command.ReservedQpNumbers;
@@ -7,18 +8,14 @@ import org.hcaemu.device.engine.Engine;
 import org.hcaemu.device.ethernet.Ethernet;
 import org.hcaemu.device.management.Management;
 import org.hcaemu.device.memory.DeviceMemory;
+import org.hcaemu.device.port.RoceRouting;
 import org.hcaemu.device.queue.PageFaults;
-import org.hcaemu.device.transport.Routing;
-import org.hcaemu.prm.capability.CapabilityType;
+import org.hcaemu.device.queue.TagQueues;
 import org.hcaemu.prm.capability.ChecksumMode;
 import org.hcaemu.prm.capability.GeneralCapabilities;
-import org.hcaemu.prm.capability.RoceCapabilities;
 
 /** The capabilities that the device reports. Each is one that works. */
 final class Advertised {
-    /** Never changed; each function has its own copy of the current values. */
-    static final CapabilityPages MAXIMUM = new CapabilityPages();
-
     private static final int ETHERNET_PORT = 1;
     private static final int NO_UMR_FENCE = 2;
     private static final int LOG_BLUEFLAME_REGISTER = 9;
@@ -28,34 +25,47 @@ final class Advertised {
     /** Without this hint, Linux's NVMe target asks for a larger send queue than exists once it protects its blocks. */
     private static final int DATA_SEGMENTS_OF_A_READ = 30;
 
-    static {
-        limits(MAXIMUM.general());
-        features(MAXIMUM.general());
-        MAXIMUM.atomic()
+    // Never changed; each function has its own copy of the current values.
+    private static final CapabilityPages ON_ETHERNET = onEthernet();
+    private static final CapabilityPages ON_INFINIBAND = onInfiniband();
+
+    private Advertised() {}
+
+    static CapabilityPages maximum(LinkLayer link) {
+        return link == LinkLayer.ETHERNET ? ON_ETHERNET : ON_INFINIBAND;
+    }
+
+    private static CapabilityPages onEthernet() {
+        CapabilityPages pages = common();
+        pages.general().portType(ETHERNET_PORT);
+        RoceRouting.advertise(pages);
+        Ethernet.advertise(pages);
+        return pages;
+    }
+
+    private static CapabilityPages onInfiniband() {
+        CapabilityPages pages = common();
+        pages.general().ibVirt(true).pkv(true);
+        TagQueues.advertise(pages);
+        return pages;
+    }
+
+    private static CapabilityPages common() {
+        CapabilityPages pages = new CapabilityPages();
+        limits(pages.general());
+        features(pages.general());
+        pages.atomic()
                 .atomicReq8BEndiannessMode(1)
                 .supportedAtomicReq8BEndiannessMode1(true)
                 .atomicOperations(0b1111)
                 .atomicSizeQp(Integer.BYTES | Long.BYTES)
                 .atomicSizeDc(Integer.BYTES | Long.BYTES);
-        MAXIMUM.page(CapabilityType.ROCE, new RoceCapabilities())
-                .swRRoceSrcUdpPort(true)
-                .flRcQpWhenRoceDisabled(true)
-                .flRcQpWhenRoceEnabled(true)
-                .l3Type(0b111)
-                .roceVersion(0b101)
-                .rRoceDestUdpPort(4791)
-                .rRoceMinSrcUdpPort(Routing.MIN_UDP_PORT)
-                .rRoceMaxSrcUdpPort(0xffff)
-                .roceAddressTableSize(Limits.ROCE_ADDRESSES);
-        Ethernet.advertise(MAXIMUM);
-        DeviceMemory.advertise(MAXIMUM);
-        ReservedQpNumbers.advertise(MAXIMUM);
-
-        PageFaults.advertise(MAXIMUM);
-        Management.advertise(MAXIMUM);
+        DeviceMemory.advertise(pages);
+        ReservedQpNumbers.advertise(pages);
+        PageFaults.advertise(pages);
+        Management.advertise(pages);
+        return pages;
     }
-
-    private Advertised() {}
 
     private static void limits(GeneralCapabilities general) {
         general.logMaxQp(Limits.LOG_QPS)
@@ -97,7 +107,6 @@ final class Advertised {
                 .localCaAckDelay(ACK_DELAY)
                 .deviceFrequencyKhz(Engine.FREQUENCY_KHZ)
                 .deviceFrequencyMhz(Engine.FREQUENCY_KHZ / 1000)
-                .portType(ETHERNET_PORT)
                 .numPorts(1)
                 .maxTc(1);
     }
@@ -117,7 +126,8 @@ final class Advertised {
                 .cqe128Always(true)
                 .sctrDataCqe(true)
                 .basicCyclicRcvWqe(true)
-                .roce(true)
+                .vportCounters(true)
+                .vportCounterLocalLoopback(true)
                 .rc(true)
                 .uc(true)
                 .ud(true)
@@ -129,7 +139,6 @@ final class Advertised {
                 .qkv(true)
                 .dmaMmoQp(true)
                 .logDmaMmoMaxSize(Limits.LOG_COPY)
-                .rts2rtsQpUdpSport(true)
                 .imaicl(true)
                 .sho(true)
                 .sigerrCqe(true)

@@ -20,7 +20,7 @@ public enum AwkwardMode {
     SPARSE_NUMBERS(Awkwardness.SPARSE_NUMBERS),
     /** Starts the numbers and counters that a driver can't set just below their wrap, as after a long run. */
     NEAR_WRAP(Awkwardness.NEAR_WRAP),
-    /** Fills the 20 undefined bytes before the IPv4 header of a received datagram with junk, in place of zeros. */
+    /** Fills those of the 40 bytes before a received datagram that hold no header with junk, in place of zeros. */
     GARBLED_GRH(Awkwardness.GARBLED_GRH);
 
     final int bit;

@@ -3,6 +3,7 @@ package org.hcaemu.device;
 import java.util.List;
 import java.util.Map;
 import org.hcaemu.bus.Interrupts;
+import org.hcaemu.bus.LinkLayer;
 import org.hcaemu.bus.Mmio;
 import org.hcaemu.device.command.Capabilities;
 import org.hcaemu.device.command.Command;
@@ -34,6 +35,7 @@ import org.hcaemu.device.queue.Flushing;
 import org.hcaemu.device.queue.ReceiveRings;
 import org.hcaemu.device.queue.SendRings;
 import org.hcaemu.device.queue.SharedReceiveQueues;
+import org.hcaemu.device.queue.TagQueues;
 import org.hcaemu.device.queue.Uars;
 import org.hcaemu.device.transport.QpAssembler;
 import org.hcaemu.device.transport.QpCommands;
@@ -135,8 +137,8 @@ final class HcaFunction implements CommandQueue.Firmware {
     }
 
     private void powerOn() {
-        capabilities = new Capabilities(Advertised.MAXIMUM);
-        lifecycle = new Lifecycle(capabilities, this::tearDown);
+        capabilities = new Capabilities(Advertised.maximum(config.link()));
+        lifecycle = new Lifecycle(capabilities, port::start, this::tearDown);
         contents = assemble(capabilities, lifecycle);
     }
 
@@ -171,15 +173,19 @@ final class HcaFunction implements CommandQueue.Firmware {
         ReceiveRings receiveRings = new ReceiveRings(engine, memory, flushing);
         SharedReceiveQueues srqs = new SharedReceiveQueues(inventory, commands, domains, placements, receiveRings, cqs);
         CounterSets counters = new CounterSets(inventory, commands, engine.awkward());
-        Vport vport = new Vport(engine.trace(), commands, port, eqs, config.mac());
+        Vport vport = new Vport(engine, commands, port, eqs, config.mac());
         Management.add(engine, inventory, commands, eqs, port, config.mac(), new FirmwareWrites(keys, memory));
         QpAssembler assembler = new QpAssembler(engine, domains, placements, uars, eqs, cqs, srqs, counters);
         QpCommands qps =
                 new QpCommands(inventory, commands, chosen, assembler, vport, memory, umr, sendRings, receiveRings);
         new ReservedQpNumbers(inventory, qps.table()).addTo(commands);
-        Ethernet ethernet = new Ethernet(engine, inventory, commands, domains, eqs, vport, qps.table());
-        ethernet.addSendQueues(placements, uars, cqs, sendRings, memory, umr);
-        ethernet.addReceiveQueues(placements, cqs, srqs, counters, receiveRings);
+        if (config.link() == LinkLayer.ETHERNET) {
+            Ethernet ethernet = new Ethernet(engine, inventory, commands, domains, eqs, vport, qps.table());
+            ethernet.addSendQueues(placements, uars, cqs, sendRings, memory, umr);
+            ethernet.addReceiveQueues(placements, cqs, srqs, counters, receiveRings);
+        } else {
+            new TagQueues(srqs).addTo(commands);
+        }
         return new Contents(
                 inventory,
                 commands,

@@ -13,7 +13,7 @@ import org.hcaemu.trace.FrameFaulted.Fate;
 import org.hcaemu.trace.Topic;
 import org.hcaemu.trace.Trace;
 import org.hcaemu.wire.Packet;
-import org.hcaemu.wire.RoceCodec;
+import org.hcaemu.wire.PacketCodec;
 import org.hcaemu.wire.WireSink;
 import org.jspecify.annotations.Nullable;
 
@@ -30,7 +30,7 @@ abstract class Channel implements WireSink {
     private final WireSink farEnd;
     private final boolean inbound;
     private final Trace trace;
-    private final RoceCodec codec;
+    private final PacketCodec codec;
     private final List<Saboteur> saboteurs = new ArrayList<>();
     private final ArrayDeque<Flight> pool = new ArrayDeque<>(0);
     private final Map<Fate, Long> counts = new EnumMap<>(Fate.class);
@@ -48,7 +48,7 @@ abstract class Channel implements WireSink {
     /** Counts the link's changes of state, which no frame survives. */
     private int era;
 
-    Channel(WireSink farEnd, boolean inbound, Timetable timetable, RoceCodec codec, Trace trace) {
+    Channel(WireSink farEnd, boolean inbound, Timetable timetable, PacketCodec codec, Trace trace) {
         this.farEnd = farEnd;
         this.inbound = inbound;
         this.timetable = timetable;
@@ -114,7 +114,8 @@ abstract class Channel implements WireSink {
     }
 
     final void carry(DirectBuffer buffer, int offset, int length) {
-        boolean roce = !saboteurs.isEmpty() && codec.decode(buffer, offset, length, decoded) == RoceCodec.Result.OK;
+        boolean roce = !saboteurs.isEmpty()
+                && codec.decode(trace.link(), buffer, offset, length, decoded) == PacketCodec.Result.OK;
         Flight flight = flight();
         flight.fill(buffer, offset, length);
         judge(flight, roce ? decoded : null);
@@ -159,7 +160,7 @@ abstract class Channel implements WireSink {
 
     private void transmit(Flight flight, long holdBack) {
         long now = timetable.now();
-        long start = clearance(now, flight.destination(), flight.length());
+        long start = clearance(now, flight.destination(trace.link()), flight.length());
         int weight = Pace.weight(flight.length());
         if (!pace.takesTime() && start == now && holdBack == 0 && inOrder == 0) {
             deliver(flight);
@@ -187,7 +188,8 @@ abstract class Channel implements WireSink {
     private void report(Flight flight, Fate fate) {
         counts.merge(fate, 1L, Long::sum);
         if (trace.wants(Topic.FAULT)) {
-            trace.emit(new FrameFaulted(fate, inbound, Bytes.copyOf(flight.frame(codec), 0, flight.length())));
+            trace.emit(new FrameFaulted(
+                    fate, inbound, Bytes.copyOf(flight.frame(codec), 0, flight.length()), trace.link()));
         }
     }
 

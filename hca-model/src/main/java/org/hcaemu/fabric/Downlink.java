@@ -3,7 +3,7 @@ package org.hcaemu.fabric;
 import org.agrona.DirectBuffer;
 import org.hcaemu.trace.Trace;
 import org.hcaemu.wire.Packet;
-import org.hcaemu.wire.RoceCodec;
+import org.hcaemu.wire.PacketCodec;
 import org.hcaemu.wire.WirePort;
 
 /** A link's way from the switch to its port. Senders book their frames with it, so that few ever wait in the switch. */
@@ -12,7 +12,7 @@ final class Downlink extends Channel {
     /** Runs as the transmitter will, when the frames that are booked reach it. */
     private final Pace bookings = new Pace();
 
-    Downlink(WirePort port, Timetable timetable, RoceCodec codec, Trace trace) {
+    Downlink(WirePort port, Timetable timetable, PacketCodec codec, Trace trace) {
         super(port, true, timetable, codec, trace);
         this.port = port;
     }

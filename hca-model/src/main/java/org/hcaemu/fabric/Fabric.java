@@ -6,27 +6,57 @@ import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
 import org.agrona.concurrent.NanoClock;
+import org.hcaemu.bus.LinkLayer;
 import org.hcaemu.bus.Steppable;
 import org.hcaemu.prm.Internal;
 import org.hcaemu.trace.Trace;
-import org.hcaemu.wire.RoceCodec;
+import org.hcaemu.wire.PacketCodec;
 import org.hcaemu.wire.WirePort;
+import org.jspecify.annotations.Nullable;
 
-/** One learning switch, with a link to each port that is attached. */
+/** One switch, of the trace's link layer, with a link to each port that is attached. */
 @Internal
 public final class Fabric implements Steppable {
-    private final LearningSwitch hub = new LearningSwitch();
+    public static final int MOST_INFINIBAND_PORTS = SubnetSwitch.MOST_PORTS;
+
+    /** The P_Keys of one block, less the default one. */
+    public static final int MOST_PARTITIONS = 31;
+
+    private final Switch hub;
     private final Map<String, Link> links = new LinkedHashMap<>();
-    private final RoceCodec codec = new RoceCodec();
+    private final PacketCodec codec = new PacketCodec();
     private final Timetable timetable;
     private final List<Steppable> others = new ArrayList<>(0);
     private final long seed;
     private final Trace trace;
+    private @Nullable SubnetManager manager;
 
     public Fabric(NanoClock clock, long seed, Trace trace) {
         this.timetable = new Timetable(clock);
         this.seed = new SplittableRandom(seed).nextLong();
         this.trace = trace;
+        hub = trace.link() == LinkLayer.ETHERNET ? new LearningSwitch() : new SubnetSwitch(timetable);
+    }
+
+    /** Has an InfiniBand switch run the built-in subnet manager. Call it before any port is attached. */
+    public void manage() {
+        if (hub instanceof SubnetSwitch subnet) {
+            manager = new SubnetManager(subnet.agent, timetable);
+        }
+    }
+
+    /** Has the built-in manager give the port that is attached next these P_Keys, from entry 1 of its table on. */
+    public void partitionNext(int... pkeys) {
+        if (pkeys.length > 0 && manager == null) {
+            throw new IllegalArgumentException("partitions need InfiniBand, as RoCE has only the default one");
+        }
+        if (pkeys.length > MOST_PARTITIONS) {
+            throw new IllegalArgumentException(
+                    "a host has at most " + MOST_PARTITIONS + " P_Keys beside the default one");
+        }
+        if (manager != null) {
+            manager.partitions(links.size() + 1, pkeys);
+        }
     }
 
     /**
@@ -48,7 +78,9 @@ public final class Fabric implements Steppable {
      * this, the first packet to each host is flooded to all.
      */
     public void announce(Link link, long mac) {
-        hub.learn(mac, link.socket);
+        if (hub instanceof LearningSwitch learning) {
+            learning.learn(mac, link.socket);
+        }
     }
 
     /** The links, in the order in which they were attached. */

@@ -6,20 +6,19 @@ import org.agrona.DirectBuffer;
 import org.agrona.collections.Long2ObjectHashMap;
 import org.hcaemu.prm.wire.EthernetHeader;
 import org.hcaemu.wire.Packet;
-import org.hcaemu.wire.WireSink;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Sends a frame to the port where its destination last spoke, or to all others if that is unknown or a group. VLAN tags
- * pass untouched. It takes no time and holds nothing: queues belong to the links.
+ * pass untouched.
  */
-final class LearningSwitch {
+final class LearningSwitch extends Switch {
     /** A table of this many addresses is emptied and learned anew, so a flood of them has no lasting effect. */
     static final int TABLE_LIMIT = 1 << 16;
 
     private static final long NO_ADDRESS = -1;
 
-    private final List<Socket> sockets = new ArrayList<>();
+    private final List<Outlet> sockets = new ArrayList<>();
     private final Long2ObjectHashMap<Socket> table = new Long2ObjectHashMap<>();
     private final EthernetHeader header = new EthernetHeader();
     private final EthernetHeader groupTest = new EthernetHeader().allocate();
@@ -27,20 +26,9 @@ final class LearningSwitch {
     /** Counts changes of the table, so that each port knows whether its last look-up still holds. */
     private long version;
 
-    private boolean holdsSendersBack;
-
-    /** Whether any link has, or has had, a rate or a delay. Until then no sender waits, and nothing is booked. */
-    boolean holdsSendersBack() {
-        return holdsSendersBack;
-    }
-
-    void onLinkShaped() {
-        holdsSendersBack = true;
-    }
-
-    /** Adds a port that sends into {@code egress}, and returns its way in. */
-    Socket addSocket(Downlink egress) {
-        Socket socket = new Socket(egress);
+    @Override
+    Socket addSocket(Cable cable) {
+        Outlet socket = new Outlet(cable.downlink());
         sockets.add(socket);
         return socket;
     }
@@ -55,39 +43,21 @@ final class LearningSwitch {
         }
     }
 
-    /** Takes what one link brings to the switch. */
-    final class Socket implements WireSink {
-        private final Downlink egress;
-
+    private final class Outlet extends Socket {
         private long lastSource = NO_ADDRESS;
         private long lastDestination = NO_ADDRESS;
         private long lastVersion;
         private @Nullable Socket lastWay;
 
-        Socket(Downlink egress) {
-            this.egress = egress;
+        Outlet(Downlink egress) {
+            super(egress);
         }
 
-        /** The link behind which an address is known to lie. */
+        @Override
         @Nullable
         Downlink linkTo(long destination) {
             Socket way = table.get(destination);
             return way == null ? null : way.egress;
-        }
-
-        /** Books a frame with each link that it will leave by, and returns when the last of them has room. */
-        long book(long now, long destination, int length) {
-            Downlink link = linkTo(destination);
-            if (link != null) {
-                return link == egress ? now : link.book(now, length);
-            }
-            long start = now;
-            for (int i = 0; i < sockets.size(); i++) {
-                start = sockets.get(i) == this
-                        ? start
-                        : Math.max(start, sockets.get(i).egress.book(now, length));
-            }
-            return start;
         }
 
         /** Learns the source, and returns the destination's port if it is known. */
@@ -104,7 +74,7 @@ final class LearningSwitch {
 
         @Override
         public void packet(Packet packet) {
-            Socket way = way(packet.route.sourceMac, packet.route.destinationMac);
+            Socket way = way(packet.route.sourceAddress, packet.route.destinationAddress);
             if (way == null) {
                 flood(packet);
             } else if (way != this) {

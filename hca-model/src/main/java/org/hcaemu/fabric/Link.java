@@ -8,7 +8,7 @@ import org.hcaemu.trace.IdleFault;
 import org.hcaemu.trace.LinkChanged;
 import org.hcaemu.trace.Topic;
 import org.hcaemu.trace.Trace;
-import org.hcaemu.wire.RoceCodec;
+import org.hcaemu.wire.PacketCodec;
 import org.hcaemu.wire.WirePort;
 
 /**
@@ -26,8 +26,8 @@ public final class Link {
 
     private final String name;
     private final WirePort port;
-    final LearningSwitch.Socket socket;
-    private final LearningSwitch hub;
+    final Switch.Socket socket;
+    private final Switch hub;
     private final Timetable timetable;
     private final SplittableRandom random;
     private final Trace trace;
@@ -45,9 +45,9 @@ public final class Link {
     Link(
             String name,
             WirePort port,
-            LearningSwitch hub,
+            Switch hub,
             Timetable timetable,
-            RoceCodec codec,
+            PacketCodec codec,
             SplittableRandom random,
             Trace trace) {
         this.name = name;
@@ -57,7 +57,7 @@ public final class Link {
         this.trace = trace;
         this.hub = hub;
         downlink = new Downlink(port, timetable, codec, trace);
-        socket = hub.addSocket(downlink);
+        socket = hub.addSocket(new SwitchEnd());
         uplink = new Uplink(hub, socket, timetable, codec, trace);
         channels = List.of(uplink, downlink);
         port.plug(uplink);
@@ -191,6 +191,24 @@ public final class Link {
                 trace.emit(new LinkChanged(isUp()));
             }
             port.carrier(isUp());
+            socket.carrier(isUp());
+        }
+    }
+
+    private final class SwitchEnd implements Switch.Cable {
+        @Override
+        public Downlink downlink() {
+            return downlink;
+        }
+
+        @Override
+        public Trace trace() {
+            return trace;
+        }
+
+        @Override
+        public void disable(boolean off) {
+            changeDowns(off ? 1 : -1);
         }
     }
 }

@@ -3,11 +3,13 @@ package org.hcaemu.fabric;
 import org.agrona.DirectBuffer;
 import org.agrona.ExpandableArrayBuffer;
 import org.agrona.MutableDirectBuffer;
+import org.hcaemu.bus.LinkLayer;
 import org.hcaemu.bus.WholeWords;
 import org.hcaemu.prm.wire.EthernetHeader;
+import org.hcaemu.prm.wire.Lrh;
 import org.hcaemu.wire.Opcodes;
 import org.hcaemu.wire.Packet;
-import org.hcaemu.wire.RoceCodec;
+import org.hcaemu.wire.PacketCodec;
 import org.hcaemu.wire.WireSink;
 
 /** A frame that outlives the call that sent it. A packet stays a packet, with a copy of its payload. */
@@ -27,7 +29,7 @@ abstract class Parcel extends Timetable.Entry {
         packet.copyHeaders(from);
         packet.payload.wrap(bytes.byteArray(), start, payload);
         isPacket = true;
-        length = RoceCodec.frameLength(from);
+        length = PacketCodec.frameLength(from);
     }
 
     final void fill(DirectBuffer frame, int offset, int frameLength) {
@@ -50,15 +52,20 @@ abstract class Parcel extends Timetable.Entry {
     }
 
     /** A frame that is too short to have one counts as for address 0. */
-    final long destination() {
+    final long destination(LinkLayer link) {
         if (isPacket) {
-            return packet.route.destinationMac;
+            return packet.route.destinationAddress;
         }
-        return length < EthernetHeader.SIZE ? 0 : header.wrap(bytes, 0).dmac();
+        if (length < EthernetHeader.SIZE) {
+            return 0;
+        }
+        return link == LinkLayer.ETHERNET
+                ? header.wrap(bytes, 0).dmac()
+                : new Lrh().wrap(bytes, 0).dlid();
     }
 
     /** Turns it into a frame, if it is a packet, and returns the bytes for reading or changing. */
-    final MutableDirectBuffer frame(RoceCodec codec) {
+    final MutableDirectBuffer frame(PacketCodec codec) {
         if (isPacket) {
             bytes.putBytes(0, codec.toFrame(packet));
             isPacket = false;

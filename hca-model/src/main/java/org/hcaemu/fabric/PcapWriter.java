@@ -12,6 +12,7 @@ import java.util.EnumSet;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.agrona.CloseHelper;
+import org.hcaemu.bus.LinkLayer;
 import org.hcaemu.io.FileKind;
 import org.hcaemu.io.PendingFile;
 import org.hcaemu.trace.Event;
@@ -31,6 +32,7 @@ public final class PcapWriter implements TraceListener, Closeable {
     private static final short VERSION_MINOR = 4;
     private static final int SNAPSHOT_LENGTH = 256 << 10;
     private static final int LINK_TYPE_ETHERNET = 1;
+    private static final int LINK_TYPE_INFINIBAND = 247;
     private static final int FILE_HEADER = 24;
     private static final FileKind KIND =
             new FileKind("a capture", "[\\xd4M][\\xc3<]\\xb2\\xa1|\\xa1\\xb2[\\xc3<][\\xd4M]|\\n\\r\\r\\n");
@@ -51,7 +53,9 @@ public final class PcapWriter implements TraceListener, Closeable {
         file = PendingFile.open(path, KIND);
         out = new BufferedOutputStream(file.out(), 1 << 16);
         header.putInt(MAGIC_MICROSECONDS).putShort(VERSION_MAJOR).putShort(VERSION_MINOR);
-        header.putLong(0).putInt(SNAPSHOT_LENGTH).putInt(LINK_TYPE_ETHERNET);
+        header.putLong(0)
+                .putInt(SNAPSHOT_LENGTH)
+                .putInt(trace.link() == LinkLayer.ETHERNET ? LINK_TYPE_ETHERNET : LINK_TYPE_INFINIBAND);
         write(new byte[0], 0, true);
         if (failure != null) {
             throw failure;

@@ -2,6 +2,7 @@ package org.hcaemu.fabric;
 
 import org.hcaemu.prm.wire.AethSyndrome;
 import org.hcaemu.prm.wire.BthOperation;
+import org.hcaemu.subnet.Mads;
 import org.hcaemu.wire.Opcodes;
 import org.hcaemu.wire.Packet;
 import org.jspecify.annotations.Nullable;
@@ -12,7 +13,7 @@ public enum Traffic {
     ANY,
     /** Frames that are not RoCE. */
     ETHERNET,
-    /** Every RoCE packet. */
+    /** Every packet of the transport, also on InfiniBand, but for those of subnet management. */
     ROCE,
     /** Packets for a responder: of SENDs and WRITEs, READ requests and atomics. */
     REQUEST,
@@ -32,12 +33,17 @@ public enum Traffic {
     /** Plain positive acknowledgements. */
     ACK,
     /** NAKs, those for RNR too. */
-    NAK;
+    NAK,
+    /** The packets by which an InfiniBand subnet is managed. */
+    SMP;
 
     /** Whether a frame, which is this RoCE packet or else none, is of this kind. */
     boolean includes(@Nullable Packet packet) {
         if (packet == null) {
             return this == ANY || this == ETHERNET;
+        }
+        if (Mads.isSmp(packet)) {
+            return this == ANY || this == SMP;
         }
         if (packet.opcode == Opcodes.CNP) {
             return this == ANY || this == ROCE;

@@ -3,17 +3,17 @@ package org.hcaemu.fabric;
 import org.agrona.DirectBuffer;
 import org.hcaemu.trace.Trace;
 import org.hcaemu.wire.Packet;
-import org.hcaemu.wire.RoceCodec;
+import org.hcaemu.wire.PacketCodec;
 
 /**
  * A link's way from its port to the switch. A frame sets out only when its destination's link will have room for it,
  * and the port waits until it has gone. As with pause frames, the port's other traffic waits too.
  */
 final class Uplink extends Channel {
-    private final LearningSwitch hub;
-    private final LearningSwitch.Socket socket;
+    private final Switch hub;
+    private final Switch.Socket socket;
 
-    Uplink(LearningSwitch hub, LearningSwitch.Socket socket, Timetable timetable, RoceCodec codec, Trace trace) {
+    Uplink(Switch hub, Switch.Socket socket, Timetable timetable, PacketCodec codec, Trace trace) {
         super(socket, false, timetable, codec, trace);
         this.hub = hub;
         this.socket = socket;
@@ -35,6 +35,11 @@ final class Uplink extends Channel {
         } else {
             carry(buffer, offset, length);
         }
+    }
+
+    @Override
+    public void signal(boolean on) {
+        socket.signal(on);
     }
 
     @Override

@@ -5,6 +5,7 @@ import java.util.function.Consumer;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.hcaemu.bus.Bus;
 import org.hcaemu.bus.HostMemory;
+import org.hcaemu.bus.LinkLayer;
 import org.hcaemu.device.Adapter;
 import org.hcaemu.device.AdapterConfig;
 import org.hcaemu.fabric.Link;
@@ -44,9 +45,14 @@ public final class Host {
                 .withMac(MAC_PREFIX + number)
                 .withOrdinal(number - 1)
                 .withSeed(new SplittableRandom(seed).nextLong() + number));
+        rack.fabric().partitionNext(options.partitions);
         machine = rack.add(name, config, memory).enable();
         link = rack.connect(machine);
-        neighbour = neighbourhood.add(name, config.mac());
+        neighbour = neighbourhood.add(
+                name,
+                rack.trace().link() == LinkLayer.ETHERNET
+                        ? config.mac()
+                        : rack.fabric().links().size());
     }
 
     public String name() {
@@ -60,7 +66,7 @@ public final class Host {
 
     /**
      * The adapter under the bundled driver, which the first call starts. As under Linux, GID entries 2 and 3 are the
-     * host's {@link #address} in RoCE v1 and v2; the latter is the default.
+     * host's {@link #address} in RoCE v1 and v2; the latter is the default. On InfiniBand it returns once the port is active.
      */
     public RdmaDevice device() {
         if (device == null) {
@@ -69,9 +75,13 @@ public final class Host {
             }
             device = RdmaDevice.open(machine, driverOptions, machine.trace(), neighbour);
             machine.serve(device.driver().interrupts());
-            GidTable gids = device.gids();
-            gids.add(new GidEntry(address, GidEntry.Version.V1));
-            gids.defaultIndex(gids.add(new GidEntry(address, GidEntry.Version.V2)));
+            if (device.link() == LinkLayer.INFINIBAND) {
+                device.joinSubnet();
+            } else {
+                GidTable gids = device.gids();
+                gids.add(new GidEntry(address, GidEntry.Version.V1));
+                gids.defaultIndex(gids.add(new GidEntry(address, GidEntry.Version.V2)));
+            }
         }
         return device;
     }

@@ -4,6 +4,7 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.LongConsumer;
 import org.agrona.concurrent.NanoClock;
 import org.hcaemu.bus.Bus;
+import org.hcaemu.bus.LinkLayer;
 import org.hcaemu.bus.Memory;
 import org.hcaemu.bus.Steppable;
 import org.hcaemu.bus.VirtualClock;
@@ -34,22 +35,22 @@ public final class Rack implements Steppable, NanoClock {
     }
 
     /** An empty rack whose time starts at 0, and passes only in its own calls. The seed decides the links' faults. */
-    public static Rack inVirtualTime(long seed) {
+    public static Rack inVirtualTime(long seed, LinkLayer link) {
         VirtualClock clock = new VirtualClock();
-        return new Rack(clock, clock::advanceTo, false, seed, new Trace(clock));
+        return new Rack(clock, clock::advanceTo, false, seed, new Trace(clock).on(link));
     }
 
-    /** The same, with a trace that outlives the rack. */
+    /** The same, with a trace that outlives the rack, and knows its link layer. */
     public static Rack inVirtualTime(long seed, Trace trace) {
         VirtualClock clock = new VirtualClock();
         return new Rack(clock, clock::advanceTo, false, seed, trace);
     }
 
     /** An empty rack whose time starts at 0 and follows the wall's clock. A call that lets time pass sleeps. */
-    public static Rack inRealTime(long seed, NanoClock wall) {
+    public static Rack inRealTime(long seed, LinkLayer link, NanoClock wall) {
         long start = wall.nanoTime();
         NanoClock clock = () -> wall.nanoTime() - start;
-        return new Rack(clock, time -> sleepUntil(clock, time), true, seed, new Trace(clock));
+        return new Rack(clock, time -> sleepUntil(clock, time), true, seed, new Trace(clock).on(link));
     }
 
     private static void sleepUntil(NanoClock clock, long time) {
@@ -65,8 +66,9 @@ public final class Rack implements Steppable, NanoClock {
 
     /** The same for an adapter that reaches its RAM by another way than the driver does, such as through an IOMMU. */
     public Machine add(String name, AdapterConfig config, Memory ram, Memory dma) {
+        AdapterConfig fitted = config.withLink(trace.link());
         Machine machine =
-                new Machine(name, realTime ? config.withWallClock() : config, ram, dma, scheduler, trace.from(name));
+                new Machine(name, realTime ? fitted.withWallClock() : fitted, ram, dma, scheduler, trace.from(name));
         scheduler.add(machine);
         return machine;
     }

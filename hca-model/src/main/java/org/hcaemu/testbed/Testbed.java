@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Map;
 import org.agrona.CloseHelper;
 import org.hcaemu.bus.Bus;
+import org.hcaemu.bus.LinkLayer;
 import org.hcaemu.bus.Steppable;
 import org.hcaemu.fabric.Fabric;
 import org.hcaemu.host.Checks;
@@ -32,9 +33,15 @@ public final class Testbed implements AutoCloseable {
 
     /** An empty testbed. The seed decides the links' faults and the adapters' awkward modes. */
     public Testbed(long seed) {
+        this(seed, LinkLayer.ETHERNET);
+    }
+
+    /** The same with either link layer. On InfiniBand a built-in manager gives the nth host LID n. */
+    public Testbed(long seed, LinkLayer link) {
         JvmFlag.require();
         this.seed = seed;
-        rack = Rack.inVirtualTime(seed);
+        rack = Rack.inVirtualTime(seed, link);
+        rack.fabric().manage();
         neighbourhood = new Neighbourhood(rack.trace(), rack::rounds);
     }
 

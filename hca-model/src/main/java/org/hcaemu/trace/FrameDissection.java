@@ -3,8 +3,12 @@ package org.hcaemu.trace;
 import java.util.ArrayList;
 import java.util.List;
 import org.agrona.DirectBuffer;
+import org.hcaemu.bus.LinkLayer;
 import org.hcaemu.prm.Flyweight;
 import org.hcaemu.prm.Internal;
+import org.hcaemu.prm.register.MadClass;
+import org.hcaemu.prm.register.MadMethod;
+import org.hcaemu.prm.register.MadStatus;
 import org.hcaemu.prm.wire.Aeth;
 import org.hcaemu.prm.wire.AethKind;
 import org.hcaemu.prm.wire.AethSyndrome;
@@ -23,7 +27,15 @@ import org.hcaemu.prm.wire.ImmDt;
 import org.hcaemu.prm.wire.IpProtocol;
 import org.hcaemu.prm.wire.Ipv4Header;
 import org.hcaemu.prm.wire.Ipv6Header;
+import org.hcaemu.prm.wire.Lrh;
+import org.hcaemu.prm.wire.LrhNext;
+import org.hcaemu.prm.wire.NodeInfo;
+import org.hcaemu.prm.wire.Notice;
+import org.hcaemu.prm.wire.PortInfo;
 import org.hcaemu.prm.wire.Reth;
+import org.hcaemu.prm.wire.Smp;
+import org.hcaemu.prm.wire.SubnetAttribute;
+import org.hcaemu.prm.wire.SwitchInfo;
 import org.hcaemu.prm.wire.TcpHeader;
 import org.hcaemu.prm.wire.UdpHeader;
 import org.hcaemu.prm.wire.UdpPort;
@@ -33,7 +45,8 @@ import org.hcaemu.trace.Event.Part;
 import org.hcaemu.wire.Addresses;
 import org.hcaemu.wire.Opcodes;
 import org.hcaemu.wire.Packet;
-import org.hcaemu.wire.RoceCodec;
+import org.hcaemu.wire.PacketCodec;
+import org.hcaemu.wire.Route;
 
 /** Any frame's headers and its description in one line. It shows as much of a short or damaged frame as is there. */
 @Internal
@@ -51,20 +64,27 @@ public final class FrameDissection {
     }
 
     /** The frame's headers in order, and last the ICRC of a RoCE packet that is whole. */
-    public static List<Part> parts(Bytes frame) {
+    public static List<Part> parts(LinkLayer link, Bytes frame) {
         FrameDissection dissection = new FrameDissection(frame);
-        dissection.ethernet();
+        if (link == LinkLayer.ETHERNET) {
+            dissection.ethernet();
+        } else {
+            dissection.infiniband();
+        }
         return List.copyOf(dissection.parts);
     }
 
     /** What the frame is, such as {@code RC SEND_ONLY to QP 0x12 psn 7, 64 bytes}. */
-    public static String summary(Bytes frame) {
+    public static String summary(LinkLayer link, Bytes frame) {
         Packet packet = new Packet();
-        RoceCodec.Result result = new RoceCodec().decode(frame.buffer(), 0, frame.length(), packet);
+        PacketCodec.Result result = new PacketCodec().decode(link, frame.buffer(), 0, frame.length(), packet);
         return switch (result) {
-            case OK -> describe(packet);
+            case OK -> isSmp(packet) ? describeSmp(packet) : describe(packet);
+            case BAD_VCRC -> bthSummary(packet) + " with a bad VCRC";
             case BAD_ICRC -> bthSummary(packet) + " with a bad ICRC";
-            case MALFORMED -> "malformed RoCE frame of " + frame.length() + " bytes";
+            case MALFORMED ->
+                (link == LinkLayer.ETHERNET ? "malformed RoCE frame of " : "malformed packet of ") + frame.length()
+                        + " bytes";
             case NOT_ROCE -> describeEthernet(frame);
         };
     }
@@ -72,7 +92,25 @@ public final class FrameDissection {
     private static String bthSummary(Packet packet) {
         boolean disconnects = packet.opcode == Opcodes.DC_CONNECT && packet.solicited;
         String name = disconnects ? "DC DISCONNECT" : Opcodes.nameOf(packet.opcode);
-        return name + " to QP 0x" + Integer.toHexString(packet.destinationQp) + " psn " + packet.psn;
+        String lid =
+                packet.route.network.link == LinkLayer.INFINIBAND ? " at LID " + packet.route.destinationAddress : "";
+        return name + " to QP 0x" + Integer.toHexString(packet.destinationQp) + lid + " psn " + packet.psn;
+    }
+
+    private static boolean isSmp(Packet packet) {
+        return packet.route.network == Route.Network.LOCAL
+                && Opcodes.hasDeth(packet.opcode)
+                && packet.destinationQp == 0
+                && packet.payload.capacity() == Smp.SIZE;
+    }
+
+    private static String describeSmp(Packet packet) {
+        Smp smp = new Smp().wrap(packet.payload, 0);
+        String way = smp.mgmtClass() == MadClass.SUBNET_DIRECTED
+                ? " on a directed route of " + smp.hopCount() + " hop(s)"
+                : " to LID " + packet.route.destinationAddress;
+        return "SMP " + MadMethod.nameOf(smp.method()) + " " + SubnetAttribute.nameOf(smp.attributeId()) + way
+                + (smp.status() == MadStatus.OK ? "" : ", " + MadStatus.nameOf(smp.status()));
     }
 
     private static String describe(Packet packet) {
@@ -144,6 +182,13 @@ public final class FrameDissection {
         return (EtherType.enumeration().find(type) == null ? "EtherType " : "") + EtherType.nameOf(type);
     }
 
+    private void infiniband() {
+        Lrh lrh = new Lrh();
+        if (take(lrh) && (lrh.nextHeader() == LrhNext.BTH || (lrh.nextHeader() == LrhNext.GRH && take(new Grh())))) {
+            transport(lrh.packetLength() * Integer.BYTES);
+        }
+    }
+
     private String overIp(int protocol, int end) {
         UdpHeader udp = new UdpHeader();
         if (protocol == IpProtocol.TCP) {
@@ -170,9 +215,24 @@ public final class FrameDissection {
         takeIf(Opcodes.hasAtomicAckEth(opcode), new AtomicAckEth());
         takeIf(Opcodes.hasImmediate(opcode), new ImmDt());
         takeIf(Opcodes.hasInvalidate(opcode), new Ieth());
+        if (Opcodes.hasDeth(opcode) && bth.destQp() == 0 && end - Icrc.SIZE - at == Smp.SIZE) {
+            takeSmp();
+        }
         if (end - Icrc.SIZE >= at) {
             at = end - Icrc.SIZE;
             take(new Icrc());
+        }
+    }
+
+    /** Its value lies within it, and is shown again where it has a layout. */
+    private void takeSmp() {
+        Smp smp = new Smp();
+        if (take(smp) && smp.method() != MadMethod.GET) {
+            at = smp.offset() + Smp.DATA_OFFSET;
+            takeIf(smp.attributeId() == SubnetAttribute.PORT_INFO, new PortInfo());
+            takeIf(smp.attributeId() == SubnetAttribute.NODE_INFO, new NodeInfo());
+            takeIf(smp.attributeId() == SubnetAttribute.SWITCH_INFO, new SwitchInfo());
+            takeIf(smp.attributeId() == SubnetAttribute.NOTICE, new Notice());
         }
     }
 

@@ -4,7 +4,7 @@ import java.util.Locale;
 import org.hcaemu.prm.Internal;
 
 /**
- * The adapter dropped an Ethernet frame.
+ * The adapter's port dropped a frame.
  *
  * @param value the number that the reason is about, if any
  */
@@ -15,6 +15,9 @@ public record FrameDropped(Reason reason, int value) implements Event {
         TOO_SHORT("its %d bytes do not hold an Ethernet header"),
         TOO_LONG("with its FCS it is longer than the port's MTU of %d"),
         DAMAGED_ROCE("it is a RoCE packet with a bad length or ICRC"),
+        DAMAGED_PACKET("it has a bad length, ICRC or VCRC"),
+        PORT_NOT_ACTIVE("the port is in state %d, and its subnet manager has not made it active"),
+        OTHER_LID("it is for LID %d, which is not the port's"),
         NO_ROOT_TABLE("no flow table is the root"),
         NO_FLOW_ENTRY("no entry of flow table 0x%x matches it"),
         FLOW_ACTION("an entry of flow table 0x%x drops it"),

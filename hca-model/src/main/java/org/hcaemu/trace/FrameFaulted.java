@@ -1,6 +1,7 @@
 package org.hcaemu.trace;
 
 import java.util.List;
+import org.hcaemu.bus.LinkLayer;
 
 /**
  * A link did something to a frame. The event's source is the link's host.
@@ -8,7 +9,7 @@ import java.util.List;
  * @param inbound whether the frame was on its way to that host, and not from it
  * @param frame its bytes as they were before
  */
-public record FrameFaulted(Fate fate, boolean inbound, Bytes frame) implements Event {
+public record FrameFaulted(Fate fate, boolean inbound, Bytes frame, LinkLayer link) implements Event {
     /** What can happen to a frame on a link. */
     public enum Fate {
         DROPPED("dropped"),
@@ -40,11 +41,11 @@ public record FrameFaulted(Fate fate, boolean inbound, Bytes frame) implements E
 
     @Override
     public String summary() {
-        return "link " + fate.verb + (inbound ? " inbound " : " ") + FrameDissection.summary(frame);
+        return "link " + fate.verb + (inbound ? " inbound " : " ") + FrameDissection.summary(link, frame);
     }
 
     @Override
     public List<Part> parts() {
-        return FrameDissection.parts(frame);
+        return FrameDissection.parts(link, frame);
     }
 }

@@ -1,13 +1,14 @@
 package org.hcaemu.trace;
 
 import java.util.List;
+import org.hcaemu.bus.LinkLayer;
 
 /**
  * A frame arrived at a port.
  *
  * @param frame its bytes, without FCS
  */
-public record FrameReceived(Bytes frame) implements Event {
+public record FrameReceived(Bytes frame, LinkLayer link) implements Event {
     @Override
     public Topic topic() {
         return Topic.PACKET;
@@ -15,11 +16,11 @@ public record FrameReceived(Bytes frame) implements Event {
 
     @Override
     public String summary() {
-        return "received " + FrameDissection.summary(frame);
+        return "received " + FrameDissection.summary(link, frame);
     }
 
     @Override
     public List<Part> parts() {
-        return FrameDissection.parts(frame);
+        return FrameDissection.parts(link, frame);
     }
 }

@@ -4,7 +4,7 @@ import java.util.Locale;
 import org.hcaemu.wire.Opcodes;
 
 /**
- * A RoCE packet was dropped, or answered with a NAK.
+ * A packet was dropped, or answered with a NAK.
  *
  * @param qpn the QP that it was addressed to
  * @param seen the value in the packet that the reason is about, if any
@@ -20,7 +20,10 @@ public record PacketRefused(int qpn, int opcode, int psn, Reason reason, long se
         WRONG_PEER("it does not come from the QP's peer"),
         WRONG_ROCE_VERSION("it is RoCE v%d, and the GID that it is for is of v%d"),
         WRONG_VLAN("it is in VLAN %d, and the GID that it is for in VLAN %d"),
-        WRONG_PKEY("P_Key 0x%x is not 0x%x"),
+        WRONG_GID("its destination is not a GID of the port"),
+        WRONG_LID("it comes from LID %d, and the QP's path leads to LID %d"),
+        WRONG_GRH("it has %d GRH(s), and the QP's path has %d"),
+        WRONG_PKEY("P_Key 0x%x does not match 0x%x"),
         WRONG_QKEY("Q_Key 0x%x is not 0x%x"),
         WRONG_DC_KEY("its DC access key is 0x%x, and the DCT's 0x%x"),
         NO_CONNECTION("DC connection %d is not open"),

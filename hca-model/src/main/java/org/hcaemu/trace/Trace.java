@@ -7,6 +7,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.agrona.CloseHelper;
 import org.agrona.concurrent.NanoClock;
+import org.hcaemu.bus.LinkLayer;
 import org.hcaemu.prm.Internal;
 
 /** Carries events from a source to listeners. Guard each {@link #emit} with {@link #wants}, so that off is free. */
@@ -16,6 +17,7 @@ public final class Trace {
     /** What all sources of one trace share. */
     private static final class Audience {
         final List<AutoCloseable> outputs = new ArrayList<>();
+        LinkLayer link = LinkLayer.ETHERNET;
         int topics;
         Subscription[] subscriptions = {};
 
@@ -71,6 +73,19 @@ public final class Trace {
     @Internal
     public void end() {
         CloseHelper.closeAll(audience.outputs);
+    }
+
+    /** What the frames of all sources are. */
+    @Internal
+    public LinkLayer link() {
+        return audience.link;
+    }
+
+    /** Says that, before anything is attached or subscribed. */
+    @Internal
+    public Trace on(LinkLayer link) {
+        audience.link = link;
+        return this;
     }
 
     /** The time that an event would have now. */

@@ -2,6 +2,7 @@ package org.hcaemu.wire;
 
 import org.agrona.DirectBuffer;
 import org.agrona.MutableDirectBuffer;
+import org.hcaemu.bus.LinkLayer;
 import org.hcaemu.bus.Wrapping;
 import org.hcaemu.prm.wire.EtherType;
 import org.hcaemu.prm.wire.EthernetHeader;
@@ -9,18 +10,22 @@ import org.hcaemu.prm.wire.Grh;
 import org.hcaemu.prm.wire.IpProtocol;
 import org.hcaemu.prm.wire.Ipv4Header;
 import org.hcaemu.prm.wire.Ipv6Header;
+import org.hcaemu.prm.wire.Lrh;
+import org.hcaemu.prm.wire.LrhNext;
 import org.hcaemu.prm.wire.UdpHeader;
 import org.hcaemu.prm.wire.UdpPort;
 import org.hcaemu.prm.wire.VlanTag;
-import org.hcaemu.wire.RoceCodec.Result;
+import org.hcaemu.wire.PacketCodec.Result;
 
 /** The headers below the BTH, to and from a {@link Route}. */
 final class RouteCodec {
+    private static final int MANAGEMENT_LANE = 15;
     private static final int IPV4_VERSION = 4;
     private static final int IPV6_VERSION = 6;
     private static final int IPV4_DWORDS = Ipv4Header.SIZE / Integer.BYTES;
 
     private final EthernetHeader ethernet = new EthernetHeader();
+    private final Lrh lrh = new Lrh();
     private final VlanTag vlan = new VlanTag();
     private final Ipv4Header ipv4 = new Ipv4Header();
     private final Ipv6Header ipv6 = new Ipv6Header();
@@ -29,38 +34,32 @@ final class RouteCodec {
 
     /** The bytes before the IP header or GRH. */
     static int linkLength(Route route) {
-        return EthernetHeader.SIZE + (route.vlanTag == Route.UNTAGGED ? 0 : VlanTag.SIZE);
+        return route.network.link == LinkLayer.INFINIBAND ? Lrh.SIZE : EthernetHeader.SIZE + tagLength(route);
     }
 
-    /** The bytes from the IP header or GRH to the BTH. */
-    static int networkLength(Route.Network network) {
-        if (network == Route.Network.GRH) {
-            return Grh.SIZE;
-        }
-        return (network == Route.Network.IPV4 ? Ipv4Header.SIZE : Ipv6Header.SIZE) + UdpHeader.SIZE;
+    static int tagLength(Route route) {
+        return route.vlanTag == Route.UNTAGGED ? 0 : VlanTag.SIZE;
     }
 
     /** Writes all headers before the BTH of a packet that has {@code transportLength} bytes from there on. */
     void encode(Packet packet, int transportLength, MutableDirectBuffer buffer, int offset) {
         Route route = packet.route;
-        int type =
-                switch (route.network) {
-                    case GRH -> EtherType.ROCE;
-                    case IPV4 -> EtherType.IPV4;
-                    case IPV6 -> EtherType.IPV6;
-                };
-        ethernet.wrap(buffer, offset).clear().dmac(route.destinationMac).smac(route.sourceMac);
-        ethernet.ethertype(route.vlanTag == Route.UNTAGGED ? type : EtherType.VLAN);
-        if (route.vlanTag != Route.UNTAGGED) {
-            vlan.wrap(buffer, offset + EthernetHeader.SIZE)
+        if (route.network.link == LinkLayer.ETHERNET) {
+            encodeEthernet(route, buffer, offset);
+        } else {
+            lrh.wrap(buffer, offset)
                     .clear()
-                    .tci(route.vlanTag)
-                    .ethertype(type);
+                    .virtualLane(packet.destinationQp == 0 && Opcodes.hasDeth(packet.opcode) ? MANAGEMENT_LANE : 0)
+                    .serviceLevel(route.serviceLevel)
+                    .nextHeader(route.network == Route.Network.LOCAL ? LrhNext.BTH : LrhNext.GRH)
+                    .dlid((int) route.destinationAddress)
+                    .packetLength((Lrh.SIZE + route.network.length + transportLength) / Integer.BYTES)
+                    .slid((int) route.sourceAddress);
         }
         int at = offset + linkLength(route);
         encodeNetwork(packet, transportLength, buffer, at);
-        if (route.network != Route.Network.GRH) {
-            udp.wrap(buffer, at + networkLength(route.network) - UdpHeader.SIZE)
+        if (route.network.hasUdp()) {
+            udp.wrap(buffer, at + route.network.headerLength)
                     .clear()
                     .sourcePort(route.udpSourcePort)
                     .destinationPort(UdpPort.ROCE_V2)
@@ -68,7 +67,24 @@ final class RouteCodec {
         }
     }
 
-    /** Writes the IP header or GRH alone. */
+    private void encodeEthernet(Route route, MutableDirectBuffer buffer, int offset) {
+        int type =
+                switch (route.network) {
+                    case IPV4 -> EtherType.IPV4;
+                    case IPV6 -> EtherType.IPV6;
+                    default -> EtherType.ROCE;
+                };
+        ethernet.wrap(buffer, offset).clear().dmac(route.destinationAddress).smac(route.sourceAddress);
+        ethernet.ethertype(route.vlanTag == Route.UNTAGGED ? type : EtherType.VLAN);
+        if (route.vlanTag != Route.UNTAGGED) {
+            vlan.wrap(buffer, offset + EthernetHeader.SIZE)
+                    .clear()
+                    .tci(route.vlanTag)
+                    .ethertype(type);
+        }
+    }
+
+    /** Writes the IP header or GRH alone, if there is one. */
     void encodeNetwork(Packet packet, int transportLength, MutableDirectBuffer buffer, int offset) {
         Route route = packet.route;
         if (route.network == Route.Network.IPV4) {
@@ -87,7 +103,10 @@ final class RouteCodec {
             ipv4.checksum(InternetChecksum.of(buffer, offset, Ipv4Header.SIZE));
             return;
         }
-        boolean v1 = route.network == Route.Network.GRH;
+        if (route.network == Route.Network.LOCAL) {
+            return;
+        }
+        boolean v1 = !route.network.hasUdp();
         ipv6.wrap(buffer, offset)
                 .clear()
                 .version(IPV6_VERSION)
@@ -109,8 +128,8 @@ final class RouteCodec {
         }
         Route route = into.route;
         int type = ethernet.wrap(buffer, offset).ethertype();
-        route.destinationMac = ethernet.dmac();
-        route.sourceMac = ethernet.smac();
+        route.destinationAddress = ethernet.dmac();
+        route.sourceAddress = ethernet.smac();
         route.vlanTag = Route.UNTAGGED;
         if (type == EtherType.VLAN) {
             route.vlanTag = vlan.wrap(buffer, offset + EthernetHeader.SIZE).tci();
@@ -124,6 +143,24 @@ final class RouteCodec {
             case EtherType.IPV6 -> decodeIpv6(buffer, at, end, route);
             default -> Result.NOT_ROCE;
         };
+    }
+
+    /** As {@link #decode}, for an InfiniBand packet without its VCRC. */
+    Result decodeInfiniband(DirectBuffer buffer, int offset, int end, Packet into) {
+        if (end - offset < Lrh.SIZE
+                || lrh.wrap(buffer, offset).linkVersion() != 0
+                || lrh.nextHeader() < LrhNext.BTH
+                || lrh.packetLength() * Integer.BYTES != end - offset) {
+            return Result.MALFORMED;
+        }
+        Route route = into.route.local(lrh.slid(), lrh.dlid(), lrh.serviceLevel());
+        packetEnd = end;
+        if (lrh.nextHeader() == LrhNext.BTH) {
+            return Result.OK;
+        }
+        Result result = decodeGrh(buffer, offset + Lrh.SIZE, end, route);
+        route.network = Route.Network.GLOBAL;
+        return packetEnd == end ? result : Result.MALFORMED;
     }
 
     /** Where the packet that was last decoded ends. Ethernet's padding may follow it. */

@@ -1,6 +1,6 @@
 package org.hcaemu.wire;
 
-/** An Ethernet port, as a cable sees it. It takes what arrives; what leaves goes to the sink that is plugged in. */
+/** A port, as a cable sees it. It takes what arrives; what leaves goes to the sink that is plugged in. */
 public interface WirePort extends WireSink {
     /** Sends all that leaves the port to this sink from now on. */
     void plug(WireSink cable);

@@ -13,12 +13,15 @@ public interface WireSink {
     /** Takes any Ethernet frame, RoCE included, without its FCS. */
     void frame(DirectBuffer buffer, int offset, int length);
 
+    /** The sending port has started or stopped its signal. An InfiniBand link is up only while there is one. */
+    default void signal(boolean on) {}
+
     /** The time by which all that was sent has left, and from which the sink takes more. 0 if it takes no time. */
     default long freeAt() {
         return 0;
     }
 
-    /** The bytes that the way to a MAC address carries while a frame goes there and its answer comes back. */
+    /** The bytes that the way to an address carries while a frame goes there and its answer comes back. */
     default long roundTripBytes(long destination) {
         return 0;
     }

@@ -17,7 +17,7 @@ import org.hcaemu.prm.wire.BthOperation;
 import org.hcaemu.trace.FrameFaulted.Fate;
 import org.hcaemu.trace.Topic;
 import org.hcaemu.trace.Trace;
-import org.hcaemu.wire.RoceCodec;
+import org.hcaemu.wire.PacketCodec;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
@@ -55,7 +55,7 @@ class FabricTest {
         a.send(b.mac, 1);
         b.send(a.mac, 2);
         a.send(b.mac, 3);
-        c.packet.route.sourceMac = b.mac;
+        c.packet.route.sourceAddress = b.mac;
         c.send(a.mac, 4);
         a.send(b.mac, 5);
         a.send(a.mac, 6);
@@ -68,7 +68,7 @@ class FabricTest {
     @Test
     void groupAddressesReachAllOthersEvenIfOneWasUsedAsASource() {
         long group = 0x01005e000001L;
-        b.packet.route.sourceMac = group;
+        b.packet.route.sourceAddress = group;
         b.send(a.mac, 0);
         a.send(group, 1);
         a.sendFrame(HexFormat.of().parseHex("ffffffffffff0000000000010806" + "00".repeat(28)));
@@ -77,7 +77,7 @@ class FabricTest {
         assertThat(a.arrivals).hasSize(1);
         assertThat(b.arrivals)
                 .extracting(Station.Arrival::result)
-                .containsExactly(RoceCodec.Result.OK, RoceCodec.Result.NOT_ROCE);
+                .containsExactly(PacketCodec.Result.OK, PacketCodec.Result.NOT_ROCE);
         assertThat(c.arrivals).hasSize(3);
     }
 
@@ -85,7 +85,7 @@ class FabricTest {
     void aFloodOfAddressesEmptiesTheTableWhichThenLearnsAgain() {
         b.send(a.mac, 0);
         for (long i = 0; i < LearningSwitch.TABLE_LIMIT; i++) {
-            a.packet.route.sourceMac = 0x100 + i;
+            a.packet.route.sourceAddress = 0x100 + i;
             a.send(0x100 + i, 0);
         }
         a.send(b.mac, 1);
@@ -187,8 +187,8 @@ class FabricTest {
                 .hasSize(20)
                 .doesNotHaveDuplicates()
                 .isNotEqualTo(b.psns().stream().sorted().toList());
-        assertThat(b.arrivals).allMatch(arrival -> arrival.result() == RoceCodec.Result.OK && arrival.time() <= 1000);
-        assertThat(c.arrivals).hasSize(20).noneMatch(arrival -> arrival.result() == RoceCodec.Result.OK);
+        assertThat(b.arrivals).allMatch(arrival -> arrival.result() == PacketCodec.Result.OK && arrival.time() <= 1000);
+        assertThat(c.arrivals).hasSize(20).noneMatch(arrival -> arrival.result() == PacketCodec.Result.OK);
     }
 
     private List<Integer> survivors(long seed, int bystanders) {

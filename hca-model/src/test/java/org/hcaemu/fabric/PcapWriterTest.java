@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HexFormat;
+import org.hcaemu.bus.LinkLayer;
 import org.hcaemu.bus.VirtualClock;
 import org.hcaemu.testbed.Testbed;
 import org.hcaemu.trace.Bytes;
@@ -41,7 +42,7 @@ class PcapWriterTest {
         PcapWriter writer = PcapWriter.capture(trace, file);
         clock.advanceTo(2_000_003_999L);
         trace.emit(new FrameSent(frame));
-        trace.emit(new FrameReceived(frame));
+        trace.emit(new FrameReceived(frame, LinkLayer.ETHERNET));
         assertThat(file).hasSize(PCAPNG_START.length());
         writer.close();
         writer.close();

@@ -8,13 +8,13 @@ import org.agrona.concurrent.UnsafeBuffer;
 import org.hcaemu.prm.wire.BthOperation;
 import org.hcaemu.trace.Bytes;
 import org.hcaemu.wire.Packet;
-import org.hcaemu.wire.RoceCodec;
+import org.hcaemu.wire.PacketCodec;
 import org.hcaemu.wire.WirePort;
 import org.hcaemu.wire.WireSink;
 
 /** A port that sends what a test tells it to, and notes what arrives and when. */
 final class Station implements WirePort {
-    record Arrival(long time, RoceCodec.Result result, int psn, Bytes payload) {}
+    record Arrival(long time, PacketCodec.Result result, int psn, Bytes payload) {}
 
     final List<Arrival> arrivals = new ArrayList<>();
     final List<Boolean> carriers = new ArrayList<>();
@@ -29,13 +29,13 @@ final class Station implements WirePort {
     Station(Fabric fabric, NanoClock clock, long mac) {
         this.clock = clock;
         this.mac = mac;
-        packet.route.sourceMac = mac;
+        packet.route.sourceAddress = mac;
         packet.opcode = BthOperation.SEND_ONLY;
         link = fabric.attach("host" + mac, this);
     }
 
     void send(long destination, int psn) {
-        packet.route.destinationMac = destination;
+        packet.route.destinationAddress = destination;
         packet.psn = psn;
         cable.packet(packet);
     }
@@ -65,16 +65,16 @@ final class Station implements WirePort {
     @Override
     public void packet(Packet arrived) {
         lastPacket = arrived;
-        note(RoceCodec.Result.OK, arrived);
+        note(PacketCodec.Result.OK, arrived);
     }
 
     @Override
     public void frame(DirectBuffer buffer, int offset, int length) {
         Packet decoded = new Packet();
-        note(new RoceCodec().decode(buffer, offset, length, decoded), decoded);
+        note(new PacketCodec().decode(buffer, offset, length, decoded), decoded);
     }
 
-    private void note(RoceCodec.Result result, Packet arrived) {
+    private void note(PacketCodec.Result result, Packet arrived) {
         Bytes payload = Bytes.copyOf(arrived.payload, 0, arrived.payload.capacity());
         arrivals.add(new Arrival(clock.nanoTime(), result, arrived.psn, payload));
     }

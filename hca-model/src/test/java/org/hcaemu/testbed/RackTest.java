@@ -6,6 +6,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import org.hcaemu.bus.HostMemory;
+import org.hcaemu.bus.LinkLayer;
 import org.hcaemu.device.AdapterConfig;
 import org.hcaemu.host.verbs.Access;
 import org.hcaemu.host.verbs.CompletionQueue;
@@ -21,7 +22,9 @@ class RackTest {
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
     void aDriverWaitsForAWriteThroughASlowLinkByEitherClock(boolean realTime) {
-        Rack rack = realTime ? Rack.inRealTime(0, System::nanoTime) : Rack.inVirtualTime(0);
+        Rack rack = realTime
+                ? Rack.inRealTime(0, LinkLayer.ETHERNET, System::nanoTime)
+                : Rack.inVirtualTime(0, LinkLayer.ETHERNET);
         List<MemoryRegion> regions = new ArrayList<>();
         List<CompletionQueue> cqs = new ArrayList<>();
         List<QueuePair> qps = new ArrayList<>();

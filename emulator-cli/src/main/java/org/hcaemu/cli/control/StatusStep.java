@@ -18,6 +18,7 @@ final class StatusStep implements Family {
     private record HostStatus(
             String host,
             boolean linkUp,
+            String subnet,
             String health,
             List<String> faults,
             List<AdapterStatus.Qp> qps,
@@ -57,11 +58,19 @@ final class StatusStep implements Family {
         List<String> faults = Stream.concat(
                         host.link().faults().stream().map(fault -> "link: " + fault), adapter.faults().stream())
                 .toList();
-        return new HostStatus(host.name(), host.link().isUp(), adapter.health(), faults, adapter.qps(), adapter.cqs());
+        return new HostStatus(
+                host.name(),
+                host.link().isUp(),
+                adapter.subnet(),
+                adapter.health(),
+                faults,
+                adapter.qps(),
+                adapter.cqs());
     }
 
     private void print(HostStatus host) {
-        line("%s: link %s, firmware %s", host.host(), host.linkUp() ? "up" : "down", host.health());
+        String port = host.subnet().isEmpty() ? "" : ", port " + host.subnet();
+        line("%s: link %s%s, firmware %s", host.host(), host.linkUp() ? "up" : "down", port, host.health());
         host.faults().forEach(fault -> line("  fault: %s", fault));
         if (!host.qps().isEmpty()) {
             String row = "  %-9s %-8s %-5s %-9s %9s %9s %9s %5s %6s %8s  %s";

@@ -31,7 +31,7 @@ public final class DecodeCommand implements Callable<Integer> {
             .paramLabel("NAME")
             .type(String.class)
             .completionCandidates(new LayoutNames.Candidates())
-            .description("Take all hex as this layout, or as wqe, command, pci or frame.")
+            .description("Take all hex as this layout, or as wqe, command, pci, frame or infiniband.")
             .build();
     private final OptionSpec swap = OptionSpec.builder("--swap")
             .initialValue(false)
@@ -127,6 +127,7 @@ public final class DecodeCommand implements Callable<Integer> {
             case "wqe" -> new WqeShape();
             case "command" -> new CommandShape();
             case "pci" -> new PciShape();
+            case "infiniband" -> new InfinibandShape();
             case "roce", "frame" -> new FrameShape(true);
             default -> new LayoutShape(LayoutNames.require(name));
         };

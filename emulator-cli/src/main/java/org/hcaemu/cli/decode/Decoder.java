@@ -8,6 +8,7 @@ import java.io.Reader;
 import java.io.StringWriter;
 import java.util.HexFormat;
 import java.util.zip.GZIPInputStream;
+import org.hcaemu.bus.LinkLayer;
 import org.hcaemu.cli.io.InputText;
 import org.hcaemu.cli.net.CaptureReader;
 import org.hcaemu.cli.net.CapturedFrame;
@@ -142,8 +143,10 @@ final class Decoder implements Findings {
 
     private void readCapture(CaptureReader capture) throws IOException {
         unit = "frame";
-        FrameShape shape = new FrameShape(recogniser.isTold());
+        Shape ethernet = new FrameShape(recogniser.isTold());
+        Shape infiniband = new InfinibandShape();
         for (CapturedFrame frame = capture.next(); frame != null; frame = capture.next()) {
+            Shape shape = frame.link() == LinkLayer.ETHERNET ? ethernet : infiniband;
             Bytes bytes = frame.bytes();
             int needs = shape.needs(bytes, null);
             Decoded decoded = needs > bytes.length() ? null : shape.decode(bytes, null);

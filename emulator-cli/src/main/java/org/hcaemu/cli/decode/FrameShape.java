@@ -3,6 +3,7 @@ package org.hcaemu.cli.decode;
 import java.util.Arrays;
 import java.util.List;
 import org.agrona.concurrent.UnsafeBuffer;
+import org.hcaemu.bus.LinkLayer;
 import org.hcaemu.prm.cq.CqeSyndrome;
 import org.hcaemu.prm.wire.Aeth;
 import org.hcaemu.prm.wire.AethKind;
@@ -22,7 +23,7 @@ import org.hcaemu.trace.Event;
 import org.hcaemu.trace.FrameDissection;
 import org.hcaemu.wire.Opcodes;
 import org.hcaemu.wire.Packet;
-import org.hcaemu.wire.RoceCodec;
+import org.hcaemu.wire.PacketCodec;
 import org.hcaemu.wire.Route;
 import org.jspecify.annotations.Nullable;
 
@@ -92,7 +93,7 @@ final class FrameShape implements Shape {
 
     /** The headers of a frame's start, as if zeros followed it. */
     private static List<Event.Part> headersOf(Bytes frame) {
-        return FrameDissection.parts(Bytes.copyOf(Arrays.copyOf(frame.toArray(), HEADERS)));
+        return FrameDissection.parts(LinkLayer.ETHERNET, Bytes.copyOf(Arrays.copyOf(frame.toArray(), HEADERS)));
     }
 
     /** The length that a frame's network header gives it, or 0 if it has no sound one. */
@@ -135,22 +136,26 @@ final class FrameShape implements Shape {
         Framed framed = framed(bytes);
         Bytes frame = framed.frame();
         Packet packet = new Packet();
-        RoceCodec.Result result = new RoceCodec().decode(frame.buffer(), 0, frame.length(), packet);
-        boolean roce = result != RoceCodec.Result.NOT_ROCE && mayBeRoce(frame);
+        PacketCodec.Result result = new PacketCodec().decode(frame.buffer(), 0, frame.length(), packet);
+        boolean roce = result != PacketCodec.Result.NOT_ROCE && mayBeRoce(frame);
         if (!roce && !everyFrame) {
             return null;
         }
         Decoded decoded = new Decoded(roce ? "roce" : "frame", bytes);
         String version = packet.route.network == Route.Network.GRH ? "RoCE v1: " : "RoCE v2: ";
-        decoded.say((roce ? version : "Not RoCE: ") + FrameDissection.summary(frame) + ".");
+        decoded.say((roce ? version : "Not RoCE: ") + FrameDissection.summary(LinkLayer.ETHERNET, frame) + ".");
         switch (result) {
             case OK -> explain(packet, decoded.say("The ICRC is right."));
             case BAD_ICRC -> decoded.advise("packet bad icrc");
             case MALFORMED -> decoded.advise("packet malformed");
-            case NOT_ROCE -> {}
+            default -> {}
         }
-        List<Event.Part> parts = FrameDissection.parts(frame);
-        for (Event.Part part : parts.subList(framed.added() == 0 ? 0 : 1, parts.size())) {
+        List<Event.Part> parts = FrameDissection.parts(LinkLayer.ETHERNET, frame);
+        return show(parts.subList(framed.added() == 0 ? 0 : 1, parts.size()), decoded);
+    }
+
+    static Decoded show(List<Event.Part> parts, Decoded decoded) {
+        for (Event.Part part : parts) {
             boolean main =
                     part.structure().equals(Bth.layout()) || part.structure().equals(Icrc.layout());
             decoded.show(main ? "" : part.structure().name() + ".", part);
@@ -158,7 +163,7 @@ final class FrameShape implements Shape {
         return decoded;
     }
 
-    private static void explain(Packet packet, Decoded decoded) {
+    static void explain(Packet packet, Decoded decoded) {
         if (packet.opcode == Opcodes.CNP) {
             decoded.advise("packet cnp");
         } else if (Opcodes.hasAeth(packet.opcode)) {
@@ -176,7 +181,8 @@ final class FrameShape implements Shape {
                     };
             decoded.advise("syndrome " + Decoded.hex(syndrome));
         }
-        if (new Ipv4Header().allocate().tos(packet.route.trafficClass).ecn() == 3) {
+        if (packet.route.network.link == LinkLayer.ETHERNET
+                && new Ipv4Header().allocate().tos(packet.route.trafficClass).ecn() == 3) {
             decoded.advise("packet congestion");
         }
     }

@@ -23,7 +23,13 @@ final class Recogniser {
         this.swapped = swapped;
         shapes = chosen != null
                 ? List.of(chosen)
-                : List.of(new CommandShape(), new CqeShape(), new PciShape(), new FrameShape(false), new WqeShape());
+                : List.of(
+                        new CommandShape(),
+                        new CqeShape(),
+                        new PciShape(),
+                        new FrameShape(false),
+                        new InfinibandShape(),
+                        new WqeShape());
     }
 
     /** The bytes within which every shape shows itself. */

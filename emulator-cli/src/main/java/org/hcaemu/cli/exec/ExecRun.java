@@ -57,7 +57,8 @@ final class ExecRun {
     private Keeper.Ending observe(
             PrintWriter err, List<Gid> addresses, BiFunction<ExecServer, Control, Keeper.Ending> work) {
         long seed = options.observation.seed(0);
-        Rack rack = Rack.inRealTime(seed, System::nanoTime);
+        Rack rack = Rack.inRealTime(seed, options.network.link(), System::nanoTime);
+        rack.fabric().manage();
         Control control = new Control(new Tracing(rack.trace(), err, options.topics, options.detail), true);
         Observation observation =
                 options.observation.start(rack.trace(), "hcaemu exec " + String.join(" ", options.command));

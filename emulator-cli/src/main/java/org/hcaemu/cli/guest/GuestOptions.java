@@ -10,6 +10,8 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.hcaemu.bus.LinkLayer;
 import org.hcaemu.cli.io.BadInput;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -20,6 +22,7 @@ final class GuestOptions {
     static final List<String> DEBIAN_KERNELS = List.of("6.12", "6.1");
 
     private static final int MOST_HOSTS = 32;
+    private static final int USUAL_MTU = 1500;
 
     /** Each takes a slot of the guest's PCI bus. */
     private static final int MOST_SHARES = 16;
@@ -53,10 +56,16 @@ final class GuestOptions {
     List<Path> shares = new ArrayList<>();
 
     @Option(
+            names = "--link",
+            paramLabel = "LAYER",
+            description = "What the ports speak: ethernet (the default), or infiniband, with opensm in guest 0.")
+    LinkLayer link = LinkLayer.ETHERNET;
+
+    @Option(
             names = "--mtu",
             paramLabel = "BYTES",
             description = "The MTU of eth0: 1280 to 9978, by default 1500. A path MTU of 4096 needs 4200.")
-    int mtu = 1500;
+    int mtu = USUAL_MTU;
 
     @Option(names = "--label", description = "Start each line of output with its guest's rank.")
     boolean label;
@@ -138,10 +147,21 @@ final class GuestOptions {
                 accelerator == null || accelerator.matches("kvm|tcg"),
                 "--accel takes kvm or tcg, not '" + accelerator + "'");
         require(shares.size() <= MOST_SHARES, "--share takes " + MOST_SHARES + " folders at most");
+        require(
+                link == LinkLayer.ETHERNET || (softRoce.isEmpty() && mtu == USUAL_MTU),
+                "--soft-roce and --mtu are for Ethernet, so they can't go with --link infiniband");
         memorySize();
         serverArguments();
         environment();
         writableFolders();
+    }
+
+    /** Those beyond what every guest has. */
+    List<String> allPackages() {
+        return Stream.concat(
+                        packages.stream(),
+                        link == LinkLayer.INFINIBAND ? Stream.of("opensm", "infiniband-diags") : Stream.of())
+                .toList();
     }
 
     /** As QEMU spells it. */
@@ -153,6 +173,9 @@ final class GuestOptions {
 
     List<String> serverArguments() {
         List<String> words = new ArrayList<>(verbose ? List.of() : List.of("--quiet"));
+        if (link == LinkLayer.INFINIBAND) {
+            words.add("--link=infiniband");
+        }
         serve.forEach(text -> words.addAll(ShellWords.split("--serve", text)));
         return words;
     }

@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import org.hcaemu.bus.LinkLayer;
 
 /** One guest: the settings that its init reads, and its QEMU command line. */
 final class Machine {
@@ -74,6 +75,7 @@ final class Machine {
         settings.put("command", String.join(" ", options.command));
         settings.put("end_of_output", endOfOutput);
         settings.put("mtu", options.mtu);
+        settings.put("infiniband", options.link == LinkLayer.INFINIBAND ? "yes" : "");
         settings.put("folder", GuestOptions.currentFolder());
         settings.put("host_path", System.getenv().getOrDefault("PATH", ""));
         settings.put(

@@ -34,7 +34,7 @@ record Software(Path cache, List<String> qemu, Path kernel, Path modules, String
         boolean debian = GuestOptions.DEBIAN_KERNELS.contains(options.kernel);
         List<String> wanted = new ArrayList<>(
                 List.of(cache.toString(), options.qemu == null ? "qemu" : "", debian ? options.kernel : ""));
-        wanted.addAll(options.packages);
+        wanted.addAll(options.allPackages());
         Path tools = cache.resolve(place.script("fetch", wanted));
         Path modules = debian ? cache.resolve("linux-" + options.kernel) : options.modules.toAbsolutePath();
         Path kernel = debian ? modules.resolve("vmlinuz") : Path.of(options.kernel);

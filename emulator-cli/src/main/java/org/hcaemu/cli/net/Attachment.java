@@ -8,12 +8,12 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import org.agrona.CloseHelper;
 import org.agrona.DirectBuffer;
-import org.agrona.ExpandableArrayBuffer;
 import org.agrona.concurrent.MessageHandler;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.agrona.concurrent.ringbuffer.OneToOneRingBuffer;
 import org.agrona.concurrent.ringbuffer.RingBuffer;
 import org.agrona.concurrent.ringbuffer.RingBufferDescriptor;
+import org.hcaemu.bus.LinkLayer;
 import org.hcaemu.bus.Steppable;
 import org.hcaemu.cli.io.BadInput;
 import org.hcaemu.trace.Bytes;
@@ -21,8 +21,7 @@ import org.hcaemu.trace.FrameFaulted;
 import org.hcaemu.trace.FrameSent;
 import org.hcaemu.trace.Topic;
 import org.hcaemu.trace.Trace;
-import org.hcaemu.wire.Packet;
-import org.hcaemu.wire.RoceCodec;
+import org.hcaemu.wire.EncodingSink;
 import org.hcaemu.wire.WirePort;
 import org.hcaemu.wire.WireSink;
 import org.jspecify.annotations.Nullable;
@@ -31,7 +30,7 @@ import org.jspecify.annotations.Nullable;
  * A port of the fabric that leads out of the process. Frames cross two bounded rings between the device's thread, which
  * never waits, and threads that do. A frame for which the outgoing ring has no room is dropped.
  */
-public final class Attachment implements WirePort, Steppable, AutoCloseable {
+public final class Attachment extends EncodingSink implements WirePort, Steppable, AutoCloseable {
     /** What {@link #open} takes, for the help of an option. */
     public static final String FORMS = "tap:NAME, stream-listen:ADDRESS, stream-connect:ADDRESS or dgram:LOCAL,REMOTE";
 
@@ -46,8 +45,7 @@ public final class Attachment implements WirePort, Steppable, AutoCloseable {
     private final Consumer<String> log;
     private final RingBuffer incoming = ring();
     private final RingBuffer outgoing = ring();
-    private final RoceCodec codec = new RoceCodec();
-    private final ExpandableArrayBuffer encoded = new ExpandableArrayBuffer();
+
     private final MessageHandler arrival = (type, buffer, offset, length) -> arrive(buffer, offset, length);
     private final Thread sender = new Thread(this::sendAll, "hcaemu-net-send");
     private final Thread receiver = new Thread(this::receiveAll, "hcaemu-net-receive");
@@ -70,6 +68,9 @@ public final class Attachment implements WirePort, Steppable, AutoCloseable {
      * @throws BadInput if the text is wrong, or what it names cannot be opened
      */
     public static Attachment open(String spec, Trace trace, Runnable wake, Consumer<String> log) {
+        if (trace.link() != LinkLayer.ETHERNET) {
+            throw new BadInput("--attach joins an Ethernet network, so it can't go with --link infiniband");
+        }
         Consumer<String> named = message -> log.accept(spec + ": " + message);
         Attachment attachment;
         try {
@@ -111,16 +112,12 @@ public final class Attachment implements WirePort, Steppable, AutoCloseable {
     public void carrier(boolean up) {}
 
     @Override
-    public void packet(Packet packet) {
-        frame(encoded, 0, codec.encode(packet, encoded, 0));
-    }
-
-    @Override
     public void frame(DirectBuffer buffer, int offset, int length) {
         if (length <= FrameTransport.MAX_FRAME && outgoing.write(FRAME_MESSAGE, buffer, offset, length)) {
             LockSupport.unpark(sender);
         } else if (trace.wants(Topic.FAULT)) {
-            trace.emit(new FrameFaulted(FrameFaulted.Fate.QUEUE_FULL, true, Bytes.copyOf(buffer, offset, length)));
+            trace.emit(new FrameFaulted(
+                    FrameFaulted.Fate.QUEUE_FULL, true, Bytes.copyOf(buffer, offset, length), trace.link()));
         }
     }
 

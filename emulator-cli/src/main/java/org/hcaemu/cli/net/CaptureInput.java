@@ -5,6 +5,7 @@ import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import org.agrona.concurrent.UnsafeBuffer;
+import org.hcaemu.bus.LinkLayer;
 import org.hcaemu.cli.io.BadInput;
 import org.hcaemu.prm.wire.EtherType;
 import org.hcaemu.prm.wire.EthernetHeader;
@@ -20,9 +21,15 @@ final class CaptureInput {
     private static final int LINK_ETHERNET = 1;
     private static final int LINK_RAW_IP = 101;
     private static final int LINK_COOKED = 113;
+    private static final int LINK_ERF = 197;
     private static final int LINK_IPV4 = 228;
     private static final int LINK_IPV6 = 229;
+    private static final int LINK_INFINIBAND = 247;
     private static final int LINK_COOKED_V2 = 276;
+
+    private static final int ERF_HEADER = 16;
+    private static final int ERF_TYPE_AT = 8;
+    private static final int ERF_INFINIBAND = 21;
 
     private final InputStream in;
     private final String name;
@@ -84,7 +91,7 @@ final class CaptureInput {
     }
 
     /**
-     * A packet as a frame without its FCS, or null if its link carries no IP or Ethernet. Where the link has no
+     * A packet as a frame without its FCS, or null if its link carries no IP, Ethernet or InfiniBand. Where the link has no
      * Ethernet header the frame gets one, with zeros for what is unknown.
      */
     @Nullable
@@ -93,7 +100,8 @@ final class CaptureInput {
         data.limit((int) Math.min(data.limit(), whole));
         byte[] bytes =
                 switch (linkType) {
-                    case LINK_ETHERNET -> tail(data, 0, 0);
+                    case LINK_ETHERNET, LINK_INFINIBAND -> tail(data, 0, 0);
+                    case LINK_ERF -> fromIbdump(data);
                     case LINK_RAW_IP -> rawIp(data);
                     case LINK_IPV4 -> withEthernetHeader(data, 0, EtherType.IPV4, 0);
                     case LINK_IPV6 -> withEthernetHeader(data, 0, EtherType.IPV6, 0);
@@ -107,14 +115,22 @@ final class CaptureInput {
             return null;
         }
         sawKnownLink = true;
-        return new CapturedFrame(frames, time, Bytes.copyOf(bytes), whole - data.limit());
+        LinkLayer link =
+                linkType == LINK_INFINIBAND || linkType == LINK_ERF ? LinkLayer.INFINIBAND : LinkLayer.ETHERNET;
+        return new CapturedFrame(frames, time, link, Bytes.copyOf(bytes), whole - data.limit());
     }
 
     /** Refuses a capture all of whose packets have been passed over. */
     void requireKnownLink() {
         if (unknownLink >= 0 && !sawKnownLink) {
-            throw new BadInput(name + ": link type " + unknownLink + " is not Ethernet, raw IP or Linux's cooked form");
+            throw new BadInput(name + ": link type " + unknownLink
+                    + " is not Ethernet, InfiniBand, raw IP or Linux's cooked form");
         }
+    }
+
+    /** ibdump puts each packet into an ERF record. */
+    private static byte @Nullable [] fromIbdump(ByteBuffer data) {
+        return data.limit() >= ERF_HEADER && data.get(ERF_TYPE_AT) == ERF_INFINIBAND ? tail(data, ERF_HEADER, 0) : null;
     }
 
     private static byte[] rawIp(ByteBuffer data) {

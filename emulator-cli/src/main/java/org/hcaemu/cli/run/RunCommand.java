@@ -89,7 +89,7 @@ public final class RunCommand implements Callable<Integer> {
         Set<Topic> topics = topics(scenario);
         Set<AwkwardMode> awkward = observationOptions.awkward();
         long seed = observationOptions.seed(scenario.seed());
-        Testbed testbed = new Testbed(seed);
+        Testbed testbed = new Testbed(seed, scenario.link());
         RunReport report =
                 json ? new JsonReport(command.getOut(), file, seed) : new TextReport(command.getOut(), detail, quiet);
         if (!quiet) {

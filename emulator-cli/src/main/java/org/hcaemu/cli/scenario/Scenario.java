@@ -8,12 +8,14 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
+import org.hcaemu.bus.LinkLayer;
 import org.hcaemu.cli.scenario.yaml.Keys;
 import org.hcaemu.cli.scenario.yaml.Quantities;
 import org.hcaemu.cli.scenario.yaml.Signature;
 import org.hcaemu.cli.scenario.yaml.YamlFile;
 import org.hcaemu.cli.scenario.yaml.YamlNode;
 import org.hcaemu.device.AwkwardMode;
+import org.hcaemu.fabric.Fabric;
 import org.hcaemu.testbed.Testbed;
 import org.hcaemu.trace.Topic;
 import org.hcaemu.trace.misuse.Rule;
@@ -26,7 +28,7 @@ public final class Scenario {
 
     private static final int MAX_HOSTS = 256;
     private static final int MAX_OBJECTS = 65_536;
-    private static final String TOP_LEVEL = "scenario: version title seed awkward allow show hosts steps";
+    private static final String TOP_LEVEL = "scenario: version title link seed awkward allow show hosts steps";
 
     private final Stage stage;
     private final Scope scope;
@@ -48,6 +50,7 @@ public final class Scenario {
         scope = new Scope(stage, folder, vocabulary);
         title = root.place().file();
         ifGiven(keys, "title", node -> title = node.isEmpty() ? title : node.text());
+        ifGiven(keys, "link", node -> stage.link = node.choice("link layer", LinkLayer.values()));
         ifGiven(keys, "seed", node -> seed = Quantities.number(node));
         ifGiven(keys, "show", node -> topics = YamlNode.choices("topic", node, Topic.values()));
         ifGiven(keys, "awkward", node -> awkward.addAll(YamlNode.choices("mode", node, AwkwardMode.values())));
@@ -88,8 +91,9 @@ public final class Scenario {
     /** Returns whether all are right. All else names them, so little could be said of it otherwise. */
     private boolean addHosts(YamlNode hosts) {
         List<YamlNode.Entry> members = members(hosts);
-        if (members.isEmpty() || members.size() > MAX_HOSTS) {
-            throw hosts.error("a scenario has 1 to " + MAX_HOSTS + " hosts, not " + members.size());
+        int most = link() == LinkLayer.ETHERNET ? MAX_HOSTS : Fabric.MOST_INFINIBAND_PORTS;
+        if (members.isEmpty() || members.size() > most) {
+            throw hosts.error("a scenario has 1 to " + most + " hosts, not " + members.size());
         }
         boolean right = true;
         for (YamlNode.Entry member : members) {
@@ -147,6 +151,10 @@ public final class Scenario {
 
     public String title() {
         return title;
+    }
+
+    public LinkLayer link() {
+        return stage.link;
     }
 
     public long seed() {

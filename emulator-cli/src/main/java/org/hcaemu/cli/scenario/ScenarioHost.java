@@ -9,12 +9,14 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.function.LongSupplier;
 import org.hcaemu.bus.Bus;
+import org.hcaemu.bus.LinkLayer;
 import org.hcaemu.cli.scenario.yaml.Keys;
 import org.hcaemu.cli.scenario.yaml.Quantities;
 import org.hcaemu.cli.scenario.yaml.YamlNode;
 import org.hcaemu.device.Adapter;
 import org.hcaemu.device.AdapterConfig;
 import org.hcaemu.device.AwkwardMode;
+import org.hcaemu.fabric.Fabric;
 import org.hcaemu.fabric.Link;
 import org.hcaemu.host.driver.CommandChannel;
 import org.hcaemu.host.driver.InterruptLines;
@@ -33,14 +35,24 @@ import org.jspecify.annotations.Nullable;
 
 /** A host as the scenario declares it, and while the scenario runs the testbed's host. */
 public final class ScenarioHost {
-    private static final List<String> PROPERTIES = List.of("mac", "ip", "uar", "commands");
+    private static final List<String> PROPERTIES = List.of("mac", "lid", "ip", "uar", "commands");
     private static final int MAC_BYTES = 6;
+    private static final String NEEDS_INFINIBAND = "needs 'link: infiniband' at the top of the scenario";
 
     /** The bundled driver has started. */
     record DriverStarted(long commands, String mac, String ip) implements ScenarioEvent {
         @Override
         public String summary() {
             return "the driver has brought the adapter up with " + commands + " commands: " + mac + ", " + ip;
+        }
+    }
+
+    /** The same on InfiniBand. */
+    record PortActive(long commands, int lid) implements ScenarioEvent {
+        @Override
+        public String summary() {
+            return "the driver has brought the adapter up with " + commands
+                    + " commands, and the subnet manager its port: LID " + lid;
         }
     }
 
@@ -53,6 +65,7 @@ public final class ScenarioHost {
     private final boolean hasDriver;
     private final boolean commandEvents;
     private final long mac;
+    private final int[] partitions;
     private final Map<String, Declared<?>> objects = new LinkedHashMap<>();
     private final Map<Class<?>, KeptEvents<?>> kept = new LinkedHashMap<>();
     private @Nullable Host host;
@@ -71,6 +84,16 @@ public final class ScenarioHost {
         mac = keys.has("mac")
                 ? Quantities.unicastMac(keys.get("mac"))
                 : AdapterConfig.defaults().mac() + index;
+        if (stage.link == LinkLayer.ETHERNET) {
+            keys.refuse(NEEDS_INFINIBAND, "pkeys");
+        }
+        partitions = keys.optional("pkeys").items().stream()
+                .mapToInt(pkey -> (int) Quantities.number(pkey, 1, Character.MAX_VALUE))
+                .toArray();
+        if (partitions.length > Fabric.MOST_PARTITIONS) {
+            throw keys.get("pkeys")
+                    .error("a host has at most " + Fabric.MOST_PARTITIONS + " P_Keys beside the default one");
+        }
     }
 
     /** An IPv4 or IPv6 address. */
@@ -95,6 +118,13 @@ public final class ScenarioHost {
     public void requireDriver(YamlNode where, String what) {
         if (!hasDriver) {
             throw where.error(what + " needs the bundled driver, and " + name + " is declared without it");
+        }
+    }
+
+    /** Refuses, while the scenario is checked, keys that are only for one link layer. */
+    public static void requireLink(Scope scope, LinkLayer needed, Keys given, String... names) {
+        if (scope.stage().link != needed) {
+            given.refuse(needed == LinkLayer.INFINIBAND ? NEEDS_INFINIBAND : "is only for Ethernet", names);
         }
     }
 
@@ -180,7 +210,14 @@ public final class ScenarioHost {
         if (word.equals("uar")) {
             requireDriver(property, "'uar'");
         }
+        if (word.equals("lid")) {
+            requireDriver(property, "'lid'");
+            if (stage.link == LinkLayer.ETHERNET) {
+                throw property.error("'lid' " + NEEDS_INFINIBAND);
+            }
+        }
         return () -> switch (word) {
+            case "lid" -> device().infiniband().lid();
             case "mac" -> mac;
             case "ip" -> Integer.toUnsignedLong((int) running().address().low());
             case "uar" -> device().driver().uar().barOffset();
@@ -191,6 +228,7 @@ public final class ScenarioHost {
     void start(Set<AwkwardMode> awkward) {
         HostOptions options = new HostOptions()
                 .driver(driver -> driver.withCommandEvents(commandEvents))
+                .partitions(partitions)
                 .memoryLimit(Scope.MAX_MEMORY + Scope.DRIVER_MEMORY)
                 .adapter(config -> config.withMac(mac).withAwkward(awkward));
         host = stage.testbed().addHost(name, options);
@@ -204,8 +242,15 @@ public final class ScenarioHost {
         if (hasDriver) {
             byte[] address = ByteBuffer.allocate(Long.BYTES).putLong(mac).array();
             String shown = HexFormat.ofDelimiter(":").formatHex(address, Long.BYTES - MAC_BYTES, Long.BYTES);
-            report(new DriverStarted(
-                    device().commandsSent(), shown, running().address().toString()));
+            RdmaDevice device = device();
+            report(
+                    device.link() == LinkLayer.ETHERNET
+                            ? new DriverStarted(
+                                    device.commandsSent(),
+                                    shown,
+                                    running().address().toString())
+                            : new PortActive(
+                                    device.commandsSent(), device.infiniband().lid()));
         }
     }
 

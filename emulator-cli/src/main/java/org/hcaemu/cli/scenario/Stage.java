@@ -10,6 +10,7 @@ import java.util.Objects;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.hcaemu.bus.LinkLayer;
 import org.hcaemu.bus.Steppable;
 import org.hcaemu.cli.io.BadInput;
 import org.hcaemu.cli.report.Timeline;
@@ -27,6 +28,12 @@ public final class Stage {
     public static final long DEFAULT_TIMEOUT = 10_000_000_000L;
 
     private static final int BEATS_PER_HEARTBEAT = 64;
+
+    LinkLayer link = LinkLayer.ETHERNET;
+
+    public LinkLayer link() {
+        return link;
+    }
 
     private final String file;
     private @Nullable Testbed testbed;

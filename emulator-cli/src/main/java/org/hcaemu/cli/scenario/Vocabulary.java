@@ -35,7 +35,7 @@ public final class Vocabulary {
 
     /** The keys of a host's declaration. */
     public Signature host() {
-        List<String> keys = new ArrayList<>(List.of("driver", "command_events", "mac"));
+        List<String> keys = new ArrayList<>(List.of("driver", "command_events", "pkeys", "mac"));
         for (Kind<?> kind : kinds) {
             keys.add(kind.section());
         }

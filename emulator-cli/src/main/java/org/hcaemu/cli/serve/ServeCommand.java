@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.Callable;
+import org.hcaemu.bus.LinkLayer;
 import org.hcaemu.cli.control.Tracing;
 import org.hcaemu.cli.io.BadInput;
 import org.hcaemu.cli.report.EventLines;
@@ -46,6 +47,11 @@ public final class ServeCommand implements Callable<Integer> {
     SwitchOptions network = new SwitchOptions();
 
     @Option(
+            names = "--manager",
+            description = "On InfiniBand, run the built-in subnet manager, for guests that have none.")
+    boolean manager;
+
+    @Option(
             names = "--trace",
             paramLabel = "TOPIC",
             arity = "0..1",
@@ -79,6 +85,9 @@ public final class ServeCommand implements Callable<Integer> {
     public Integer call() {
         CommandLine command = Objects.requireNonNull(spec).commandLine();
         quiet |= json;
+        if (manager && network.link != LinkLayer.INFINIBAND) {
+            throw new BadInput("--manager needs --link infiniband");
+        }
         if (qtest != null) {
             if (!sockets.isEmpty() || !network.attachments.isEmpty() || network.loss != null) {
                 throw new BadInput("--qtest runs in virtual time, so it takes no --vfio-user, --attach or --loss");

@@ -7,6 +7,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
+import org.hcaemu.bus.LinkLayer;
 import org.hcaemu.cli.control.Control;
 import org.hcaemu.cli.io.BadInput;
 import org.hcaemu.cli.net.Attachment;
@@ -27,6 +28,12 @@ public final class SwitchOptions {
 
     /** A prime, so that every byte of an address has a say in its ordinal. */
     private static final int ORDINALS = 4093;
+
+    @Option(
+            names = "--link",
+            paramLabel = "LAYER",
+            description = "What the ports speak: ethernet (the default) or infiniband.")
+    LinkLayer link = LinkLayer.ETHERNET;
 
     @Option(
             names = "--attach",
@@ -65,6 +72,10 @@ public final class SwitchOptions {
     private final long randomMac =
             LOCAL_MAC | Integer.toUnsignedLong(ThreadLocalRandom.current().nextInt()) << Byte.SIZE;
 
+    public LinkLayer link() {
+        return link;
+    }
+
     /** The ports to attach, each once. */
     public Set<String> attachments() {
         return new LinkedHashSet<>(attachments);
@@ -75,6 +86,7 @@ public final class SwitchOptions {
         long usual = attachments.isEmpty() ? AdapterConfig.defaults().mac() : randomMac;
         long first = mac == null ? usual : Quantities.unicastMac(YamlNode.option("--mac", mac));
         return AdapterConfig.defaults()
+                .withLink(link)
                 .withMac(first + index)
                 .withOrdinal(attachments.isEmpty() ? index : ordinalOf(first + index))
                 .withSeed(observation.seed(0) + index)

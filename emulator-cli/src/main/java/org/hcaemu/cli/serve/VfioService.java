@@ -30,7 +30,10 @@ final class VfioService {
         directErr = err;
         this.out = new PrintWriter(new BackgroundWriter(out));
         this.err = new PrintWriter(new BackgroundWriter(err));
-        rack = Rack.inRealTime(options.seed(), System::nanoTime);
+        rack = Rack.inRealTime(options.seed(), options.network.link, System::nanoTime);
+        if (options.manager) {
+            rack.fabric().manage();
+        }
         trace = rack.trace();
         server = new VfioServer(options.sockets.size(), rack, this::warn);
         server.add(rack);

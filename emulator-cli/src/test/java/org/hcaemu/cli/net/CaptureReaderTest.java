@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
 import java.util.zip.GZIPOutputStream;
+import org.hcaemu.bus.LinkLayer;
 import org.hcaemu.cli.io.BadInput;
 import org.hcaemu.trace.Bytes;
 import org.junit.jupiter.api.Test;
@@ -42,7 +43,7 @@ class CaptureReaderTest {
     }
 
     private static CapturedFrame frame(long number, long time, String hex, long missing) {
-        return new CapturedFrame(number, time, Bytes.copyOf(bytes(hex)), missing);
+        return new CapturedFrame(number, time, LinkLayer.ETHERNET, Bytes.copyOf(bytes(hex)), missing);
     }
 
     @Test

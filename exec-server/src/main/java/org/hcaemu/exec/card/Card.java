@@ -5,11 +5,11 @@ import java.util.Map;
 import org.agrona.DirectBuffer;
 import org.agrona.MutableDirectBuffer;
 import org.hcaemu.bus.Bus;
+import org.hcaemu.bus.LinkLayer;
 import org.hcaemu.exec.os.Errno;
 import org.hcaemu.host.CommandException;
 import org.hcaemu.host.DriverOptions;
 import org.hcaemu.host.ethernet.Nic;
-import org.hcaemu.host.ethernet.NicPort;
 import org.hcaemu.host.verbs.Gid;
 import org.hcaemu.host.verbs.GidEntry;
 import org.hcaemu.host.verbs.RdmaDevice;
@@ -29,6 +29,8 @@ import org.hcaemu.prm.command.QueryNicVportContextIn;
 import org.hcaemu.prm.command.QueryNicVportContextOut;
 import org.hcaemu.prm.mkey.DeviceMemoryCapabilities;
 import org.hcaemu.prm.mkey.OdpCapabilities;
+import org.hcaemu.subnet.Agent;
+import org.hcaemu.subnet.Partitions;
 import org.hcaemu.trace.Trace;
 import org.jspecify.annotations.Nullable;
 
@@ -37,8 +39,8 @@ public final class Card {
     /** The user context of the server's own commands. */
     public static final int KERNEL = 0;
 
-    /** The GID entries, as in a guest: the link-local address, then the IPv4 one, each in RoCE v1 and v2. */
-    public static final int GIDS = 4;
+    /** The GID entries of RoCE, as in a guest: the link-local address, then the IPv4 one, each in v1 and v2. */
+    private static final int ROCE_GIDS = 4;
 
     /** The PCI device ID of a ConnectX-5. */
     public static final int PCI_DEVICE = 0x1017;
@@ -57,7 +59,7 @@ public final class Card {
     private final GeneralCapabilities capabilities;
     private final RoceCapabilities roce;
     private final OdpCapabilities paging;
-    private final Nic nic;
+    private final @Nullable Nic nic;
     private final Gid address;
     private final long guid;
     private final Queues queues;
@@ -70,9 +72,9 @@ public final class Card {
      * Brings an adapter up.
      *
      * @param name the source of its events
-     * @param knownMacs the addresses that need no ARP
+     * @param known the MAC addresses or LIDs of the server's adapters, to which this one adds its own
      */
-    public Card(String name, int index, Bus bus, Trace trace, Gid address, Map<Gid, Long> knownMacs) {
+    public Card(String name, int index, Bus bus, Trace trace, Gid address, Map<Gid, Long> known) {
         this.name = name;
         this.index = index;
         this.bus = bus;
@@ -81,14 +83,21 @@ public final class Card {
         capabilities = device.capabilities();
         roce = device.driver().firmware().capabilities(CapabilityType.ROCE, new RoceCapabilities());
         paging = device.driver().firmware().capabilities(CapabilityType.ODP, new OdpCapabilities());
-        nic = Nic.open(device);
-        nic.port().mtu(MTU);
-        device.gids().add(new GidEntry(address, GidEntry.Version.V1));
-        device.gids().add(new GidEntry(address, GidEntry.Version.V2));
+        if (device.link() == LinkLayer.INFINIBAND) {
+            nic = null;
+            device.joinSubnet();
+            known.put(address, (long) device.infiniband().lid());
+        } else {
+            nic = Nic.open(device);
+            nic.port().mtu(MTU);
+            device.gids().add(new GidEntry(address, GidEntry.Version.V1));
+            device.gids().add(new GidEntry(address, GidEntry.Version.V2));
+            known.put(address, device.mac());
+        }
         guid = vport().nodeGuid();
         queues = new Queues(device.driver().events());
         doorbells = new Doorbells(bus.bar());
-        neighbours = new Neighbours(nic, device.driver(), address, knownMacs);
+        neighbours = new Neighbours(nic, device.driver(), address, known);
     }
 
     public String name() {
@@ -108,8 +117,21 @@ public final class Card {
         return capabilities;
     }
 
-    public RoceCapabilities roce() {
-        return roce;
+    public boolean isInfiniband() {
+        return nic == null;
+    }
+
+    /** The entries of the GID table that are set. */
+    public int gidCount() {
+        return isInfiniband() ? 1 : ROCE_GIDS;
+    }
+
+    public int gidTableSize() {
+        return isInfiniband() ? Agent.GUIDS : roce.roceAddressTableSize();
+    }
+
+    public int partitionCount() {
+        return isInfiniband() ? Partitions.SIZE : 1;
     }
 
     public OdpCapabilities paging() {
@@ -129,8 +151,8 @@ public final class Card {
                 .maxMemicSize();
     }
 
-    public NicPort port() {
-        return nic.port();
+    public boolean isUp() {
+        return nic == null ? device.infiniband().isActive() : nic.port().isUp();
     }
 
     /** Its IPv4 address. */
@@ -163,15 +185,24 @@ public final class Card {
 
     /** An entry of the GID table. */
     public GidEntry gid(int entry) {
-        if (entry < 0 || entry >= GIDS) {
-            throw new Errno(Errno.ENODATA, "GID entry " + entry + " is empty; the entries are 0 to " + (GIDS - 1));
+        if (entry < 0 || entry >= gidCount()) {
+            throw new Errno(
+                    Errno.ENODATA, "GID entry " + entry + " is empty; the entries are 0 to " + (gidCount() - 1));
         }
         return device.gids().get(entry);
     }
 
-    /** The entry that has an address in RoCE v2, or -1. */
+    /** Its IP address of a family. On InfiniBand it has only that of IPv4. */
+    public Gid ip(boolean ipv4) {
+        return ipv4 || isInfiniband() ? address : gid(1).gid();
+    }
+
+    /** The entry from which an IP address is reached: in RoCE v2, or InfiniBand's only one. -1 if it is not its own. */
     public int gidIndex(Gid gid) {
-        for (int entry = 0; entry < GIDS; entry++) {
+        if (isInfiniband()) {
+            return gid.equals(address) ? 0 : -1;
+        }
+        for (int entry = 0; entry < ROCE_GIDS; entry++) {
             if (gid(entry).version() == GidEntry.Version.V2 && gid(entry).gid().equals(gid)) {
                 return entry;
             }

@@ -2,6 +2,7 @@ package org.hcaemu.exec.card;
 
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import org.agrona.DirectBuffer;
 import org.agrona.concurrent.UnsafeBuffer;
@@ -17,9 +18,10 @@ import org.hcaemu.prm.wire.ArpOperation;
 import org.hcaemu.prm.wire.ArpPacket;
 import org.hcaemu.prm.wire.EtherType;
 import org.hcaemu.prm.wire.EthernetHeader;
+import org.hcaemu.wire.Lids;
 import org.jspecify.annotations.Nullable;
 
-/** Finds the MAC address of a GID. The server's own adapters are known; on an outside network it speaks ARP. */
+/** Finds the MAC address or LID of an IP address. The server's own adapters are known; on an outside network it speaks ARP. */
 public final class Neighbours {
     public static final long UNKNOWN = -1;
 
@@ -31,7 +33,7 @@ public final class Neighbours {
     private static final int QUESTIONS = 10;
     private static final long ANSWER_TIME = TimeUnit.MILLISECONDS.toNanos(100);
 
-    private final Nic nic;
+    private final @Nullable Nic nic;
     private final Driver driver;
     private final Gid own;
     private final Map<Gid, Long> known;
@@ -39,7 +41,8 @@ public final class Neighbours {
     private @Nullable RawSendQueue outgoing;
     private @Nullable RawReceiveQueue incoming;
 
-    Neighbours(Nic nic, Driver driver, Gid own, Map<Gid, Long> known) {
+    /** On InfiniBand there is no NIC. */
+    Neighbours(@Nullable Nic nic, Driver driver, Gid own, Map<Gid, Long> known) {
         this.nic = nic;
         this.driver = driver;
         this.own = own;
@@ -48,14 +51,22 @@ public final class Neighbours {
 
     /** Asks and answers by ARP from now on, and tells the network where the adapter is. */
     public void startArp() {
-        outgoing = nic.createSendQueue();
+        outgoing = Objects.requireNonNull(nic).createSendQueue();
         incoming = nic.createReceiveQueue();
         nic.receive(nic.createTir(incoming), Nic.Filter.NORMAL);
         ask(own);
     }
 
-    /** The MAC address, or {@link #UNKNOWN}. */
+    /** The IP address of one of the server's adapters, by its LID. */
+    public @Nullable Gid ipOf(long lid) {
+        return known.keySet().stream().filter(ip -> find(ip) == lid).findAny().orElse(null);
+    }
+
+    /** The MAC address or LID, or {@link #UNKNOWN}. */
     public long find(Gid gid) {
+        if (nic == null) {
+            return gid.isMulticast() ? Lids.FIRST_MULTICAST : known.getOrDefault(gid, UNKNOWN);
+        }
         if (gid.isMulticast()) {
             return QpEndpoint.multicast(gid, 0).mac();
         }
@@ -120,7 +131,7 @@ public final class Neighbours {
 
     private void send(RawSendQueue queue, int operation, long toMac, int toIp) {
         UnsafeBuffer frame = new UnsafeBuffer(new byte[SHORTEST_FRAME]);
-        new EthernetHeader().wrap(frame, 0).dmac(toMac).smac(nic.mac()).ethertype(EtherType.ARP);
+        new EthernetHeader().wrap(frame, 0).dmac(toMac).smac(driver.mac()).ethertype(EtherType.ARP);
         new ArpPacket()
                 .wrap(frame, EthernetHeader.SIZE)
                 .hardwareType(ETHERNET)
@@ -128,7 +139,7 @@ public final class Neighbours {
                 .hardwareLength(MAC_BYTES)
                 .protocolLength(Integer.BYTES)
                 .operation(operation)
-                .senderMac(nic.mac())
+                .senderMac(driver.mac())
                 .senderIp((int) own.low())
                 .targetMac(toMac == BROADCAST ? 0 : toMac)
                 .targetIp(toIp);

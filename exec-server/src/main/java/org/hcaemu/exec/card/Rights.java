@@ -30,4 +30,9 @@ public final class Rights {
     public static boolean writes(int rights) {
         return (rights & (LOCAL_WRITE | MW_BIND)) != 0;
     }
+
+    /** The rights that a QP gives its peer. */
+    public static int remote(boolean writes, boolean reads, boolean atomics) {
+        return (writes ? REMOTE_WRITE : 0) | (reads ? REMOTE_READ : 0) | (atomics ? REMOTE_ATOMIC : 0);
+    }
 }

@@ -9,10 +9,11 @@ public enum Transport {
     UC(3, ServiceType.UC),
     UD(4, ServiceType.UD),
     XRC_SEND(9, ServiceType.XRC),
-    XRC_RECV(10, ServiceType.XRC);
+    XRC_RECV(10, ServiceType.XRC),
+    /** The verbs know it only as a type of the driver's own, as they do a DC target. */
+    DCI(0xff, ServiceType.DCI);
 
     private static final int RAW_PACKET = 8;
-    private static final int DRIVER = 0xff;
 
     private final int number;
     private final int serviceType;
@@ -29,7 +30,7 @@ public enum Transport {
             }
         }
         Errno.refuseIf(number == RAW_PACKET, "a raw packet QP");
-        Errno.refuseIf(number == DRIVER, "a DC QP");
+
         throw Errno.invalid("there is no type of QP " + number);
     }
 
@@ -44,6 +45,9 @@ public enum Transport {
 
     /** The attributes that the step to RTR requires. */
     public int neededToReceive() {
+        if (this == DCI) {
+            return QpMask.PATH_MTU;
+        }
         return (this == UD ? 0 : QpMask.AV | QpMask.PATH_MTU | QpMask.DEST_QPN | QpMask.RQ_PSN)
                 | (respondsReliably() ? QpMask.MAX_DEST_RD_ATOMIC | QpMask.MIN_RNR_TIMER : 0);
     }
@@ -52,7 +56,9 @@ public enum Transport {
     public int neededToSend() {
         return QpMask.SQ_PSN
                 | (this == UD || this == UC ? 0 : QpMask.TIMEOUT)
-                | (this == RC || this == XRC_SEND ? QpMask.RETRY_CNT | QpMask.RNR_RETRY | QpMask.MAX_QP_RD_ATOMIC : 0);
+                | (this == RC || this == XRC_SEND || this == DCI
+                        ? QpMask.RETRY_CNT | QpMask.RNR_RETRY | QpMask.MAX_QP_RD_ATOMIC
+                        : 0);
     }
 
     /** Whether it acknowledges requests. */

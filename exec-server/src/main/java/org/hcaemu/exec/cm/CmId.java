@@ -80,7 +80,7 @@ final class CmId {
 
     @Nullable
     Route route() {
-        return link == null ? null : new Route(link.peer(), link.gidIndex(), 0, Route.HOPS, trafficClass, 0, 0);
+        return link == null ? null : Route.to(link.peer(), link.gidIndex(), trafficClass, link.port().card);
     }
 
     @Nullable
@@ -131,9 +131,7 @@ final class CmId {
         Errno.require(
                 stage == Stage.BOUND && source.family() == to.family(), "the ID is in use, or of the other family");
         Gsi near = port != null ? port : Objects.requireNonNullElse(device.portOf(to), device.firstPort());
-        Gid own = near.card
-                .gid(to.ip().isIpv4() || to.isAny() || to.isIpv6Loopback() ? Card.GIDS - 1 : 1)
-                .gid();
+        Gid own = near.card.ip(to.ip().isIpv4() || to.isAny() || to.isIpv6Loopback());
         destination = !to.isAny() ? to : to.withIp(to.family() == IpEndpoint.AF_INET ? own : new Gid(0, 1));
         if (source.isAny()) {
             source = source.withIp(destination.isIpv6Loopback() ? destination.ip() : own);
@@ -193,9 +191,8 @@ final class CmId {
         if (card == null || transport != Transport.UD || !group.ip().isMulticast()) {
             throw Errno.invalid("only an ID for datagrams that has an adapter can join, and only a multicast address");
         }
-        int index =
-                card.gidIndex(card.gid(group.ip().isIpv4() ? Card.GIDS - 1 : 1).gid());
-        Route route = new Route(group.ip(), index, 0, Route.HOPS, trafficClass, 0, 0);
+        int index = card.gidIndex(card.ip(group.ip().isIpv4()));
+        Route route = Route.to(group.ip(), index, trafficClass, card);
         Terms terms = Terms.forDatagrams(MULTICAST_QP, QKEY, new byte[0]);
         return new CmEvent(
                 CmEvent.Type.MULTICAST_JOIN,

@@ -85,15 +85,22 @@ final class Gsi {
 
     private void receive(WorkCompletion done) {
         long buffer = done.id();
-        Link link = linkOf(
-                new UnsafeBuffer(buffers.buffer().get(buffer * BUFFER, Grh.SIZE)),
-                done.cqe().rocePacketType());
+        Link link = card.isInfiniband()
+                ? linkOf(done.sourceLid())
+                : linkOf(
+                        new UnsafeBuffer(buffers.buffer().get(buffer * BUFFER, Grh.SIZE)),
+                        done.cqe().rocePacketType());
         Mad mad = new Mad(buffers.buffer().get(buffer * BUFFER + Grh.SIZE, Mad.SIZE));
         boolean whole = done.succeeded() && done.length() == BUFFER;
         post(buffer);
         if (whole && mad.isOfTheCm() && link.gidIndex() >= 0) {
             receiver.accept(link, mad);
         }
+    }
+
+    private Link linkOf(int lid) {
+        Gid peer = card.neighbours().ipOf(lid);
+        return peer == null ? new Link(this, -1, card.address()) : new Link(this, 0, peer);
     }
 
     /** The 40 bytes before a datagram end with its network header. */

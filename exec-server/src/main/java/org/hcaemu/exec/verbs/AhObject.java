@@ -19,9 +19,9 @@ final class AhObject extends UserObject {
         methods.command(CREATE_AH, "ibv_create_ah", request -> {
             StructReader in = request.commandWithAnswer();
             PdObject pd = request.context.objects.get(in.skip(8).u32(), PdObject.class);
-            long mac = request.card
-                    .neighbours()
-                    .resolve(Route.readAhAttr(in.skip(4), request.card).destination());
+            Route route = Route.readAhAttr(in.skip(4), request.card);
+            long mac =
+                    request.card.isInfiniband() ? 0 : request.card.neighbours().resolve(route.destination());
             request.answer(new StructWriter().u32(request.add(new AhObject(request, pd))));
             request.driverAnswer(
                     new StructWriter().u32(Integer.BYTES + MAC_BYTES).be64(mac << Short.SIZE));

@@ -24,7 +24,9 @@ import org.hcaemu.prm.qp.QpContext;
 import org.hcaemu.prm.qp.ServiceType;
 import org.hcaemu.prm.wqe.CreateRmpIn;
 import org.hcaemu.prm.wqe.CreateXrcSrqIn;
+import org.hcaemu.prm.wqe.CreateXrqIn;
 import org.hcaemu.prm.wqe.WorkQueue;
+import org.hcaemu.prm.wqe.XrqContext;
 
 /** A command that a process has written itself. */
 final class DevxCommand {
@@ -82,10 +84,19 @@ final class DevxCommand {
             case CommandOpcode.CREATE_QP -> {
                 QpContext qp =
                         new CreateQpIn().wrap(in, 0).wqUmemValid(true).qpc().dbrUmemValid(true);
-                forbid(qp.rlky() || qp.fre() || qp.st() == ServiceType.QP1 || qp.st() == ServiceType.REG_UMR);
+                forbid(qp.rlky()
+                        || qp.fre()
+                        || qp.st() == ServiceType.QP0
+                        || qp.st() == ServiceType.QP1
+                        || qp.st() == ServiceType.REG_UMR);
             }
             case CommandOpcode.CREATE_RMP ->
                 confine(new CreateRmpIn().wrap(in, 0).ctx().wq());
+            case CommandOpcode.CREATE_XRQ -> {
+                XrqContext xrq = new CreateXrqIn().wrap(in, 0).xrqContext();
+                confine(xrq.wq());
+                forbid(xrq.rlkey());
+            }
             case CommandOpcode.CREATE_SQ -> {
                 SqContext sq = new CreateSqIn().wrap(in, 0).ctx();
                 confine(sq.wq());
@@ -113,7 +124,7 @@ final class DevxCommand {
 
     private static void forbid(boolean asked) {
         if (asked) {
-            throw new Errno(Errno.EPERM, "only the kernel's queues may use physical addresses, or be QP1");
+            throw new Errno(Errno.EPERM, "only the kernel's queues may use physical addresses, or be QP0 or QP1");
         }
     }
 }

@@ -23,6 +23,8 @@ enum DevxKind {
     PSV(CommandOpcode.CREATE_PSV, CommandOpcode.DESTROY_PSV, "psvn", "PSV"),
     CQ(CommandOpcode.CREATE_CQ, CommandOpcode.DESTROY_CQ, "cqn", "CQ"),
     QP(CommandOpcode.CREATE_QP, CommandOpcode.DESTROY_QP, "qpn", "QP"),
+    DCT(CommandOpcode.CREATE_DCT, CommandOpcode.DESTROY_DCT, "dctn", "QP"),
+    XRQ(CommandOpcode.CREATE_XRQ, CommandOpcode.DESTROY_XRQ, "xrqn", "SRQ"),
     MEMBERSHIP(CommandOpcode.ATTACH_TO_MCG, CommandOpcode.DETACH_FROM_MCG, "qpn", "the membership of QP"),
     RMP(CommandOpcode.CREATE_RMP, CommandOpcode.DESTROY_RMP, "rmpn", "SRQ"),
     XRC_SRQ(CommandOpcode.CREATE_XRC_SRQ, CommandOpcode.DESTROY_XRC_SRQ, "xrc_srqn", "SRQ"),

@@ -16,6 +16,7 @@ import org.hcaemu.prm.eq.EventType;
 import org.hcaemu.prm.ethernet.CreateSqIn;
 import org.hcaemu.prm.ethernet.ModifySqIn;
 import org.hcaemu.prm.qp.CreateQpIn;
+import org.hcaemu.prm.qp.DrainDctIn;
 import org.hcaemu.prm.qp.QpContext;
 import org.hcaemu.prm.qp.Rst2initQpIn;
 import org.hcaemu.prm.wqe.WorkQueue;
@@ -116,6 +117,9 @@ final class DevxObject extends UserObject {
 
     @Override
     void destroy() {
+        if (kind == DevxKind.DCT) {
+            run(DrainDctIn.OPCODE, new DrainDctIn().allocate().dctn(number));
+        }
         run(kind.destroy, new CommandIn().wrap(destruction, 0));
     }
 

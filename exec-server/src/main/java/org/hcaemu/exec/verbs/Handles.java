@@ -62,7 +62,7 @@ final class Handles {
 
     /** Destroys what a process has left. QPs go first, so that their peers meet silence and not a missing key. */
     void destroyAll() {
-        destroyEach(object -> object.devxKind() == DevxKind.QP);
+        destroyEach(object -> object.devxKind() == DevxKind.QP || object.devxKind() == DevxKind.DCT);
         boolean freed = true;
         while (freed) {
             freed = destroyEach(object -> true);

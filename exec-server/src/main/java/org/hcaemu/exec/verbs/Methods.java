@@ -29,6 +29,7 @@ final class Methods {
     static final int DEVX_UMEM = DRIVER + 2;
     static final int DEVX_ASYNC_CMD_FD = DRIVER + 4;
     static final int DEVX_ASYNC_EVENT_FD = DRIVER + 5;
+    static final int PACING = DRIVER + 7;
     static final int UAR = DRIVER + 8;
 
     private static final int INVOKE_WRITE = 0;
@@ -56,6 +57,7 @@ final class Methods {
         Devx.addTo(this);
         DevxChannel.addTo(this);
         DmObject.addTo(this);
+        RateObject.addTo(this);
         lacks(MR, 4, "a dma-buf");
         lacks(WQ, 0, "a work queue for raw packets");
         lacks(FLOW_ACTION, 0, "a flow action");

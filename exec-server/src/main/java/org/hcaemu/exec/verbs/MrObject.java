@@ -1,6 +1,8 @@
 package org.hcaemu.exec.verbs;
 
 import java.util.Arrays;
+import java.util.List;
+import java.util.stream.LongStream;
 import org.agrona.BitUtil;
 import org.hcaemu.exec.card.KeyChanges;
 import org.hcaemu.exec.card.Rights;
@@ -13,7 +15,6 @@ import org.hcaemu.prm.mkey.MkeyAccessMode;
 import org.hcaemu.prm.mkey.MkeyContext;
 import org.hcaemu.prm.mkey.Mtt;
 import org.hcaemu.prm.mkey.WideAccessMode;
-import org.jspecify.annotations.Nullable;
 
 /** Registered memory. */
 final class MrObject extends KeyObject {
@@ -31,7 +32,17 @@ final class MrObject extends KeyObject {
     /** A key has room for at least this many pages, which is as few as a UMR can write. */
     private static final int PAGES_IN_A_BLOCK = 8;
 
+    /** An implicit region covers all that a process can address, in pieces that a mapping can hold. */
+    private static final long ALL_ADDRESSES =
+            1L << (System.getProperty("os.arch").equals("amd64") ? 47 : 48);
+
+    private static final long PIECE = 1L << 39;
+
     private record Range(long start, long length, long iova) {
+        boolean isImplicit() {
+            return start == 0 && length == -1;
+        }
+
         static Range read(StructReader in) {
             return new Range(in.u64(), in.u64(), in.u64());
         }
@@ -40,7 +51,7 @@ final class MrObject extends KeyObject {
     private Range range;
     private PdObject pd;
     private int rights;
-    private @Nullable Mapping memory;
+    private List<Mapping> memory = List.of();
     private int pageRoom;
 
     private MrObject(Request request, Range range, PdObject pd, int rights) {
@@ -112,7 +123,7 @@ final class MrObject extends KeyObject {
     private void change(Request request, StructReader in) {
         int changes = Errno.within("flags", in.u32(), 1, CHANGE_TRANSLATION | CHANGE_PD | CHANGE_ACCESS);
         Errno.require(
-                memory != null || (changes & CHANGE_TRANSLATION) != 0, "a region of device memory can't be changed");
+                !memory.isEmpty() || (changes & CHANGE_TRANSLATION) != 0, "a region of device memory can't be changed");
         Range newRange = Range.read(in);
         int newPd = in.u32();
         cover(
@@ -133,10 +144,11 @@ final class MrObject extends KeyObject {
         int logPage =
                 Math.min(Mapping.LOG_LARGEST_PAGE, Long.numberOfTrailingZeros(newRange.start() ^ newRange.iova()));
         Errno.require(logPage >= Rings.LOG_PAGE, "the address and the iova differ within their pages");
-        Mapping mapping = (newRights & Rights.ON_DEMAND) != 0
-                ? request.mapOnDemand(newRange.start(), newRange.length())
-                : request.map(newRange.start(), newRange.length(), Rights.writes(newRights));
-        long[] pages = mapping.pages(logPage);
+        List<Mapping> mapped = map(request, newRange, newRights);
+        long[] pages = mapped.stream()
+                .map(piece -> piece.pages(logPage))
+                .flatMapToLong(Arrays::stream)
+                .toArray();
         CreateMkeyIn in = Rings.withPages(
                 new CreateMkeyIn(), Arrays.copyOf(pages, BitUtil.align(pages.length, PAGES_IN_A_BLOCK)));
         int listBytes = in.buffer().capacity() - CreateMkeyIn.SIZE;
@@ -146,7 +158,7 @@ final class MrObject extends KeyObject {
                 .translationsOctwordSize(listBytes >> Rings.LOG_UNIT)
                 .logPageSize(logPage)
                 .startAddr(newRange.iova())
-                .len(newRange.length());
+                .len(newRange.isImplicit() ? ALL_ADDRESSES : newRange.length());
         grant(wanted, newRights);
         if (pages.length <= Math.min(pageRoom, KeyChanges.MOST_PAGES)) {
             card.keyChanges().change(key, wanted.pd(newPd.number()), pages);
@@ -154,14 +166,23 @@ final class MrObject extends KeyObject {
             create(in, newPd);
             pageRoom = listBytes / Mtt.SIZE;
         }
-        if (memory != null) {
-            unmap(memory);
-        }
+        memory.forEach(this::unmap);
         stopUsing();
         uses(newPd);
-        memory = mapping;
+        memory = mapped;
         range = newRange;
         pd = newPd;
         rights = newRights;
+    }
+
+    private static List<Mapping> map(Request request, Range range, int rights) {
+        if ((rights & Rights.ON_DEMAND) == 0) {
+            return List.of(request.map(range.start(), range.length(), Rights.writes(rights)));
+        }
+        return range.isImplicit()
+                ? LongStream.range(0, ALL_ADDRESSES / PIECE)
+                        .mapToObj(i -> request.mapOnDemand(i * PIECE, PIECE))
+                        .toList()
+                : List.of(request.mapOnDemand(range.start(), range.length()));
     }
 }

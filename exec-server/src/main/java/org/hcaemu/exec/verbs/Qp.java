@@ -105,10 +105,20 @@ final class Qp {
         state = VerbsState.of(context.state());
         AddressPath path = context.primaryAddressPath();
         StructWriter out = new StructWriter();
-        if (transport != Transport.UD && path.rmac() != 0) {
+        if (transport != Transport.UD && (path.rmac() != 0 || path.rlid() != 0)) {
             Gid peer = new Gid(path.rgidRipQword(0), path.rgidRipQword(1));
             int rate = path.statRate() == 0 ? 0 : path.statRate() - QpChange.RATE_OFFSET;
-            new Route(peer, path.srcAddrIndex(), path.flowLabel(), path.hopLimit(), path.tclass(), path.ethPrio(), rate)
+            new Route(
+                            peer,
+                            path.srcAddrIndex(),
+                            path.flowLabel(),
+                            path.hopLimit(),
+                            path.tclass(),
+                            card.isInfiniband() ? path.sl() : path.ethPrio(),
+                            rate,
+                            path.grh() || !card.isInfiniband(),
+                            path.rlid(),
+                            path.mlid())
                     .writeQpDest(out);
         }
         capacity.write(out.padTo(2 * QpChange.DESTINATION));
@@ -116,9 +126,7 @@ final class Qp {
                 .u32(context.nextRcvPsn())
                 .u32(context.nextSendPsn())
                 .u32(context.remoteQpn());
-        out.u32((context.rwe() ? Rights.REMOTE_WRITE : 0)
-                | (context.rre() ? Rights.REMOTE_READ : 0)
-                | (context.rae() ? Rights.REMOTE_ATOMIC : 0));
+        out.u32(Rights.remote(context.rwe(), context.rre(), context.rae()));
         out.u16(path.pkeyIndex())
                 .u16(0)
                 .u8(state.number)

@@ -48,8 +48,12 @@ final class QpChange {
     static void apply(Request request) {
         StructReader in = request.command();
         StructReader destination = new StructReader(in.bytes(DESTINATION));
-        Qp qp = request.context.objects.get(in.skip(DESTINATION).u32(), QpObject.class).qp;
-        new QpChange(qp, in.u32()).apply(in, destination);
+        UserObject named = request.context.objects.get(in.skip(DESTINATION).u32(), UserObject.class);
+        if (named instanceof DctObject target) {
+            target.change(request, in, destination);
+        } else {
+            new QpChange(request.context.objects.get(named.handle, QpObject.class).qp, in.u32()).apply(in, destination);
+        }
     }
 
     private boolean has(int bits) {
@@ -69,7 +73,8 @@ final class QpChange {
         context.nextSendPsn(low(QpMask.SQ_PSN, in.u32(), PSN_BITS));
         context.remoteQpn(taken(QpMask.DEST_QPN, "dest_qp_num", in.u32(), 0, Wrapping.to24(-1)));
         int rights = in.u32();
-        taken(QpMask.PKEY_INDEX, "pkey_index", in.u16(), 0, 0);
+        context.primaryAddressPath()
+                .pkeyIndex(taken(QpMask.PKEY_INDEX, "pkey_index", in.u16(), 0, qp.card.partitionCount() - 1));
         int wanted = in.skip(2).u8();
         int current = in.u8();
         VerbsState from = has(QpMask.CUR_STATE) ? VerbsState.numbered(current) : qp.state;
@@ -153,14 +158,23 @@ final class QpChange {
     private void takeRoute(Route route) {
         Gid peer = route.destination();
         AddressPath path = context.primaryAddressPath()
-                .rmac(qp.card.neighbours().resolve(peer))
                 .rgidRipQword(0, peer.high())
                 .rgidRipQword(1, peer.low())
                 .srcAddrIndex(route.sourceIndex())
                 .statRate(route.rate() == 0 ? 0 : route.rate() + RATE_OFFSET)
-                .hopLimit(Route.HOPS)
                 .flowLabel(route.flowLabel())
-                .tclass(route.trafficClass())
+                .tclass(route.trafficClass());
+        if (qp.card.isInfiniband()) {
+            path.rlid(route.lid())
+                    .mlid(route.pathBits())
+                    .sl(route.serviceLevel())
+                    .grh(route.global())
+                    .hopLimit(route.hopLimit());
+            return;
+        }
+        // An initiator's path has no peer: each WQE names its own.
+        path.rmac(qp.transport == Transport.DCI ? 0 : qp.card.neighbours().resolve(peer))
+                .hopLimit(Route.HOPS)
                 .ethPrio(route.serviceLevel() % PRIORITIES);
         if (qp.card.gid(route.sourceIndex()).version() == GidEntry.Version.V2) {
             // The traffic class is six bits of DSCP, then two of ECN.

@@ -36,6 +36,9 @@ final class QpCreation {
 
     // mlx5's own flags.
     private static final int SCATTER_TO_CQE = 1 << 1;
+    private static final int IS_TARGET = 1 << 4;
+    private static final int IS_INITIATOR = 1 << 5;
+    private static final int HAS_STREAMS = 1 << 11;
     private static final int SCATTER_THOUGH_UNSIGNALLED = 1 << 8;
     private static final int NAMES_UAR = 1 << 10;
 
@@ -52,6 +55,9 @@ final class QpCreation {
     private final int ownFlags;
     private final int userIndex;
     private final int uarNumber;
+    private final long accessKey;
+    private final int logStreams;
+    private final int logFatalStreams;
 
     QpCreation(Request request) {
         this.request = request;
@@ -69,11 +75,24 @@ final class QpCreation {
         ownFlags = own.u32();
         userIndex = own.u32();
         uarNumber = own.u32();
+        accessKey = own.u64();
+        logStreams = own.skip(4).u8();
+        logFatalStreams = own.u8();
+        Errno.require(
+                Integer.bitCount(ownFlags & (IS_TARGET | IS_INITIATOR)) == (transport == Transport.DCI ? 1 : 0),
+                "a QP of the driver's own type, and no other, is either a DC initiator or a DC target");
         Errno.require(
                 Integer.bitCount(sendBlocks) <= 1 && Integer.bitCount(receiveWqes) <= 1,
                 "a queue's size is no power of two");
         Errno.refuseIf(
-                (ownFlags & ~(SCATTER_TO_CQE | SCATTER_THOUGH_UNSIGNALLED | NAMES_UAR)) != 0,
+                (ownFlags
+                                & ~(SCATTER_TO_CQE
+                                        | SCATTER_THOUGH_UNSIGNALLED
+                                        | NAMES_UAR
+                                        | IS_TARGET
+                                        | IS_INITIATOR
+                                        | HAS_STREAMS))
+                        != 0,
                 "this flag of mlx5 for a QP");
     }
 
@@ -81,11 +100,24 @@ final class QpCreation {
         StructReader in = new StructReader(request.bytes(CAPACITY));
         Qp.Capacity asked = new Qp.Capacity(in.u32(), in.u32(), in.u32(), in.u32(), in.u32());
         EventFile.Source events = EventFile.asyncSource(request, EVENT_FILE, request.value(USER_HANDLE));
-        QpObject created = transport == Transport.XRC_RECV ? createTarget(events) : createWithRings(asked, events);
+        UserObject created = (ownFlags & IS_TARGET) != 0
+                ? createDcTarget(events)
+                : transport == Transport.XRC_RECV ? createTarget(events) : createWithRings(asked, events);
         request.add(HANDLE, created);
         request.put(GRANTED, asked.write(new StructWriter()));
         request.put(NUMBER, created.number());
         request.driverAnswer(new StructWriter());
+    }
+
+    private DctObject createDcTarget(EventFile.Source events) {
+        CqObject cq = request.object(RECEIVE_CQ, CqObject.class);
+        DctObject target = new DctObject(
+                request, events, request.object(PD, PdObject.class), cq, request.object(SRQ, SrqObject.class));
+        target.context()
+                .dcAccessKey(accessKey)
+                .userIndex(userIndex)
+                .csRes((ownFlags & SCATTER_TO_CQE) != 0 && cq.hasLargeEntries() ? ResponderScatter.UP_TO_64B : 0);
+        return target;
     }
 
     /** It outlives its maker if another process has opened it, so it belongs to the kernel. */
@@ -106,7 +138,8 @@ final class QpCreation {
         CqObject receiveCq = transport == Transport.XRC_SEND ? sendCq : request.object(RECEIVE_CQ, CqObject.class);
         SrqObject srq = request.optional(SRQ, SrqObject.class);
         Errno.require(srq == null || !srq.isXrc(), "an XRC SRQ serves the targets of its domain alone");
-        boolean receives = receiveWqes > 0 && srq == null && transport != Transport.XRC_SEND;
+        boolean receives =
+                receiveWqes > 0 && srq == null && transport != Transport.XRC_SEND && transport != Transport.DCI;
         int logStride = receives
                 ? Errno.within(
                         "the log of a receive WQE's size",
@@ -133,7 +166,10 @@ final class QpCreation {
                     .logRqSize(Rings.logAbove(receiveWqes))
                     .logRqStride(logStride - Rings.LOG_UNIT);
         }
-        scatter(context, sendCq, receiveCq);
+        scatter(context.offloadType(srq != null && srq.devxKind() == DevxKind.XRQ ? 1 : 0), sendCq, receiveCq);
+        if ((ownFlags & HAS_STREAMS) != 0) {
+            context.logNumDciStreamChannels(logStreams).logNumDciErroredStreams(logFatalStreams);
+        }
         Qp.Capacity capacity = new Qp.Capacity(
                 asked.sendWr(),
                 receives ? receiveWqes : 0,
@@ -172,7 +208,8 @@ final class QpCreation {
         if (transport == Transport.RC || transport == Transport.UC) {
             context.csRes(receiveCq.hasLargeEntries() ? ResponderScatter.UP_TO_64B : ResponderScatter.UP_TO_32B);
         }
-        if (transport == Transport.RC && ((flags & SIGNAL_ALL) != 0 || (ownFlags & SCATTER_THOUGH_UNSIGNALLED) != 0)) {
+        if ((transport == Transport.RC || transport == Transport.DCI)
+                && ((flags & SIGNAL_ALL) != 0 || (ownFlags & SCATTER_THOUGH_UNSIGNALLED) != 0)) {
             context.csReq(sendCq.hasLargeEntries() ? RequesterScatter.UP_TO_64B : RequesterScatter.UP_TO_32B);
         }
     }

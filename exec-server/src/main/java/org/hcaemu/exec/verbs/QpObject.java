@@ -42,15 +42,25 @@ final class QpObject extends UserObject {
         methods.method(Methods.QP, 0, "ibv_create_qp", request -> new QpCreation(request).create());
         methods.command(MODIFY_QP, "ibv_modify_qp", QpChange::apply);
         methods.command(Methods.EXTENDED | MODIFY_QP, "ibv_modify_qp", QpChange::apply);
-        methods.command(
-                QUERY_QP,
-                "ibv_query_qp",
-                request -> request.answer(
-                        named(request, request.commandWithAnswer()).query()));
+        methods.command(QUERY_QP, "ibv_query_qp", request -> {
+            UserObject held =
+                    request.context.objects.get(request.commandWithAnswer().u32(), UserObject.class);
+            request.answer(
+                    held instanceof DctObject target
+                            ? target.query()
+                            : request.context
+                                    .objects
+                                    .get(held.handle, QpObject.class)
+                                    .qp
+                                    .query());
+        });
         methods.command(DESTROY_QP, "ibv_destroy_qp", request -> {
-            QpObject held =
-                    request.context.objects.destroy(request.commandWithAnswer().u32(), QpObject.class);
-            request.answer(new StructWriter().u32(held.events.close()));
+            Handles objects = request.context.objects;
+            UserObject held = objects.get(request.commandWithAnswer().u32(), UserObject.class);
+            EventFile.Source events = held instanceof DctObject
+                    ? objects.destroy(held.handle, DctObject.class).events
+                    : objects.destroy(held.handle, QpObject.class).events;
+            request.answer(new StructWriter().u32(events.close()));
         });
         methods.command(ATTACH_MCAST, "ibv_attach_mcast", request -> {
             StructReader in = request.command();

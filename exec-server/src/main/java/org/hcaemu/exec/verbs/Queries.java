@@ -9,10 +9,12 @@ import org.hcaemu.exec.os.StructWriter;
 import org.hcaemu.host.driver.Driver;
 import org.hcaemu.host.verbs.GidEntry;
 import org.hcaemu.prm.capability.GeneralCapabilities;
+import org.hcaemu.prm.command.HcaVportContext;
 import org.hcaemu.prm.command.InitSegment;
 import org.hcaemu.prm.mkey.OdpCapabilities;
 import org.hcaemu.prm.mkey.OdpOperations;
 import org.hcaemu.prm.qp.PathMtu;
+import org.hcaemu.prm.wire.PortCapability;
 import org.hcaemu.prm.wqe.ControlSegment;
 import org.hcaemu.prm.wqe.DataSegment;
 import org.hcaemu.prm.wqe.RemoteAddressSegment;
@@ -41,6 +43,10 @@ final class Queries {
     private static final int EXTENDED_LENGTH = 304;
     private static final int DRIVER_LENGTH = 104;
     private static final int PADDED_CQES = 2;
+    private static final int SCATTERS_TO_DCT_CQES = 8;
+    private static final int EXPLICIT_AND_IMPLICIT_PAGING = 3;
+    private static final int LONGEST_RENDEZVOUS = 64;
+    private static final int INFINIBAND = 1;
     private static final int MOST_CQ_COUNT = 0xffff;
     private static final int MOST_CQ_PERIOD = 0xfff;
     private static final int PORT_DOWN = 1;
@@ -120,25 +126,38 @@ final class Queries {
                 .u32(0);
     }
 
-    /** Paging has only explicit regions. Raw packets and tag matching stay zero. */
+    /** What is about raw packets stays zero. */
     private static void deviceExtended(Request request) {
         GeneralCapabilities general = request.card.capabilities();
         StructWriter out = device(request.card).u32(0).u32(Math.min(EXTENDED_LENGTH, request.length(Request.CORE_OUT)));
         OdpCapabilities paging = request.card.paging();
-        out.u64(1)
+        out.u64(EXPLICIT_AND_IMPLICIT_PAGING)
                 .u32(pagedOperations(paging.rcOdpCaps()))
                 .u32(pagedOperations(paging.ucOdpCaps()))
                 .u32(pagedOperations(paging.udOdpCaps()))
                 .zeros(4);
         out.u64(Long.MAX_VALUE).u64(general.deviceFrequencyKhz()).u64(flags(general));
-        request.answer(out.zeros(48)
+        request.answer(tagMatching(out.zeros(24), general)
                 .u16(MOST_CQ_COUNT)
                 .u16(MOST_CQ_PERIOD)
                 .u32(0)
                 .u64(request.card.deviceMemoryBytes())
                 .u32(pagedOperations(paging.xrcOdpCaps())));
         StructWriter own = new StructWriter().u32(0).u32(Math.min(DRIVER_LENGTH, request.driverRoom()));
-        request.driverAnswer(own.padTo(60).u32(general.cqe128Always() ? PADDED_CQES : 0));
+        own.padTo(60).u32((general.cqe128Always() ? PADDED_CQES : 0) | SCATTERS_TO_DCT_CQES);
+        request.driverAnswer(
+                own.padTo(100).u8(general.logMaxDciStreamChannels()).u8(general.logMaxDciErroredStreams()));
+    }
+
+    /** A {@code struct ib_uverbs_tm_caps}. */
+    private static StructWriter tagMatching(StructWriter out, GeneralCapabilities general) {
+        if (!general.tagMatching()) {
+            return out.zeros(24);
+        }
+        out.u32(LONGEST_RENDEZVOUS)
+                .u32((1 << general.logTagMatchingListSz()) - 1)
+                .u32(general.rndvOffloadRc() ? 1 : 0);
+        return out.u32(1 << general.logMaxQpSz()).u32(1).u32(0);
     }
 
     /** The verbs have the adapter's bits in the opposite order. */
@@ -150,20 +169,36 @@ final class Queries {
         Errno.within("port_num", port, Driver.PORT, Driver.PORT);
     }
 
-    static int gidTableSize(Card card) {
-        return card.roce().roceAddressTableSize();
+    /** The same on InfiniBand. */
+    private static StructWriter infinibandPort(Card card) {
+        HcaVportContext port = card.device().infiniband().query();
+        StructWriter out = new StructWriter()
+                .u32(port.capMask1() | PortCapability.COMMUNICATION_MANAGEMENT)
+                .u32(1 << card.capabilities().logMaxMsg());
+        out.u32(port.pkeyViolationCounter()).u32(port.qkeyViolationCounter()).u32(card.gidTableSize());
+        out.u16(card.partitionCount()).u16(port.lid()).u16(port.smLid());
+        out.u8(port.portState()).u8(PathMtu.BYTES_4096).u8(PathMtu.BYTES_4096);
+        out.u8(port.lmc()).u8(1).u8(port.smSl()).u8(port.subnetTimeout()).u8(0);
+        return out.u8(FOUR_LANES)
+                .u8(LANE_OF_25_GBPS)
+                .u8(port.portPhysicalState())
+                .u8(INFINIBAND);
     }
 
     /** A {@code struct ib_uverbs_query_port_resp}. */
     private static void port(Request request) {
         requirePort(request.value(0));
         Card card = request.card;
-        boolean up = card.port().isUp();
+        if (card.isInfiniband()) {
+            request.put(1, infinibandPort(card));
+            return;
+        }
+        boolean up = card.isUp();
         StructWriter out =
                 new StructWriter().u32(PORT_FLAGS).u32(1 << card.capabilities().logMaxMsg());
         out.u32(0)
                 .u32(card.vport().qkeyViolationCounter())
-                .u32(gidTableSize(card))
+                .u32(card.gidTableSize())
                 .u16(1)
                 .u32(0);
         out.u8(up ? PORT_ACTIVE : PORT_DOWN)
@@ -181,8 +216,8 @@ final class Queries {
     private static void gidEntry(Request request) {
         requirePort(request.value(0));
         Errno.require(request.value(2) == 0, "flags must be 0");
-        int index = Errno.within("the GID index", request.value(1), 0, gidTableSize(request.card) - 1L);
-        if (index >= Card.GIDS) {
+        int index = Errno.within("the GID index", request.value(1), 0, request.card.gidTableSize() - 1L);
+        if (index >= request.card.gidCount()) {
             throw Errno.expected(Errno.ENODATA);
         }
         request.put(3, entry(request.card, index));
@@ -192,13 +227,14 @@ final class Queries {
         int size = Errno.within("the size of an entry", request.value(0), GID_ENTRY, Libc.PAGE);
         Errno.require(request.value(1, 0) == 0, "flags must be 0");
         Errno.require(
-                request.length(2) >= Card.GIDS * size, "the table has " + Card.GIDS + " entries, which do not fit");
+                request.length(2) >= request.card.gidCount() * size,
+                "the table has " + request.card.gidCount() + " entries, which do not fit");
         StructWriter out = new StructWriter();
-        for (int index = 0; index < Card.GIDS; index++) {
+        for (int index = 0; index < request.card.gidCount(); index++) {
             out.bytes(entry(request.card, index).padTo(size).toArray());
         }
         request.put(2, out);
-        request.put(3, Card.GIDS);
+        request.put(3, request.card.gidCount());
     }
 
     /** A {@code struct ib_uverbs_gid_entry}. */
@@ -206,6 +242,8 @@ final class Queries {
         GidEntry entry = card.gid(index);
         StructWriter out =
                 Route.writeGid(new StructWriter(), entry.gid()).u32(index).u32(Driver.PORT);
-        return out.u32(entry.version() == GidEntry.Version.V1 ? 1 : 2).u32(LOOPBACK_INTERFACE);
+        return card.isInfiniband()
+                ? out.u64(0)
+                : out.u32(entry.version() == GidEntry.Version.V1 ? 1 : 2).u32(LOOPBACK_INTERFACE);
     }
 }

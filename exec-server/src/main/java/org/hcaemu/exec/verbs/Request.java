@@ -173,7 +173,7 @@ final class Request {
 
     /** Lets the adapter reach whatever memory the process has in a range, now or later. */
     Mapping mapOnDemand(long start, long length) {
-        Errno.refuseIf(start == 0 && length == -1, "implicit on-demand paging");
+
         Mapping mapping = context.device.iommu.map(client, start, length);
         mappings.add(mapping);
         mapping.followAddresses();

@@ -6,23 +6,29 @@ import org.hcaemu.exec.os.StructWriter;
 import org.hcaemu.exec.process.Mapping;
 import org.hcaemu.prm.capability.GeneralCapabilities;
 import org.hcaemu.prm.wqe.ArmXrcSrqIn;
+import org.hcaemu.prm.wqe.ArmXrqIn;
 import org.hcaemu.prm.wqe.CreateRmpIn;
 import org.hcaemu.prm.wqe.CreateRmpOut;
 import org.hcaemu.prm.wqe.CreateXrcSrqIn;
 import org.hcaemu.prm.wqe.CreateXrcSrqOut;
+import org.hcaemu.prm.wqe.CreateXrqIn;
+import org.hcaemu.prm.wqe.CreateXrqOut;
 import org.hcaemu.prm.wqe.DataSegment;
 import org.hcaemu.prm.wqe.DestroyRmpIn;
-import org.hcaemu.prm.wqe.DestroyXrcSrqIn;
 import org.hcaemu.prm.wqe.ModifyRmpIn;
 import org.hcaemu.prm.wqe.QueryRmpIn;
 import org.hcaemu.prm.wqe.QueryRmpOut;
 import org.hcaemu.prm.wqe.QueryXrcSrqIn;
 import org.hcaemu.prm.wqe.QueryXrcSrqOut;
+import org.hcaemu.prm.wqe.QueryXrqIn;
+import org.hcaemu.prm.wqe.QueryXrqOut;
 import org.hcaemu.prm.wqe.RmpState;
+import org.hcaemu.prm.wqe.WorkQueue;
 import org.hcaemu.prm.wqe.WqType;
+import org.hcaemu.prm.wqe.XrqContext;
 import org.hcaemu.trace.QueueKind;
 
-/** A shared receive queue: an RMP, or an XRC SRQ. */
+/** A shared receive queue: an RMP, an XRC SRQ, or an XRQ that matches tags. */
 final class SrqObject extends UserObject {
     private static final int MODIFY_SRQ = 33;
     private static final int QUERY_SRQ = 34;
@@ -37,6 +43,7 @@ final class SrqObject extends UserObject {
     private static final int MAX_WR = 5;
     private static final int MAX_SGE = 6;
     private static final int LIMIT = 7;
+    private static final int MAX_TAGS = 8;
     private static final int TYPE = 9;
     private static final int EVENT_FILE = 10;
     private static final int GRANTED_WR = 11;
@@ -44,9 +51,10 @@ final class SrqObject extends UserObject {
     private static final int NUMBER = 13;
 
     private static final int TYPE_XRC = 1;
+    private static final int TYPE_TAGS = 2;
     private static final int CHANGE_LIMIT = 2;
 
-    private final boolean xrc;
+    private final DevxKind kind;
     private final int logSize;
     private final int logStride;
     private final int number;
@@ -55,8 +63,9 @@ final class SrqObject extends UserObject {
     private SrqObject(Request request) {
         super(request);
         GeneralCapabilities general = card.capabilities();
-        Errno.refuseIf(request.value(TYPE) > TYPE_XRC, "tag matching");
-        xrc = request.value(TYPE) == TYPE_XRC;
+        int type = Errno.within("srq_type", request.value(TYPE), 0, TYPE_TAGS);
+        Errno.refuseIf(type == TYPE_TAGS && !general.tagMatching(), "tag matching on Ethernet");
+        kind = type == TYPE_TAGS ? DevxKind.XRQ : type == TYPE_XRC ? DevxKind.XRC_SRQ : DevxKind.RMP;
         // One WQE is always on the list of free ones, and each starts with the link to the next.
         logSize = Rings.logAbove(
                 Errno.within("max_wr", request.value(MAX_WR), 0, (1L << general.logMaxSrqSz()) - 1) + 1L);
@@ -70,7 +79,7 @@ final class SrqObject extends UserObject {
         Mapping ring = Rings.map(request, own.u64(), 1L << (logSize + logStride));
         long record = Rings.mapRecord(request, own.u64()).busAddress();
         Errno.refuseIf(own.u32() != 0, "the signing of WQEs");
-        if (xrc) {
+        if (isXrc()) {
             XrcDomainObject domain = request.object(XRCD, XrcDomainObject.class);
             CqObject cq = request.object(CQ, CqObject.class);
             CreateXrcSrqIn in = Rings.withPages(new CreateXrcSrqIn(), ring);
@@ -87,15 +96,23 @@ final class SrqObject extends UserObject {
             number = request.run(CreateXrcSrqIn.OPCODE, in, new CreateXrcSrqOut())
                     .xrcSrqn();
             uses(domain, cq);
+        } else if (kind == DevxKind.XRQ) {
+            CqObject cq = request.object(CQ, CqObject.class);
+            int tags = Errno.within(
+                    "max_num_tags", (int) request.value(MAX_TAGS), 1, (1L << general.logTagMatchingListSz()) - 1);
+            CreateXrqIn in = Rings.withPages(new CreateXrqIn(), ring);
+            XrqContext xrq = in.xrqContext()
+                    .topology(1)
+                    .offload(1)
+                    .cqn(cq.number())
+                    .userIndex(own.skip(4).u32());
+            xrq.tagMatchingTopologyContext().logMatchingListSz(Rings.logAbove(tags + 1L));
+            describe(xrq.wq(), ring).pd(pd.number()).lwm(limit).dbrAddr(record);
+            number = request.run(CreateXrqIn.OPCODE, in, new CreateXrqOut()).xrqn();
+            uses(cq);
         } else {
             CreateRmpIn in = Rings.withPages(new CreateRmpIn(), ring);
-            in.ctx()
-                    .state(RmpState.RDY)
-                    .wq()
-                    .wqType(WqType.LINKED_LIST)
-                    .logWqSz(logSize)
-                    .logWqStride(logStride)
-                    .pageOffset(Rings.pageOffset(ring))
+            describe(in.ctx().state(RmpState.RDY).wq(), ring)
                     .pd(pd.number())
                     .lwm(limit)
                     .dbrAddr(record);
@@ -103,6 +120,13 @@ final class SrqObject extends UserObject {
         }
         uses(pd);
         card.queues().add(toString(), request.client, events::raise);
+    }
+
+    private WorkQueue describe(WorkQueue wq, Mapping ring) {
+        return wq.wqType(WqType.LINKED_LIST)
+                .logWqSz(logSize)
+                .logWqStride(logStride)
+                .pageOffset(Rings.pageOffset(ring));
     }
 
     static int mostPieces(GeneralCapabilities general) {
@@ -141,7 +165,7 @@ final class SrqObject extends UserObject {
     }
 
     boolean isXrc() {
-        return xrc;
+        return kind == DevxKind.XRC_SRQ;
     }
 
     private int capacity() {
@@ -149,7 +173,9 @@ final class SrqObject extends UserObject {
     }
 
     private void arm(int limit) {
-        if (xrc) {
+        if (kind == DevxKind.XRQ) {
+            run(ArmXrqIn.OPCODE, new ArmXrqIn().allocate().xrqn(number).lwm(limit));
+        } else if (isXrc()) {
             run(ArmXrcSrqIn.OPCODE, new ArmXrcSrqIn().allocate().xrcSrqn(number).lwm(limit));
         } else {
             ModifyRmpIn in = new ModifyRmpIn()
@@ -163,7 +189,13 @@ final class SrqObject extends UserObject {
     }
 
     private int limit(Request request) {
-        return xrc
+        if (kind == DevxKind.XRQ) {
+            return request.run(QueryXrqIn.OPCODE, new QueryXrqIn().allocate().xrqn(number), new QueryXrqOut())
+                    .xrqContext()
+                    .wq()
+                    .lwm();
+        }
+        return isXrc()
                 ? request.run(
                                 QueryXrcSrqIn.OPCODE,
                                 new QueryXrcSrqIn().allocate().xrcSrqn(number),
@@ -178,7 +210,7 @@ final class SrqObject extends UserObject {
 
     @Override
     DevxKind devxKind() {
-        return xrc ? DevxKind.XRC_SRQ : DevxKind.RMP;
+        return kind;
     }
 
     @Override
@@ -188,11 +220,8 @@ final class SrqObject extends UserObject {
 
     @Override
     void destroy() {
-        if (xrc) {
-            run(DestroyXrcSrqIn.OPCODE, new DestroyXrcSrqIn().allocate().xrcSrqn(number));
-        } else {
-            run(DestroyRmpIn.OPCODE, new DestroyRmpIn().allocate().rmpn(number));
-        }
+        // The three commands have the number in the same place.
+        run(kind.destroy, new DestroyRmpIn().allocate().rmpn(number));
     }
 
     @Override

@@ -50,6 +50,9 @@ record Transition(int opcode, int required, int optional) {
         if (to == VerbsState.RESET || (to == VerbsState.ERR && from != VerbsState.RESET)) {
             return new Transition(to == VerbsState.RESET ? Qp2rstIn.OPCODE : Qp2errIn.OPCODE, 0, 0);
         }
+        if (transport == Transport.DCI) {
+            return ofInitiator(from + ">" + to);
+        }
         boolean connected = transport != Transport.UD;
         int admission = connected ? ACCESS_FLAGS : QKEY;
         int running = CUR_STATE
@@ -69,6 +72,18 @@ record Transition(int opcode, int required, int optional) {
             case "RTS>SQD" -> new Transition(Rts2sqdQpIn.OPCODE, 0, EN_SQD_ASYNC_NOTIFY);
             case "SQD>RTS" -> new Transition(Sqd2rtsQpIn.OPCODE, 0, running);
             case "SQE>RTS" -> new Transition(Sqerr2rtsQpIn.OPCODE, 0, CUR_STATE | admission);
+            default -> null;
+        };
+    }
+
+    private static @Nullable Transition ofInitiator(String step) {
+        return switch (step) {
+            case "RESET>INIT" -> new Transition(Rst2initQpIn.OPCODE, PKEY_INDEX | PORT, 0);
+            case "INIT>INIT" -> new Transition(Init2initQpIn.OPCODE, 0, PKEY_INDEX | PORT);
+            case "INIT>RTR" ->
+                new Transition(Init2rtrQpIn.OPCODE, Transport.DCI.neededToReceive(), PKEY_INDEX | QpMask.AV);
+            case "RTR>RTS" -> new Transition(Rtr2rtsQpIn.OPCODE, Transport.DCI.neededToSend(), MIN_RNR_TIMER);
+            case "RTS>RTS" -> new Transition(Rts2rtsQpIn.OPCODE, 0, MIN_RNR_TIMER);
             default -> null;
         };
     }

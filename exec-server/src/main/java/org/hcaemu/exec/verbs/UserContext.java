@@ -149,7 +149,9 @@ final class UserContext implements DeviceFile {
     private void onPortEvent(Eqe eqe) {
         AsyncEventType type =
                 eqe.eventSubType() == PortChange.ACTIVE ? AsyncEventType.PORT_ACTIVE : AsyncEventType.PORT_ERR;
-        asyncFiles.forEach(file -> file.addAsync(Driver.PORT, type));
+        if (eqe.eventSubType() <= PortChange.INITIALIZED) { // the built-in manager changes nothing else
+            asyncFiles.forEach(file -> file.addAsync(Driver.PORT, type));
+        }
         subscriptions.deliver(eqe);
     }
 }

@@ -1,7 +1,9 @@
 package org.hcaemu.exec.verbs;
 
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.hcaemu.exec.card.Card;
@@ -21,6 +23,7 @@ public final class VerbsDevice {
     final Map<FileId, XrcDomainObject.Shared> xrcDomains = new HashMap<>();
     final Set<UserContext> contexts = new LinkedHashSet<>();
 
+    final List<RateObject> rates = new ArrayList<>();
     private final Methods methods;
 
     public VerbsDevice(Card card, Iommu iommu, OpenFiles files) {

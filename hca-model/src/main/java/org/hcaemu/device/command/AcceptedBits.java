@@ -41,7 +41,7 @@ final class AcceptedBits {
             Map.entry("address_path", "plane_index stat_rate f_dscp f_ecn f_eth_prio ecn dei_cfi"),
             Map.entry(
                     "qp_context",
-                    "lag_tx_port_affinity isolate_vl_tc req_e2e_credit_mode offload_type wq_signature "
+                    "lag_tx_port_affinity isolate_vl_tc req_e2e_credit_mode wq_signature "
                             + "atomic_like_write_en retry_mode ulp_stateless_offload_mode "
                             + "secondary_address_path "
                             + "deth_sqpn cd_slave_receive cd_slave_send cd_master cgs dc_access_key"),
@@ -57,6 +57,16 @@ final class AcceptedBits {
                     "create_rmp_in",
                     "ctx.wq.hw_counter ctx.wq.sw_counter ctx.wq.log_wqe_num_of_strides "
                             + "ctx.wq.log_wqe_stride_size ctx.wq.two_byte_shift_en"),
+            Map.entry(
+                    "create_xrq_in",
+                    "xrq_context.state xrq_context.wq.hw_counter xrq_context.wq.sw_counter "
+                            + "xrq_context.wq.log_wqe_num_of_strides xrq_context.wq.log_wqe_stride_size "
+                            + "xrq_context.wq.two_byte_shift_en"),
+            Map.entry(
+                    "hca_vport_context",
+                    "field_select has_smi port_physical_state port_state vport_state system_image_guid port_guid "
+                            + "node_guid lid lmc subnet_timeout sm_lid sm_sl qkey_violation_counter "
+                            + "pkey_violation_counter"),
             Map.entry("create_xrc_srq_in", "xrc_srq_umem_valid"),
             Map.entry("xrc_srq_context", "state wq_signature cont_srq dbr_umem_valid wqe_cnt"),
             Map.entry(
@@ -99,6 +109,7 @@ final class AcceptedBits {
             CommandOpcode.DESTROY_GENERAL_OBJECT,
             CommandOpcode.MAD_IFC,
             CommandOpcode.ARM_XRC_SRQ,
+            CommandOpcode.ARM_RQ,
             CommandOpcode.ACCESS_REG,
             CommandOpcode.SET_FLOW_TABLE_ROOT,
             CommandOpcode.SET_FLOW_TABLE_ENTRY);

@@ -27,13 +27,15 @@ public final class Lifecycle {
     private static final String BOARD = "HCAEMU_00000001";
 
     private final Capabilities capabilities;
+    private final Runnable onStart;
     private final Runnable dropObjects;
     private final FirmwarePages pages = new FirmwarePages();
     private CommandTable.Stage stage = CommandTable.Stage.DISABLED;
     private int issi;
 
-    /** The action destroys all the function's objects. */
-    public Lifecycle(Capabilities capabilities, Runnable dropObjects) {
+    /** One action follows INIT_HCA, and the other destroys all the function's objects. */
+    public Lifecycle(Capabilities capabilities, Runnable onStart, Runnable dropObjects) {
+        this.onStart = onStart;
         this.capabilities = capabilities;
         this.dropObjects = dropObjects;
     }
@@ -117,6 +119,7 @@ public final class Lifecycle {
                     CommandStatus.NO_RES_ERR, "%d of the pages that QUERY_PAGES asks for are missing", pages.missing());
         }
         stage = CommandTable.Stage.RUNNING;
+        onStart.run();
     }
 
     private void teardown(Command command) {

@@ -4,6 +4,7 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
+import org.hcaemu.bus.LinkLayer;
 import org.hcaemu.bus.PciFunction;
 import org.hcaemu.device.command.Limits;
 
@@ -13,6 +14,8 @@ public final class ConfigSpace {
     private static final int MEMORY_SPACE = 1 << 1;
     private static final int BUS_MASTER = 1 << 2;
 
+    private static final int CLASS = 0x08;
+    private static final int INFINIBAND_CONTROLLER = 0x0207_0000;
     private static final int POWER = 0x40;
     private static final int VPD = 0x48;
     private static final int EXPRESS = 0x60;
@@ -32,7 +35,7 @@ public final class ConfigSpace {
     private static final int[][] REGISTERS = {
         {0x00, 0x1017_15b3, 0}, // ConnectX-5, Mellanox
         {COMMAND, 0x0010_0000, 0x0546},
-        {0x08, 0x0200_0000, 0}, // an Ethernet controller, revision 0
+        {CLASS, 0x0200_0000, 0}, // an Ethernet controller, revision 0
         {0x0c, 0, 0xff},
         {0x10, 0x0c, -(1 << Limits.LOG_BAR)}, // BAR 0: 64 bits, prefetchable
         {0x14, 0, -1},
@@ -75,7 +78,10 @@ public final class ConfigSpace {
 
     private final int[] dwords = new int[PciFunction.CONFIG_SIZE / Integer.BYTES];
 
-    public ConfigSpace() {
+    private final LinkLayer link;
+
+    public ConfigSpace(LinkLayer link) {
+        this.link = link;
         reset();
     }
 
@@ -83,6 +89,9 @@ public final class ConfigSpace {
         Arrays.fill(dwords, 0);
         for (int[] register : REGISTERS) {
             dwords[register[0] / Integer.BYTES] = register[1];
+        }
+        if (link == LinkLayer.INFINIBAND) {
+            dwords[CLASS / Integer.BYTES] = INFINIBAND_CONTROLLER;
         }
     }
 

@@ -10,14 +10,14 @@ import org.hcaemu.device.engine.Task;
 import org.hcaemu.prm.register.PortLoopback;
 import org.hcaemu.prm.register.Pplr;
 import org.hcaemu.wire.Packet;
-import org.hcaemu.wire.RoceCodec;
+import org.hcaemu.wire.PacketCodec;
 import org.hcaemu.wire.WireSink;
 
 /** PPLR: takes the place of the cable, and gives the port back what it sends. That arrives in a task of its own. */
 final class PhyLoopback extends Task implements WireSink {
     private final Port port;
     private final Scheduler scheduler;
-    private final RoceCodec codec = new RoceCodec();
+    private final PacketCodec codec = new PacketCodec();
     private final Queue<byte[]> frames = new ArrayDeque<>();
     private boolean on;
 

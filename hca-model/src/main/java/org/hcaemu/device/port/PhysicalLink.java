@@ -1,6 +1,7 @@
 package org.hcaemu.device.port;
 
 import java.util.List;
+import org.hcaemu.bus.LinkLayer;
 import org.hcaemu.device.command.CommandFailure;
 import org.hcaemu.prm.register.LinkMode;
 import org.hcaemu.prm.register.LinkProtocol;
@@ -13,7 +14,7 @@ import org.hcaemu.prm.register.Pmtu;
 import org.hcaemu.prm.register.PortStatus;
 import org.hcaemu.prm.register.Ptys;
 
-/** The link, as the registers PAOS, PTYS, PMTU, PFCC and PDDR show and set it. It starts enabled. */
+/** The link, as the registers PAOS, PTYS, PMTU, PFCC and PDDR show and set it. An Ethernet one starts enabled. */
 final class PhysicalLink {
     static final int DEFAULT_MTU = 1522;
     static final int LEAST_MTU = 64;
@@ -36,10 +37,10 @@ final class PhysicalLink {
 
     private final Port port;
     private final PortCounters counters;
-    private boolean enabled = true;
+    private boolean enabled;
     private boolean up;
     private boolean vportEnabled = true;
-    private int mtu = DEFAULT_MTU;
+    private int mtu;
     private int allowedModes = ALL_MODES;
     private boolean negotiates = true;
     private boolean wantsToSendPause;
@@ -48,7 +49,9 @@ final class PhysicalLink {
     PhysicalLink(Port port, PortCounters counters) {
         this.port = port;
         this.counters = counters;
-        up = port.hasCarrier();
+        enabled = port.layer == LinkLayer.ETHERNET;
+        up = enabled && port.hasCarrier();
+        mtu = enabled ? DEFAULT_MTU : Port.MAX_MTU;
     }
 
     /** Whether the function's traffic passes. */
@@ -89,6 +92,16 @@ final class PhysicalLink {
         return mtu;
     }
 
+    boolean isEnabled() {
+        return enabled;
+    }
+
+    void enable(boolean on) {
+        enabled = on;
+        port.signal();
+        update();
+    }
+
     /** Raises an event if the link has come up or gone down. */
     void update() {
         if (up != (enabled && (port.hasCarrier() || port.loopsBack()))) {
@@ -105,8 +118,7 @@ final class PhysicalLink {
         CommandFailure.refuseIf(write && register.ee(), "changing the events of PAOS");
         if (write && register.ase()) {
             CommandFailure.requireRange("admin_status", register.adminStatus(), PortStatus.UP, PortStatus.DOWN);
-            enabled = register.adminStatus() == PortStatus.UP;
-            update();
+            enable(register.adminStatus() == PortStatus.UP);
         }
         register.adminStatus(enabled ? PortStatus.UP : PortStatus.DOWN)
                 .operStatus(up ? PortStatus.UP : PortStatus.DOWN);

@@ -4,6 +4,7 @@ import java.util.Objects;
 import org.agrona.DirectBuffer;
 import org.agrona.ExpandableArrayBuffer;
 import org.agrona.concurrent.NanoClock;
+import org.hcaemu.bus.LinkLayer;
 import org.hcaemu.device.command.CommandTable;
 import org.hcaemu.device.engine.Engine;
 import org.hcaemu.device.engine.Scheduler;
@@ -19,8 +20,8 @@ import org.hcaemu.trace.PacketTooLong;
 import org.hcaemu.trace.Topic;
 import org.hcaemu.trace.Trace;
 import org.hcaemu.wire.Packet;
+import org.hcaemu.wire.PacketCodec;
 import org.hcaemu.wire.PortMtu;
-import org.hcaemu.wire.RoceCodec;
 import org.hcaemu.wire.Route;
 import org.hcaemu.wire.WirePort;
 import org.hcaemu.wire.WireSink;
@@ -35,10 +36,11 @@ public final class Port implements WirePort {
     static final int NUMBER = 1;
 
     final Egress egress;
+    final LinkLayer layer;
 
     private final Trace trace;
     private final NanoClock clock;
-    private final RoceCodec codec = new RoceCodec();
+    private final PacketCodec codec = new PacketCodec();
     /** An arriving frame, as a packet. */
     private final Packet decoded = new Packet();
     /** An arriving packet that is not for RoCE here, as a frame. */
@@ -57,7 +59,8 @@ public final class Port implements WirePort {
     private @Nullable Vport vport;
     private boolean carrier = true;
 
-    public Port(Engine engine) {
+    public Port(Engine engine, LinkLayer layer) {
+        this.layer = layer;
         trace = engine.trace();
         clock = engine.clock();
         egress = new Egress(engine);
@@ -77,6 +80,32 @@ public final class Port implements WirePort {
         }
         vport = fresh;
         registers = new Registers(commands, link, counters, loopback);
+        if (layer == LinkLayer.ETHERNET) {
+            registers.addEthernet(link);
+        }
+        signal();
+    }
+
+    /** The function has been started, which is when an InfiniBand link trains. */
+    public void start() {
+        if (layer == LinkLayer.INFINIBAND) {
+            link.enable(true);
+        }
+    }
+
+    void enable(boolean on) {
+        link.enable(on);
+    }
+
+    /** Tells the other end whether the port is enabled. */
+    void signal() {
+        if (cable != null) {
+            cable.signal(link.isEnabled());
+        }
+    }
+
+    PortCounters counters() {
+        return counters;
     }
 
     /** The registers of the function that is being served. */
@@ -90,6 +119,11 @@ public final class Port implements WirePort {
 
     void enableVport(boolean on) {
         link.enableVport(on);
+    }
+
+    /** On InfiniBand, its state and its LID in words, and else empty. */
+    public String describeSubnet() {
+        return vport().describeSubnet();
     }
 
     public boolean hasCarrier() {
@@ -107,6 +141,7 @@ public final class Port implements WirePort {
     @Override
     public void plug(WireSink plugged) {
         cable = plugged;
+        signal();
     }
 
     @Override
@@ -128,7 +163,7 @@ public final class Port implements WirePort {
         return false;
     }
 
-    /** Whether a RoCE packet, whose frame has this length, fits the MTU. If not, it is counted as lost. */
+    /** Whether a packet, whose frame has this length, fits the MTU. If not, it is counted as lost. */
     boolean carries(Packet packet, int length, boolean inbound) {
         if (length + FCS_BYTES <= link.mtu()) {
             return true;
@@ -188,14 +223,14 @@ public final class Port implements WirePort {
     /** A packet that is not for the function's RoCE side is a frame like any other. */
     @Override
     public void packet(Packet packet) {
-        if (!link.isUp() || loopback.isOn() || !vport().takesRoce(packet.route.destinationMac)) {
+        if (!link.isUp() || loopback.isOn() || !vport().routing().takes(packet.route.destinationAddress)) {
             frame(encoded, 0, codec.encode(packet, encoded, 0));
             return;
         }
         if (trace.wants(Topic.PACKET)) {
-            trace.emit(new FrameReceived(Bytes.copyOf(codec.toFrame(packet))));
+            trace.emit(new FrameReceived(Bytes.copyOf(codec.toFrame(packet)), layer));
         }
-        accept(packet, RoceCodec.frameLength(packet));
+        accept(packet, Tally.lengthOf(packet));
     }
 
     @Override
@@ -211,25 +246,36 @@ public final class Port implements WirePort {
             return;
         }
         if (trace.wants(Topic.PACKET)) {
-            trace.emit(new FrameReceived(Bytes.copyOf(buffer, offset, length)));
+            trace.emit(new FrameReceived(Bytes.copyOf(buffer, offset, length), layer));
         }
+        if (layer == LinkLayer.ETHERNET) {
+            takeFrame(buffer, offset, length);
+        } else if (codec.decode(layer, buffer, offset, length, decoded) == PacketCodec.Result.OK) {
+            accept(decoded, Tally.lengthOf(decoded));
+        } else {
+            counters.damaged++;
+            FrameDropped.emit(trace, FrameDropped.Reason.DAMAGED_PACKET, 0);
+        }
+    }
+
+    private void takeFrame(DirectBuffer buffer, int offset, int length) {
         if (length < EthernetHeader.SIZE) {
             counters.runts++;
             refuse(length, FrameDropped.Reason.TOO_SHORT, length);
             return;
         }
         long destination = header.wrap(buffer, offset).dmac();
-        RoceCodec.Result result = vport().takesRoce(destination)
+        PacketCodec.Result result = vport().routing().takes(destination)
                 ? codec.decode(buffer, offset, length, decoded)
-                : RoceCodec.Result.NOT_ROCE;
-        if (result == RoceCodec.Result.OK) {
+                : PacketCodec.Result.NOT_ROCE;
+        if (result == PacketCodec.Result.OK) {
             accept(decoded, length);
         } else if (length + FCS_BYTES > link.mtu()) {
             counters.giants++;
             refuse(length, FrameDropped.Reason.TOO_LONG, link.mtu());
         } else {
             counters.countReceived(priorityOf(buffer, offset, length), Tally.kindOf(destination), length);
-            if (result != RoceCodec.Result.NOT_ROCE) {
+            if (result != PacketCodec.Result.NOT_ROCE) {
                 vport().counters().countReceiveError(length);
                 FrameDropped.emit(trace, FrameDropped.Reason.DAMAGED_ROCE, 0);
             } else if (!isForThePort(buffer, offset, length)) {
@@ -242,7 +288,7 @@ public final class Port implements WirePort {
         if (!carries(packet, length, true)) {
             return;
         }
-        int kind = Tally.kindOf(packet.route.destinationMac);
+        int kind = Tally.kindOf(packet.route);
         counters.countReceived(priorityOf(packet), kind, length);
         vport().receive(packet, kind, length, false);
     }

@@ -16,6 +16,7 @@ import org.hcaemu.prm.register.MonitoringCounters;
 import org.hcaemu.prm.register.PhysicalCounters;
 import org.hcaemu.prm.register.Ppcnt;
 import org.hcaemu.prm.register.PriorityCounters;
+import org.hcaemu.subnet.PerformanceAgent;
 
 /** What has crossed the cable, as the groups of PPCNT show it. */
 final class PortCounters {
@@ -34,6 +35,12 @@ final class PortCounters {
     long sendErrors;
     long linkDowns;
 
+    /** InfiniBand packets with a bad length or CRC. */
+    long damaged;
+
+    private long clearedLinkDowns;
+    private long clearedReceiveErrors;
+    private long clearedDiscards;
     private final NanoClock clock;
     private final long start;
     private final Tally[] received = tallies();
@@ -104,18 +111,26 @@ final class PortCounters {
                         .wrap(set, 0)
                         .timeSinceLastClear(TimeUnit.NANOSECONDS.toMillis(clock.nanoTime() - start))
                         .linkDownEvents(Integer.toUnsignedLong((int) linkDowns));
-            case CounterGroup.INFINIBAND_PORT_COUNTERS_GROUP ->
-                new InfinibandCounters()
-                        .wrap(set, 0)
-                        .linkDownedCounter(saturate(linkDowns, Byte.SIZE))
-                        .portRcvErrors(saturate(runts + giants, Short.SIZE))
-                        .portXmitDiscards(saturate(discards + sendErrors, Short.SIZE));
+            case CounterGroup.INFINIBAND_PORT_COUNTERS_GROUP -> errors(new InfinibandCounters().wrap(set, 0));
             default -> throw CommandFailure.badParameter("there is no counter group 0x%x", group);
         }
     }
 
-    private static int saturate(long count, int bits) {
-        return (int) Math.min(count, (1L << bits) - 1);
+    InfinibandCounters errors(InfinibandCounters set) {
+        return set.linkDownedCounter(PerformanceAgent.saturate(linkDowns - clearedLinkDowns, Byte.SIZE))
+                .portRcvErrors(PerformanceAgent.saturate(receiveErrors() - clearedReceiveErrors, Short.SIZE))
+                .portXmitDiscards(PerformanceAgent.saturate(discards + sendErrors - clearedDiscards, Short.SIZE));
+    }
+
+    /** Sets to 0 what {@link #errors} shows, and nothing else. */
+    void clearErrors() {
+        clearedLinkDowns = linkDowns;
+        clearedReceiveErrors = receiveErrors();
+        clearedDiscards = discards + sendErrors;
+    }
+
+    private long receiveErrors() {
+        return runts + giants + damaged;
     }
 
     private void fill(IeeeCounters set) {

@@ -37,16 +37,12 @@ public final class Registers {
     }
 
     private final Int2ObjectHashMap<Access<Command>> byId = new Int2ObjectHashMap<>();
-    private final NodeDescription description = new NodeDescription().allocate().nodeDescription(DESCRIPTION);
+    final NodeDescription description = new NodeDescription().allocate().nodeDescription(DESCRIPTION);
 
     Registers(CommandTable commands, PhysicalLink link, PortCounters counters, PhyLoopback loopback) {
         commands.add(AccessRegisterIn.OPCODE, CommandTable.Stage.ENABLED, this::access);
-        add(RegisterId.PMTU, Pmtu::new, link::access);
-        add(RegisterId.PTYS, Ptys::new, link::access);
         add(RegisterId.PAOS, Paos::new, link::access);
-        add(RegisterId.PFCC, Pfcc::new, link::access);
         add(RegisterId.PDDR, Pddr::new, link::access);
-        add(RegisterId.PPLM, Pplm::new, new ErrorCorrection(link)::access);
         add(RegisterId.PPLR, Pplr::new, (register, write) -> {
             loopback.access(register, write);
             link.update();
@@ -60,6 +56,14 @@ public final class Registers {
             CommandFailure.refuseIf(write && register.he(), "a big-endian host");
             register.clear();
         });
+    }
+
+    /** Adds those that only an Ethernet port has, or has in this form. */
+    void addEthernet(PhysicalLink link) {
+        add(RegisterId.PMTU, Pmtu::new, link::access);
+        add(RegisterId.PTYS, Ptys::new, link::access);
+        add(RegisterId.PFCC, Pfcc::new, link::access);
+        add(RegisterId.PPLM, Pplm::new, new ErrorCorrection(link)::access);
     }
 
     public <T extends Flyweight<T>> void add(int id, Supplier<T> layout, Access<T> access) {

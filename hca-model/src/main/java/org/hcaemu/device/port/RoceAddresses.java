@@ -79,7 +79,7 @@ public final class RoceAddresses {
         }
         inUse = routes.toArray(new Route[0]);
         macs = routes.stream()
-                .mapToLong(route -> route.sourceMac)
+                .mapToLong(route -> route.sourceAddress)
                 .filter(mac -> mac != 0)
                 .distinct()
                 .toArray();
@@ -87,7 +87,7 @@ public final class RoceAddresses {
 
     private static Route routeOf(RoceAddress address) {
         Route route = new Route();
-        route.sourceMac = address.sourceMac();
+        route.sourceAddress = address.sourceMac();
         route.vlanTag = address.vlanValid() ? address.vlanId() : Route.UNTAGGED;
         route.sourceGidHigh = address.sourceL3AddressQword(0);
         route.sourceGidLow = address.sourceL3AddressQword(1);

@@ -1,7 +1,12 @@
 package org.hcaemu.device.port;
 
+import org.hcaemu.bus.LinkLayer;
 import org.hcaemu.prm.steering.TrafficCounter;
 import org.hcaemu.prm.wire.EthernetHeader;
+import org.hcaemu.wire.Lids;
+import org.hcaemu.wire.Packet;
+import org.hcaemu.wire.PacketCodec;
+import org.hcaemu.wire.Route;
 
 /** Counts frames and their bytes, FCS included, by the kind of their destination. */
 final class Tally {
@@ -26,6 +31,19 @@ final class Tally {
             return UNICAST;
         }
         return destination == ALL_STATIONS ? BROADCAST : MULTICAST;
+    }
+
+    static int kindOf(Route route) {
+        if (route.network.link == LinkLayer.INFINIBAND) {
+            return Lids.isMulticast(route.destinationAddress) ? MULTICAST : UNICAST;
+        }
+        return kindOf(route.destinationAddress);
+    }
+
+    /** The length to count for a packet. InfiniBand has no FCS, and counts whole dwords, which leaves out the VCRC. */
+    static int lengthOf(Packet packet) {
+        int length = PacketCodec.frameLength(packet);
+        return packet.route.network.link == LinkLayer.ETHERNET ? length : (length & -Integer.BYTES) - Port.FCS_BYTES;
     }
 
     void add(int kind, int length) {

@@ -1,49 +1,69 @@
 package org.hcaemu.device.port;
 
 import org.agrona.DirectBuffer;
+import org.hcaemu.bus.LinkLayer;
 import org.hcaemu.device.command.CapabilityPages;
 import org.hcaemu.device.command.CommandTable;
+import org.hcaemu.device.engine.Engine;
 import org.hcaemu.device.engine.Task;
 import org.hcaemu.device.queue.EventQueues;
+import org.hcaemu.prm.command.QueryHcaVportPkeyIn;
+import org.hcaemu.prm.eq.PortChange;
 import org.hcaemu.prm.ethernet.InlineMode;
+import org.hcaemu.prm.register.MadIfcIn;
 import org.hcaemu.prm.wire.EthernetHeader;
+import org.hcaemu.prm.wire.PortState;
 import org.hcaemu.trace.Bytes;
 import org.hcaemu.trace.FrameSent;
 import org.hcaemu.trace.Topic;
 import org.hcaemu.trace.Trace;
 import org.hcaemu.wire.Packet;
-import org.hcaemu.wire.RoceCodec;
+import org.hcaemu.wire.PacketCodec;
 import org.hcaemu.wire.Route;
+import org.jspecify.annotations.Nullable;
 
 /** A function's share of the port: sends its packets and frames out or back to itself, and hands on what is for it. */
 public final class Vport {
+    private static final int LOG_MTU_BASE = 7;
+
     private final Trace trace;
     private final Port port;
     private final Egress egress;
     private final EventQueues eqs;
     private final VportSettings settings;
     private final VportCounters counters;
-    private final RoceAddresses addresses;
-    private final RoceCodec codec = new RoceCodec();
+    private final Routing routing;
+
+    /** Only an InfiniBand port has one. */
+    private final @Nullable PortAgent agent;
+
+    private final PacketCodec codec = new PacketCodec();
     private final EthernetHeader header = new EthernetHeader();
-    private RoceReceiver roce = (packet, looped) -> {};
+    private PacketReceiver transport = (packet, looped) -> {};
     private FrameReceiver frames = (buffer, offset, length) -> {};
 
-    public Vport(Trace trace, CommandTable commands, Port port, EventQueues eqs, long mac) {
-        this.trace = trace;
+    public Vport(Engine engine, CommandTable commands, Port port, EventQueues eqs, long mac) {
+        trace = engine.trace();
         this.port = port;
         this.eqs = eqs;
         egress = port.egress;
         settings = new VportSettings(commands, port, mac);
         counters = new VportCounters(commands);
-        addresses = new RoceAddresses(commands);
         port.serve(this, commands);
+        if (port.layer == LinkLayer.ETHERNET) {
+            agent = null;
+            routing = new RoceRouting(commands, settings);
+        } else {
+            agent = new PortAgent(engine, commands, this, port, eqs, settings.context.nodeGuid());
+            routing = new SubnetRouting(trace, agent);
+            InfinibandRegisters.addTo(port.registers(), this, agent.endPort());
+        }
+        commands.add(MadIfcIn.OPCODE, new MadInterface(counters, port, agent)::answer);
+        commands.add(QueryHcaVportPkeyIn.OPCODE, command -> VportSettings.queryPkey(command, routing));
     }
 
     public static void advertise(CapabilityPages pages) {
         pages.general()
-                .vportCounters(true)
-                .vportCounterLocalLoopback(true)
                 .nicReceiveSteeringDiscard(true)
                 .disableLocalLbUc(true)
                 .disableLocalLbMc(true)
@@ -52,16 +72,16 @@ public final class Vport {
                 .logMaxVlanList(VportSettings.LOG_VLANS);
     }
 
-    public void receiveRoceWith(RoceReceiver receiver) {
-        roce = receiver;
+    public void receivePacketsWith(PacketReceiver receiver) {
+        transport = receiver;
     }
 
     public void receiveFramesWith(FrameReceiver receiver) {
         frames = receiver;
     }
 
-    public RoceAddresses addresses() {
-        return addresses;
+    public Routing routing() {
+        return routing;
     }
 
     public VportCounters counters() {
@@ -73,23 +93,16 @@ public final class Vport {
         return settings.mac();
     }
 
-    public boolean isRoceEnabled() {
-        return settings.isRoceEnabled();
-    }
-
     /** The {@link InlineMode} that the vport demands of all its SQs. */
     public int minInlineMode() {
         return settings.context.minWqeInlineMode();
     }
 
-    /** Counts a datagram that was dropped for its Q_Key. */
-    public void countQkeyViolation() {
-        settings.countQkeyViolation();
-    }
-
     /** The largest path MTU that the port carries. */
     public int activeMtu() {
-        return port.activeMtu();
+        return agent == null
+                ? port.activeMtu()
+                : 1 << (LOG_MTU_BASE + agent.endPort().info.neighborMtu());
     }
 
     /** Whether the link takes a packet or frame now. */
@@ -104,31 +117,34 @@ public final class Vport {
 
     /** The bytes that must be on their way to an address, for the links to be kept busy. */
     public long roundTripBytes(Route route) {
-        return port.bytesInFlightTo(route.destinationMac);
+        return port.bytesInFlightTo(route.destinationAddress);
     }
 
     /** Whether packets of this route come back to the function, and never reach the link. */
     public boolean loopsBack(Route route) {
-        long destination = route.destinationMac;
-        return destination == route.sourceMac || destination == settings.mac() || addresses.hasMac(destination);
+        return routing.loopsBack(route);
     }
 
     /**
-     * Sends a RoCE packet. One to the function itself comes back alone, and a multicast also comes back. Returns the
+     * Sends a packet. One to the function itself comes back alone, and a multicast also comes back. Returns the
      * time by which it will have left, or 0 if it has.
      */
     public long transmit(Packet packet, boolean forceLoopback) {
-        if (trace.wants(Topic.PACKET)) {
-            trace.emit(new FrameSent(Bytes.copyOf(codec.toFrame(packet))));
+        if (!routing.release(packet) && !forceLoopback) {
+            port.counters().discards++;
+            return 0;
         }
-        int kind = Tally.kindOf(packet.route.destinationMac);
-        int length = RoceCodec.frameLength(packet);
+        if (trace.wants(Topic.PACKET)) {
+            trace.emit(new FrameSent(Bytes.copyOf(codec.toFrame(packet)), port.layer));
+        }
+        int kind = Tally.kindOf(packet.route);
+        int length = Tally.lengthOf(packet);
         if (!forceLoopback && !port.carries(packet, length, false)) {
             counters.sendErrors.add(Tally.UNICAST, length);
             return 0;
         }
         boolean toSelf = forceLoopback || loopsBack(packet.route);
-        counters.roceSent.add(kind, length);
+        counters.packetsSent.add(kind, length);
         long left = toSelf ? 0 : port.transmit(packet, kind, length);
         if (toSelf || kind != Tally.UNICAST) {
             counters.loopedBack.add(kind, length);
@@ -167,16 +183,11 @@ public final class Vport {
         return loops;
     }
 
-    boolean takesRoce(long destination) {
-        return isRoceEnabled()
-                && (destination == settings.mac()
-                        || addresses.hasMac(destination)
-                        || Tally.kindOf(destination) != Tally.UNICAST);
-    }
-
     void receive(Packet packet, int kind, int length, boolean looped) {
-        counters.roceReceived.add(kind, length);
-        roce.receive(packet, looped);
+        counters.packetsReceived.add(kind, length);
+        if (routing.admit(packet, looped)) {
+            transport.receive(packet, looped);
+        }
     }
 
     void receive(DirectBuffer buffer, int offset, int length, int kind) {
@@ -184,7 +195,18 @@ public final class Vport {
         frames.receive(buffer, offset, length);
     }
 
+    String describeSubnet() {
+        return agent == null
+                ? ""
+                : PortState.nameOf(agent.endPort().state()) + " at LID "
+                        + agent.endPort().lid();
+    }
+
     void linkChanged(boolean up) {
-        eqs.portChanged(up);
+        if (agent == null) {
+            eqs.portChanged(up ? PortChange.ACTIVE : PortChange.DOWN);
+        } else {
+            agent.endPort().link(up);
+        }
     }
 }

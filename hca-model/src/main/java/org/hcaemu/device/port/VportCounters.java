@@ -2,9 +2,7 @@ package org.hcaemu.device.port;
 
 import java.util.stream.Stream;
 import org.hcaemu.device.command.Command;
-import org.hcaemu.device.command.CommandFailure;
 import org.hcaemu.device.command.CommandTable;
-import org.hcaemu.prm.register.MadIfcIn;
 import org.hcaemu.prm.register.QueryVnicEnvIn;
 import org.hcaemu.prm.register.QueryVnicEnvOut;
 import org.hcaemu.prm.register.QueryVportCounterIn;
@@ -12,8 +10,8 @@ import org.hcaemu.prm.register.QueryVportCounterOut;
 
 /** What the function has sent and received, looped-back traffic included, and the commands that read it. */
 public final class VportCounters {
-    final Tally roceReceived = new Tally();
-    final Tally roceSent = new Tally();
+    final Tally packetsReceived = new Tally();
+    final Tally packetsSent = new Tally();
     final Tally framesReceived = new Tally();
     final Tally framesSent = new Tally();
     final Tally loopedBack = new Tally();
@@ -25,7 +23,6 @@ public final class VportCounters {
     VportCounters(CommandTable commands) {
         commands.add(QueryVportCounterIn.OPCODE, this::query);
         commands.add(QueryVnicEnvIn.OPCODE, this::queryDiagnostics);
-        commands.add(MadIfcIn.OPCODE, new PerformanceAgent(roceSent, roceReceived)::answer);
     }
 
     public void countSteeringMiss() {
@@ -42,15 +39,14 @@ public final class VportCounters {
 
     private void query(Command command) {
         QueryVportCounterIn in = command.input(new QueryVportCounterIn());
-        VportSettings.requireOwn(in.otherVport(), in.vportNumber());
-        CommandFailure.requireRange("port_num", in.portNum(), 0, Port.NUMBER);
+        VportSettings.requireOwn(in.otherVport(), in.vportNumber(), in.portNum());
         QueryVportCounterOut out = command.output(new QueryVportCounterOut());
         receiveErrors.writeAllTo(out.receivedErrors());
         sendErrors.writeAllTo(out.transmitErrors());
-        roceReceived.writeTo(out.receivedIbUnicast(), Tally.UNICAST);
-        roceReceived.writeTo(out.receivedIbMulticast(), Tally.MULTICAST);
-        roceSent.writeTo(out.transmittedIbUnicast(), Tally.UNICAST);
-        roceSent.writeTo(out.transmittedIbMulticast(), Tally.MULTICAST);
+        packetsReceived.writeTo(out.receivedIbUnicast(), Tally.UNICAST);
+        packetsReceived.writeTo(out.receivedIbMulticast(), Tally.MULTICAST);
+        packetsSent.writeTo(out.transmittedIbUnicast(), Tally.UNICAST);
+        packetsSent.writeTo(out.transmittedIbMulticast(), Tally.MULTICAST);
         framesReceived.writeTo(out.receivedEthUnicast(), Tally.UNICAST);
         framesReceived.writeTo(out.receivedEthMulticast(), Tally.MULTICAST);
         framesReceived.writeTo(out.receivedEthBroadcast(), Tally.BROADCAST);
@@ -59,7 +55,7 @@ public final class VportCounters {
         framesSent.writeTo(out.transmittedEthBroadcast(), Tally.BROADCAST);
         loopedBack.writeAllTo(out.localLoopback());
         if (in.clearField()) {
-            Stream.of(roceReceived, roceSent, framesReceived, framesSent, loopedBack, sendErrors, receiveErrors)
+            Stream.of(packetsReceived, packetsSent, framesReceived, framesSent, loopedBack, sendErrors, receiveErrors)
                     .forEach(Tally::clear);
         }
     }

@@ -17,6 +17,7 @@ import org.hcaemu.prm.command.QueryVportStateIn;
 import org.hcaemu.prm.command.QueryVportStateOut;
 import org.hcaemu.prm.command.VportListType;
 import org.hcaemu.prm.ethernet.InlineMode;
+import org.hcaemu.subnet.Partitions;
 
 /**
  * The function's vport: its context and state, and their commands. As on a physical function with no embedded switch,
@@ -29,7 +30,7 @@ final class VportSettings {
     static final int LOG_VLANS = 11;
 
     private static final int[] LOG_LIST_SIZES = {LOG_UNICAST_ADDRESSES, LOG_MULTICAST_ADDRESSES, LOG_VLANS};
-    private static final int DEFAULT_PKEY = 0xffff;
+
     private static final int ALL_PKEYS = 0xffff;
     private static final int DOWN = 0;
     private static final int UP = 1;
@@ -57,12 +58,16 @@ final class VportSettings {
         commands.add(ModifyVportStateIn.OPCODE, this::modifyState);
         commands.add(QueryNicVportContextIn.OPCODE, CommandTable.Stage.ENABLED, this::query);
         commands.add(ModifyNicVportContextIn.OPCODE, this::modify);
-        commands.add(QueryHcaVportPkeyIn.OPCODE, VportSettings::queryPkey);
     }
 
     /** Vport 0 is the function's own, however it is named. */
     static void requireOwn(boolean otherVport, int number) {
         CommandFailure.refuseIf(otherVport && number != 0, "another function's vport");
+    }
+
+    static void requireOwn(boolean otherVport, int number, int port) {
+        requireOwn(otherVport, number);
+        CommandFailure.requireRange("port_num", port, 0, Port.NUMBER);
     }
 
     long mac() {
@@ -179,13 +184,16 @@ final class VportSettings {
         }
     }
 
-    /** RoCE has the default partition alone. */
-    private static void queryPkey(Command command) {
+    /** An entry past the table's end is empty. */
+    static void queryPkey(Command command, Routing routing) {
         QueryHcaVportPkeyIn in = command.input(new QueryHcaVportPkeyIn());
-        requireOwn(in.otherVport(), in.vportNumber());
-        CommandFailure.requireRange("port_num", in.portNum(), 0, Port.NUMBER);
-        int index = in.pkeyIndex();
-        command.output(new QueryHcaVportPkeyOut(), Integer.BYTES)
-                .pkey(0, index == 0 || index == ALL_PKEYS ? DEFAULT_PKEY : 0);
+        requireOwn(in.otherVport(), in.vportNumber(), in.portNum());
+        boolean all = in.pkeyIndex() == ALL_PKEYS;
+        int count = all ? routing.partitionCount() : 1;
+        QueryHcaVportPkeyOut out = command.output(new QueryHcaVportPkeyOut(), count * Integer.BYTES);
+        for (int i = 0; i < count; i++) {
+            int index = all ? i : in.pkeyIndex();
+            out.pkey(i, index < Partitions.SIZE ? routing.partitions().get(index) : 0);
+        }
     }
 }

@@ -91,11 +91,9 @@ public final class EventQueues {
         deliver();
     }
 
-    public void portChanged(boolean up) {
-        begin(EventType.PORT_CHANGE)
-                .eventSubType(up ? PortChange.ACTIVE : PortChange.DOWN)
-                .port()
-                .portNum(1);
+    /** An event with a {@link PortChange} as its sub-type. */
+    public void portChanged(int change) {
+        begin(EventType.PORT_CHANGE).eventSubType(change).port().portNum(1);
         deliver();
     }
 

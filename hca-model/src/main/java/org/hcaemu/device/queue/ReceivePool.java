@@ -6,17 +6,21 @@ import org.hcaemu.device.memory.KeyUser;
 import org.hcaemu.prm.Flyweight;
 import org.hcaemu.prm.eq.EventQueueType;
 import org.hcaemu.prm.eq.EventType;
+import org.hcaemu.prm.wqe.WorkQueue;
 import org.jspecify.annotations.Nullable;
 
-/** A shared receive queue: an RMP, or an XRC SRQ, which also has a domain and a CQ of its own. */
+/** A shared receive queue: an RMP; an XRC SRQ, which also has a domain and a CQ; or an XRQ, with a CQ and tags. */
 public final class ReceivePool extends DeviceObject implements ReceiveSource {
     /** What only an XRC SRQ has. */
     public record Xrc(int domain, Inlet inlet) {}
 
-    /** An RMP's or an XRC SRQ's context, as it was created. */
+    /** Its context as it was created, whose class tells its kind. */
     final Flyweight<?> context;
 
     int limit;
+
+    @Nullable
+    TagList tags;
 
     private final EventQueues eqs;
     private @Nullable Xrc xrc;
@@ -51,6 +55,17 @@ public final class ReceivePool extends DeviceObject implements ReceiveSource {
     @Override
     public int sharedNumber() {
         return number();
+    }
+
+    @Override
+    public @Nullable TagList tags() {
+        return tags;
+    }
+
+    /** Brings a copy of its ring's context up to date. */
+    void describe(WorkQueue out) {
+        ring().available();
+        out.lwm(limit).hwCounter(ring().taken()).swCounter(ring().posted());
     }
 
     public @Nullable Xrc xrc() {

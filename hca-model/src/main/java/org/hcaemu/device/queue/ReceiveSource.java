@@ -1,6 +1,7 @@
 package org.hcaemu.device.queue;
 
 import org.hcaemu.device.memory.KeyUser;
+import org.jspecify.annotations.Nullable;
 
 /** Where a message takes its receive WQE from: a queue's own ring, or a shared receive queue. */
 public interface ReceiveSource {
@@ -17,4 +18,9 @@ public interface ReceiveSource {
 
     /** The number of a shared queue, or 0. */
     int sharedNumber();
+
+    /** The tags that its messages are matched against, if it is an XRQ. */
+    default @Nullable TagList tags() {
+        return null;
+    }
 }

@@ -2,6 +2,7 @@ package org.hcaemu.device.queue;
 
 import java.util.List;
 import org.hcaemu.bus.Memory;
+import org.hcaemu.bus.PageList;
 import org.hcaemu.bus.RingMap;
 import org.hcaemu.bus.Wrapping;
 import org.hcaemu.device.engine.Awkwardness;
@@ -28,6 +29,9 @@ import org.jspecify.annotations.Nullable;
  * record; next, to start; and retired.
  */
 public final class SendRing {
+    /** The ring of a QP on which only the device sends. Nothing is ever posted to it. */
+    public static final RingMap NONE = new RingMap(new PageList(new long[0], 0, 0), 0, 0);
+
     private static final int MAX_LATE_NANOS = 100_000;
     private static final int MAX_ANNOUNCED = 256;
 
@@ -79,6 +83,9 @@ public final class SendRing {
 
     /** Starts from counter 0. Call it when the queue leaves its reset state. */
     public void open() {
+        if (ring == NONE) {
+            return;
+        }
         rings.open.put(number, this);
         if (engine.trace().wants(Topic.STATE)) {
             engine.trace().emit(new QueueCreated(kind, number, ring, doorbellRecord, false));
@@ -163,7 +170,7 @@ public final class SendRing {
     /** Takes what is posted without waiting for a doorbell, as a queue does when it fails. */
     public void readDoorbellRecord() {
         takesDoorbells = true;
-        posted = readRecord();
+        posted = ring == NONE ? 0 : readRecord();
         announced = posted;
     }
 

@@ -1,6 +1,7 @@
 package org.hcaemu.device.queue;
 
 import org.agrona.BitUtil;
+import org.agrona.DirectBuffer;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.hcaemu.device.command.Limits;
 import org.hcaemu.device.memory.DmaTransfer;
@@ -65,6 +66,15 @@ public final class SendWqe {
 
     public boolean forcesEvent() {
         return control.ce() == CompletionMode.ALWAYS_WITH_EVENT;
+    }
+
+    /** Takes a WQE that the device has written itself. Its counter is that of none in a ring. */
+    public void load(DirectBuffer own) {
+        buffer.putBytes(0, own, 0, own.capacity());
+        size = own.capacity();
+        counter = Integer.MIN_VALUE;
+        misplaced = false;
+        data.clear();
     }
 
     /** Adds the data and inline segments from an offset on to {@link #data}. False if they don't end with the WQE. */

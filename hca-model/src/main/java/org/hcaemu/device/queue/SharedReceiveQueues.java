@@ -34,7 +34,7 @@ import org.hcaemu.prm.wqe.XrcSrqContext;
 import org.hcaemu.trace.QueueKind;
 import org.jspecify.annotations.Nullable;
 
-/** The commands of RMPs and XRC SRQs. Linux keeps both in one table, so they share their numbers. */
+/** The commands of RMPs and XRC SRQs. Linux keeps them and XRQs in one table, so all share their numbers. */
 public final class SharedReceiveQueues {
     private static final int FIRST_NUMBER = 0x20;
     private static final int LOG_UNIT = 4;
@@ -44,7 +44,7 @@ public final class SharedReceiveQueues {
     private final Domains domains;
     private final Placements placements;
 
-    private final CompletionQueues cqs;
+    final CompletionQueues cqs;
     private final ObjectTable<ReceivePool> table;
 
     public SharedReceiveQueues(
@@ -63,13 +63,13 @@ public final class SharedReceiveQueues {
         commands.add(ModifyRmpIn.OPCODE, this::modifyRmp);
         commands.add(QueryRmpIn.OPCODE, this::queryRmp);
         commands.add(
-                DestroyRmpIn.OPCODE, c -> destroy(c, c.input(new DestroyRmpIn()).rmpn(), false));
+                DestroyRmpIn.OPCODE, c -> destroy(c, c.input(new DestroyRmpIn()).rmpn(), RmpContext.class));
         commands.add(CreateXrcSrqIn.OPCODE, this::createXrc);
         commands.add(ArmXrcSrqIn.OPCODE, this::armXrc);
         commands.add(QueryXrcSrqIn.OPCODE, this::queryXrc);
         commands.add(
                 DestroyXrcSrqIn.OPCODE,
-                c -> destroy(c, c.input(new DestroyXrcSrqIn()).xrcSrqn(), true));
+                c -> destroy(c, c.input(new DestroyXrcSrqIn()).xrcSrqn(), XrcSrqContext.class));
     }
 
     /** The pool that a command names for a new queue. */
@@ -101,18 +101,24 @@ public final class SharedReceiveQueues {
     private void createRmp(Command command) {
         RmpContext context = command.input(new CreateRmpIn()).ctx();
         CreateRmpOut out = command.output(new CreateRmpOut());
-        WorkQueue wq = context.wq();
         CommandFailure.requireRange("state", context.state(), RmpState.RDY, RmpState.RDY);
+        RmpContext kept = new RmpContext().allocate().copy(context);
+        out.rmpn(create(command, kept, context.wq(), context.basicCyclicRcvWqe(), false)
+                .number());
+    }
+
+    /** Adds a pool whose ring is described by a {@code wq} context in a command. */
+    ReceivePool create(Command command, Flyweight<?> kept, WorkQueue wq, boolean basicCyclic, boolean rlky) {
         CommandFailure.requireRange("wq_type", wq.wqType(), WqType.LINKED_LIST, WqType.CYCLIC);
         checkGeometry(wq.logWqSz(), wq.logWqStride());
         DeviceObject pd = domains.pds().resource(command, wq.pd());
         Placement buffer = placements.ringOf(command, wq);
         Placement record = placements.doorbellRecordOf(command, wq);
-        ReceivePool pool = add(command, new RmpContext().allocate().copy(context), buffer, record, pd);
+        ReceivePool pool = add(command, kept, buffer, record, pd);
         pool.limit = wq.lwm();
         RingMap ring = new RingMap(buffer.pages(), wq.logWqSz(), wq.logWqStride());
-        open(pool, ring, record, formOf(wq, context.basicCyclicRcvWqe()), pd, false);
-        out.rmpn(pool.number());
+        open(pool, ring, record, formOf(wq, basicCyclic), pd, rlky);
+        return pool;
     }
 
     private void createXrc(Command command) {
@@ -155,17 +161,19 @@ public final class SharedReceiveQueues {
         pool.open(rings.create(owner, ring, record.address(), form));
     }
 
-    private ReceivePool target(Command command, int number, boolean xrc) {
+    /** The pool that a command is about, which must have a context of this kind. */
+    ReceivePool target(Command command, int number, Class<? extends Flyweight<?>> kind) {
         ReceivePool pool = table.target(command, number);
-        if ((pool.xrc() != null) != xrc) {
-            throw CommandFailure.of(CommandStatus.BAD_RES_ERR, "SRQ 0x%x is %s", number, xrc ? "an RMP" : "an XRC SRQ");
+        if (!kind.isInstance(pool.context)) {
+            String found = pool.xrc() != null ? "an XRC SRQ" : pool.tags != null ? "an XRQ" : "an RMP";
+            throw CommandFailure.of(CommandStatus.BAD_RES_ERR, "SRQ 0x%x is %s", number, found);
         }
         return pool;
     }
 
     private void modifyRmp(Command command) {
         ModifyRmpIn in = command.input(new ModifyRmpIn());
-        ReceivePool pool = target(command, in.rmpn(), false);
+        ReceivePool pool = target(command, in.rmpn(), RmpContext.class);
         CommandFailure.requireRange("rmp_state", in.rmpState(), RmpState.RDY, RmpState.RDY);
         CommandFailure.requireRange("state", in.ctx().state(), RmpState.RDY, RmpState.RDY);
         if (in.modifyLwm()) {
@@ -178,22 +186,17 @@ public final class SharedReceiveQueues {
         if (command.opMod() > ARM_XRC) {
             throw CommandFailure.badOpMod(command.opMod());
         }
-        target(command, in.xrcSrqn(), true).limit = in.lwm();
+        target(command, in.xrcSrqn(), XrcSrqContext.class).limit = in.lwm();
     }
 
     private void queryRmp(Command command) {
-        ReceivePool pool = target(command, command.input(new QueryRmpIn()).rmpn(), false);
+        ReceivePool pool = target(command, command.input(new QueryRmpIn()).rmpn(), RmpContext.class);
         RmpContext context = command.output(new QueryRmpOut()).rmpContext();
-        pool.ring().available();
-        context.copy(new RmpContext().wrap(pool.context.buffer(), 0))
-                .wq()
-                .lwm(pool.limit)
-                .hwCounter(pool.ring().taken())
-                .swCounter(pool.ring().posted());
+        pool.describe(context.copy((RmpContext) pool.context).wq());
     }
 
     private void queryXrc(Command command) {
-        ReceivePool pool = target(command, command.input(new QueryXrcSrqIn()).xrcSrqn(), true);
+        ReceivePool pool = target(command, command.input(new QueryXrcSrqIn()).xrcSrqn(), XrcSrqContext.class);
         command.output(new QueryXrcSrqOut())
                 .xrcSrqContextEntry()
                 .copy(new XrcSrqContext().wrap(pool.context.buffer(), 0))
@@ -201,8 +204,8 @@ public final class SharedReceiveQueues {
                 .wqeCnt(pool.ring().taken());
     }
 
-    private void destroy(Command command, int number, boolean xrc) {
-        target(command, number, xrc);
+    void destroy(Command command, int number, Class<? extends Flyweight<?>> kind) {
+        target(command, number, kind);
         table.remove(command, number).ring().close();
     }
 }

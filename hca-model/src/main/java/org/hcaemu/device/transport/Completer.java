@@ -12,6 +12,7 @@ import org.hcaemu.device.queue.WqeError;
 import org.hcaemu.prm.cq.Cqe;
 import org.hcaemu.prm.cq.CqeOpcode;
 import org.hcaemu.prm.cq.InlineCqe;
+import org.hcaemu.prm.eq.EventType;
 import org.hcaemu.prm.qp.QpContext;
 import org.hcaemu.prm.qp.QpState;
 import org.hcaemu.prm.qp.QueryQCounterOut;
@@ -49,7 +50,7 @@ final class Completer extends Task {
     private final Scheduler scheduler;
     private final SendWindow window;
     private final SendRing ring;
-    private final CompletionRing cq;
+    final CompletionRing cq;
     private final Requester requester;
     private final ResponseScatter scatter;
     /** When the last packet that asked for an answer leaves the port, or 0 if it left at once. */
@@ -70,7 +71,7 @@ final class Completer extends Task {
         this.requester = requester;
         this.scatter = scatter;
         scheduler = qp.engine.scheduler();
-        cq = Objects.requireNonNull(qp.parts.sendCq());
+        cq = Objects.requireNonNull(qp.parts.sendCq() == null ? qp.parts.receiveCq() : qp.parts.sendCq());
     }
 
     /** Whether it is waiting out an RNR NAK. */
@@ -191,7 +192,7 @@ final class Completer extends Task {
         }
         forgetRetries();
         restartTimer();
-        if (window.hasUnsent() || ring.hasNext() || qp.state == QpState.SQ_DRAINING || requester.dialer != null) {
+        if (requester.hasWork()) {
             scheduler.wake(requester);
         }
     }
@@ -326,7 +327,7 @@ final class Completer extends Task {
         }
         window.acknowledge(Wrapping.to24(packet.psn + 1));
         if (inCqe) {
-            removeOldest();
+            removeOldest(true);
             beginCqe(entry);
             cq.inline(data, 0, bytes);
             cq.complete(entry.forcesEvent());
@@ -351,7 +352,7 @@ final class Completer extends Task {
             if (oldest.error != null) {
                 fail(oldest.error);
             } else if (window.unacknowledgedPsn() == oldest.endPsn()) {
-                removeOldest();
+                removeOldest(true);
                 if (oldest.isSignalled()) {
                     beginCqe(oldest);
                     cq.complete(oldest.forcesEvent());
@@ -373,7 +374,11 @@ final class Completer extends Task {
 
     /** Fails the oldest WQE, and with it its stream or the send queue. */
     void fail(WqeError error) {
-        String cause = "send WQE " + window.oldest().counter + " failed with " + error;
+        boolean offloaded = window.oldest().offload != null;
+        String cause = (offloaded ? "a rendezvous" : "send WQE " + window.oldest().counter) + " failed with " + error;
+        if (offloaded) {
+            qp.raise(EventType.WQ_CATAS_ERROR);
+        }
         retireInError(error);
         if (requester.dialer != null && requester.dialer.containsFailure()) {
             streamHasFailed = true;
@@ -387,16 +392,21 @@ final class Completer extends Task {
     /** Gives the oldest WQE an error CQE, signalled or not, unless it asks for one only if it is the first. */
     void retireInError(WqeError error) {
         SendWindow.Entry oldest = window.oldest();
-        removeOldest();
-        if (ring.reportsError(oldest.completion)) {
+        removeOldest(false);
+        if (oldest.offload == null && ring.reportsError(oldest.completion)) {
             qp.counters.countRequesterError(error);
             cq.completeInError(error, oldest.opcode, qp.number(), oldest.counter, UserIndex.inCqe(qp.userIndex, 0));
         }
     }
 
     /** This comes before the CQE, after which the WQE is software's. */
-    private void removeOldest() {
-        ring.retire(window.oldest().wqebbs);
+    private void removeOldest(boolean succeeded) {
+        SendWindow.Entry oldest = window.oldest();
+        if (oldest.offload == null) {
+            ring.retire(oldest.wqebbs);
+        } else {
+            oldest.offload.listener.onEnd(succeeded);
+        }
         window.removeOldest();
     }
 }

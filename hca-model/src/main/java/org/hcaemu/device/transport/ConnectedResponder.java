@@ -43,7 +43,8 @@ abstract class ConnectedResponder extends Responder {
         if (packet.psn != expectedPsn && !resynchronise(packet)) {
             return;
         }
-        Outcome outcome = message.continuesWith(packet) ? serve(packet) : invalid(packet, Reason.OPCODE_SEQUENCE, 0, 0);
+        Outcome outcome =
+                message.continuesWith(packet) ? serve(packet) : qp.invalid(packet, Reason.OPCODE_SEQUENCE, 0, 0);
         if (outcome == Outcome.DONE) {
             awaitsGap = false;
         } else {
@@ -69,15 +70,5 @@ abstract class ConnectedResponder extends Responder {
         qp.counters.count(QueryQCounterOut.OUT_OF_SEQUENCE_OFFSET);
         awaitsGap = true;
         return true;
-    }
-
-    final Outcome violation(Packet packet, Reason reason, long seen, long expected) {
-        qp.refuse(packet, reason, seen, expected);
-        return Outcome.VIOLATION;
-    }
-
-    final Outcome invalid(Packet packet, Reason reason, long seen, long expected) {
-        qp.refuse(packet, reason, seen, expected);
-        return Outcome.INVALID_REQUEST;
     }
 }

@@ -19,7 +19,7 @@ final class DcConnection extends Qp {
     private static final int LONGEST_TIMEOUT = 31;
 
     /** The sending end. */
-    record Initiator(long gidHigh, long gidLow, int qpn) {}
+    record Initiator(long address, long gidHigh, long gidLow, int qpn) {}
 
     final Initiator initiator;
     final long patience;

@@ -1,6 +1,6 @@
 package org.hcaemu.device.transport;
 
-import org.hcaemu.device.port.RoceAddresses;
+import org.hcaemu.device.port.Routing;
 import org.hcaemu.device.queue.Inlet;
 import org.hcaemu.prm.qp.QpContext;
 import org.hcaemu.prm.qp.ServiceType;
@@ -16,15 +16,14 @@ final class DciService extends Service {
     /** A function that is reset goes on with later numbers than before, unless it connects faster than this. */
     private static final int LOG_NANOS_PER_CONNECTION = 8;
 
-    final Routing routing;
     final Outbound outbound;
 
     private final RemoteAccess access;
     private int lastConnection;
 
-    DciService(RoceAddresses addresses, Routing routing, Outbound outbound, RemoteAccess access, long now) {
-        super(ServiceType.DCI, BthTransport.DC, true, addresses);
-        this.routing = routing;
+    DciService(Routing routing, Outbound outbound, RemoteAccess access, long now) {
+        super(ServiceType.DCI, BthTransport.DC, true, routing);
+
         this.outbound = outbound;
         this.access = access;
         lastConnection = (int) (now >>> LOG_NANOS_PER_CONNECTION);
@@ -64,7 +63,7 @@ final class DciService extends Service {
     boolean hears(Qp qp, Packet packet) {
         boolean answers = !Opcodes.isRequest(packet.opcode)
                 && packet.connection == qp.path.connection()
-                && qp.path.isReverseOf(packet.route);
+                && qp.path.route().isAnsweredBy(packet.route);
         if (!answers) {
             qp.refuse(packet, Reason.NO_CONNECTION, Integer.toUnsignedLong(packet.connection), 0);
         }

@@ -93,13 +93,16 @@ final class Dct extends DeviceObject implements Endpoint {
         Route route = packet.route;
         if (!service.speaks(Opcodes.transport(packet.opcode)) || !Opcodes.isRequest(packet.opcode)) {
             template.refuse(packet, Reason.WRONG_TRANSPORT, Opcodes.transport(packet.opcode), BthTransport.DC);
-        } else if (route.destinationGidLow != source.sourceGidLow || route.destinationGidHigh != source.sourceGidHigh) {
-            template.refuse(packet, Reason.WRONG_ADDRESS, 0, 0);
+        } else if (!service.sharesPartition(template, packet)) {
+            service.refuseStranger(template, packet);
         } else if (context.state() != DctState.ACTIVE
                 || Objects.requireNonNull(template.parts.receiveCq()).hasFailed()) {
             template.refuse(packet, Reason.DCT_CLOSED, 0, 0);
-        } else if (Service.sharesNetwork(template, packet, source)) {
-            serve(packet, new DcConnection.Initiator(route.sourceGidHigh, route.sourceGidLow, packet.sourceQp));
+        } else if (template.accepts(packet, service.routing.checkTarget(source, route))) {
+            serve(
+                    packet,
+                    new DcConnection.Initiator(
+                            route.sourceAddress, route.sourceGidHigh, route.sourceGidLow, packet.sourceQp));
         }
     }
 
@@ -129,7 +132,7 @@ final class Dct extends DeviceObject implements Endpoint {
     private boolean followsRefusal(Packet request) {
         return lastRefused != null
                 && lastRefused.connection() == request.connection
-                && lastRefused.isReverseOf(request.route);
+                && lastRefused.route().isAnsweredBy(request.route);
     }
 
     private boolean isGreeting(Packet connect) {
@@ -185,13 +188,14 @@ final class Dct extends DeviceObject implements Endpoint {
     }
 
     private Path pathBack(Packet connect) {
-        Route route = new Route();
-        route.copyFrom(source);
-        route.destinationMac = connect.route.sourceMac;
-        route.destinationGidHigh = connect.route.sourceGidHigh;
-        route.destinationGidLow = connect.route.sourceGidLow;
-        route.udpSourcePort = connect.route.udpSourcePort;
-        return new Path(route, false, connect.sourceQp, Path.logMtuOf(context.mtu()), number(), connect.connection);
+        return new Path(
+                service.routing.back(source, connect.route),
+                false,
+                connect.sourceQp,
+                Path.logMtuOf(context.mtu()),
+                number(),
+                connect.connection,
+                context.pkeyIndex());
     }
 
     private void refuse(Path back, Packet connect, int syndrome) {

@@ -8,7 +8,7 @@ import org.hcaemu.device.command.DeviceObject;
 import org.hcaemu.device.command.Inventory;
 import org.hcaemu.device.command.Limits;
 import org.hcaemu.device.command.ObjectTable;
-import org.hcaemu.device.port.RoceAddresses;
+import org.hcaemu.device.port.Routing;
 import org.hcaemu.device.queue.EventQueues;
 import org.hcaemu.device.queue.Inlet;
 import org.hcaemu.prm.command.CommandStatus;
@@ -37,7 +37,7 @@ final class DctService extends Service {
     final ObjectTable<Dct> table;
 
     private final RemoteAccess access;
-    private final Routing routing;
+
     private final QpAssembler assembler;
 
     DctService(
@@ -46,12 +46,11 @@ final class DctService extends Service {
             QpAssembler assembler,
             Routing routing,
             Outbound outbound,
-            RemoteAccess access,
-            RoceAddresses addresses) {
-        super(ServiceType.DCI, BthTransport.DC, true, addresses);
+            RemoteAccess access) {
+        super(ServiceType.DCI, BthTransport.DC, true, routing);
         this.inventory = inventory;
         this.assembler = assembler;
-        this.routing = routing;
+
         this.outbound = outbound;
         this.access = access;
         eqs = assembler.eqs;
@@ -90,6 +89,7 @@ final class DctService extends Service {
         CreateDctOut out = command.output(new CreateDctOut());
         CommandFailure.requireRange("mtu", given.mtu(), PathMtu.BYTES_256, PathMtu.BYTES_4096);
         CommandFailure.requireRange("port", given.port(), 0, 1);
+        CommandFailure.requireRange("pkey_index", given.pkeyIndex(), 0, routing.partitionCount() - 1);
         CommandFailure.refuseIf(given.csRes() != 0 && given.csRes() != ResponderScatter.UP_TO_64B, "this cs_res");
         AddressPath path = new AddressPath()
                 .allocate()
@@ -104,6 +104,7 @@ final class DctService extends Service {
 
         DeviceObject pd = assembler.domains.pds().resource(command, given.pd());
         Qp template = assembler.assembleTarget(command, DcConnection.contextOf(given), this);
+        template.path = new Path(source, false, 0, 0, 0, 0, given.pkeyIndex());
         Dct dct = table.add(command, new Dct(this, given, template, source));
         template.takeNumberOf(dct);
         Arrays.asList(pd, template.parts.receiveCq(), template.parts.pool()).forEach(dct::hold);

@@ -10,6 +10,7 @@ import org.hcaemu.device.memory.Right;
 import org.hcaemu.device.queue.Inlet;
 import org.hcaemu.device.queue.PageFaults;
 import org.hcaemu.device.queue.ReceiveWqe;
+import org.hcaemu.device.queue.TagList;
 import org.hcaemu.device.queue.WqeError;
 import org.hcaemu.prm.cq.Cqe;
 import org.hcaemu.prm.cq.CqeOpcode;
@@ -25,6 +26,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The receive WQE that a peer's message fills, from taking it to its CQE. */
 final class Delivery {
+    /** Only a queue that matches tags has one. */
+    final @Nullable TagMatcher matcher;
+
     private final Qp qp;
     private final KeyedMemory memory;
     private @Nullable Inlet inlet;
@@ -37,6 +41,15 @@ final class Delivery {
         this.qp = qp;
         this.inlet = inlet;
         this.memory = memory;
+        TagList tags = inlet == null ? null : inlet.source().tags();
+        matcher = tags == null ? null : new TagMatcher(qp, tags, memory);
+    }
+
+    /** The message that is under way will not end. */
+    void abandonMatch(boolean tells) {
+        if (matcher != null) {
+            matcher.abandon(tells);
+        }
     }
 
     @Nullable
@@ -133,12 +146,17 @@ final class Delivery {
         if (isSend) {
             opcode = invalidates ? CqeOpcode.RESP_SEND_INV : immediate ? CqeOpcode.RESP_SEND_IMM : CqeOpcode.RESP_SEND;
         }
-        return current()
+        Cqe cqe = current()
                 .cq()
                 .begin(opcode, qp.number(), wqe().counter(), current().indexInCqe())
                 .immediate(invalidates || immediate ? last.immediate : 0)
                 .byteCnt(length)
                 .solicited(last.solicited);
+        qp.service.routing.describe(cqe, last.route, Opcodes.hasDeth(last.opcode));
+        if (matcher != null) {
+            matcher.markUnmatched(cqe, isSend);
+        }
+        return cqe;
     }
 
     void inline(DirectBuffer message) {

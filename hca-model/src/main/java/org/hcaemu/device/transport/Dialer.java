@@ -62,15 +62,19 @@ final class Dialer {
         }
         AddressVector vector = vectorOf(request);
         Route route = new Route();
-        if (!vector.ext()) {
-            return "its address vector is a short one, which has no room for a RoCE address";
-        }
-        if (!service.routing.fill(route, vector, qp.number())) {
-            return Routing.noSource(vector);
+        String obstacle = service.routing.fill(route, vector, qp.number());
+        if (obstacle != null) {
+            return obstacle;
         }
         target.copy(vector);
-        qp.path =
-                new Path(route, false, vector.dqpDctNumber(), qp.path.logMtu(), qp.number(), service.nextConnection());
+        qp.path = new Path(
+                route,
+                false,
+                vector.dqpDctNumber(),
+                qp.path.logMtu(),
+                qp.number(),
+                service.nextConnection(),
+                qp.path.pkeyIndex());
         greeting.accessKey(vector.dcKey()).ackTimeout(qp.ackTimeout).fullHandshake(qp.context.fullHandshake());
         firstPsn = window.nextPsn();
         open = true;

@@ -16,7 +16,8 @@ final class FixedFields {
     private static final List<Field> FIXED = Stream.of(("st end_padding_mode block_lb_mc latency_sensitive log_rq_size "
                             + "log_rq_stride no_sq log_sq_size ts_format uar_page user_index log_page_size fre cqn_snd "
                             + "page_offset xrcd cqn_rcv dbr_addr rq_type srqn_rmpn_xrqn cs_req cs_res dbr_umem_valid "
-                            + "dbr_umem_id full_handshake log_num_dci_stream_channels log_num_dci_errored_streams")
+                            + "dbr_umem_id full_handshake log_num_dci_stream_channels log_num_dci_errored_streams "
+                            + "offload_type")
                     .split(" "))
             .map(name -> Objects.requireNonNull(QpContext.layout().field(name)))
             .toList();

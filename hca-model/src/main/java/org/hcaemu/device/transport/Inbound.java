@@ -1,7 +1,8 @@
 package org.hcaemu.device.transport;
 
 import org.hcaemu.device.command.ObjectTable;
-import org.hcaemu.device.port.RoceReceiver;
+import org.hcaemu.device.port.PacketReceiver;
+import org.hcaemu.subnet.Mads;
 import org.hcaemu.trace.PacketRefused;
 import org.hcaemu.trace.PacketRefused.Reason;
 import org.hcaemu.trace.Topic;
@@ -10,25 +11,20 @@ import org.hcaemu.wire.Opcodes;
 import org.hcaemu.wire.Packet;
 import org.jspecify.annotations.Nullable;
 
-/** Finds the endpoint of each RoCE packet, and hands it on. */
-final class Inbound implements RoceReceiver {
-    /** The only partition, with full membership. */
-    static final int DEFAULT_PKEY = 0xffff;
-
-    private static final int FULL_MEMBER = 0x8000;
-
+/** Finds the endpoint of each packet, and hands it on. */
+final class Inbound implements PacketReceiver {
     private final Trace trace;
     private final ObjectTable<Qp> qps;
     private final ObjectTable<Dct> dcts;
     private final MulticastGroups groups;
-    private final GsiService gsi;
+    private final Services services;
 
-    Inbound(Trace trace, ObjectTable<Qp> qps, ObjectTable<Dct> dcts, MulticastGroups groups, GsiService gsi) {
+    Inbound(Trace trace, ObjectTable<Qp> qps, ObjectTable<Dct> dcts, MulticastGroups groups, Services services) {
         this.dcts = dcts;
         this.trace = trace;
         this.qps = qps;
         this.groups = groups;
-        this.gsi = gsi;
+        this.services = services;
     }
 
     /** Tells the trace of a packet that is dropped or NAKed. */
@@ -43,10 +39,6 @@ final class Inbound implements RoceReceiver {
         if (packet.opcode == Opcodes.CNP) {
             return;
         }
-        if ((packet.pkey | FULL_MEMBER) != DEFAULT_PKEY) {
-            refuse(trace, packet, Reason.WRONG_PKEY, packet.pkey, DEFAULT_PKEY);
-            return;
-        }
         Endpoint endpoint = find(packet);
         if (endpoint == null) {
             refuse(trace, packet, Reason.NO_SUCH_QP, packet.destinationQp, 0);
@@ -57,7 +49,8 @@ final class Inbound implements RoceReceiver {
 
     private @Nullable Endpoint find(Packet packet) {
         return switch (packet.destinationQp) {
-            case GsiService.NUMBER_ON_WIRE -> gsi.endpoint();
+            case Mads.SUBNET_QP -> services.subnet.endpoint();
+            case Mads.GENERAL_QP -> services.general.endpoint();
             case MulticastGroups.QPN -> groups.find(packet.route);
             default -> {
                 Qp qp = qps.find(packet.destinationQp);

@@ -59,7 +59,7 @@ final class IncomingMessage {
         boolean starts = Opcodes.startsMessage(packet.opcode);
         boolean ends = Opcodes.endsMessage(packet.opcode);
         if (ends ? length > mtu : length != mtu) {
-            return invalid(packet, Reason.PATH_MTU, length, mtu);
+            return qp.invalid(packet, Reason.PATH_MTU, length, mtu);
         }
         if (starts) {
             received = 0;
@@ -74,6 +74,18 @@ final class IncomingMessage {
     }
 
     private Outcome send(Packet packet, KeyUser user, boolean starts, boolean ends) {
+        TagMatcher matcher = delivery.matcher;
+        if (matcher != null && matcher.matches(packet, starts)) {
+            return matcher.take(packet, starts, ends);
+        }
+        Outcome outcome = scatter(packet, starts, ends);
+        if (matcher != null && starts && outcome == Outcome.DONE) {
+            matcher.onUnmatchedStart();
+        }
+        return ends && outcome == Outcome.DONE ? completeSend(packet, user, starts) : outcome;
+    }
+
+    private Outcome scatter(Packet packet, boolean starts, boolean ends) {
         if (starts && !delivery.begin(packet)) {
             return Outcome.NOT_READY;
         }
@@ -86,17 +98,17 @@ final class IncomingMessage {
         if (!inCqe && !delivery.scatter(packet.payload)) {
             return delivery.awaitsPage() ? Outcome.WQE_ABSENT : Outcome.WQE_FAILED;
         }
-        return ends ? completeSend(packet, user, inCqe) : Outcome.DONE;
+        return Outcome.DONE;
     }
 
-    private Outcome completeSend(Packet packet, KeyUser user, boolean inCqe) {
+    private Outcome completeSend(Packet packet, KeyUser user, boolean isOnly) {
         if (Opcodes.hasInvalidate(packet.opcode) && !access.invalidate(user, packet.immediate)) {
             qp.refuse(packet, Reason.NOT_INVALIDATED, Integer.toUnsignedLong(packet.immediate), 0);
             delivery.fail(WqeError.UMR_KEY);
             return Outcome.NOT_INVALIDATED;
         }
         delivery.beginCqe(packet, true, received + packet.payload.capacity());
-        if (inCqe) {
+        if (isOnly && delivery.fitsInCqe(packet.payload.capacity())) {
             delivery.inline(packet.payload);
         }
         delivery.complete();
@@ -107,7 +119,7 @@ final class IncomingMessage {
         DmaTransfer transfer = written();
         if (starts) {
             if (!qp.context.rwe()) {
-                return invalid(packet, Reason.NOT_ENABLED, 0, 0);
+                return qp.invalid(packet, Reason.NOT_ENABLED, 0, 0);
             }
             transfer.begin(user, Right.REMOTE_WRITE, packet.rkey, packet.virtualAddress, packet.dmaLength);
         }
@@ -117,8 +129,7 @@ final class IncomingMessage {
         }
         int length = packet.payload.capacity();
         if (ends ? length != transfer.remaining() : length >= transfer.remaining()) {
-            qp.refuse(packet, Reason.MESSAGE_LENGTH, received + length, transfer.pieces.length());
-            return Outcome.VIOLATION;
+            return qp.violation(packet, Reason.MESSAGE_LENGTH, received + length, transfer.pieces.length());
         }
         boolean stored = transfer.write(packet.payload, 0, length) == DmaTransfer.End.DONE;
         if (!stored && transfer.isAbsent()) {
@@ -146,10 +157,5 @@ final class IncomingMessage {
             }
         }
         return written;
-    }
-
-    private Outcome invalid(Packet packet, Reason reason, long seen, long expected) {
-        qp.refuse(packet, reason, seen, expected);
-        return Outcome.INVALID_REQUEST;
     }
 }

@@ -11,6 +11,7 @@ enum Operation {
     NOP(Kind.LOCAL, 0, 0, 0),
     UMR(Kind.LOCAL, 0, 0, 0),
     COPY(Kind.LOCAL, 0, 0, 0),
+    TAG(Kind.LOCAL, 0, 0, 0),
     SEND(Kind.SEND, BthOperation.SEND_FIRST, BthOperation.SEND_LAST, BthOperation.SEND_ONLY),
     SEND_IMMEDIATE(
             Kind.SEND, BthOperation.SEND_FIRST, BthOperation.SEND_LAST_IMMEDIATE, BthOperation.SEND_ONLY_IMMEDIATE),
@@ -56,6 +57,7 @@ enum Operation {
             case WqeOpcode.NOP -> NOP;
             case WqeOpcode.UMR, WqeOpcode.SET_PSV -> UMR;
             case WqeOpcode.MMO -> COPY;
+            case WqeOpcode.TAG_MATCHING -> TAG;
             case WqeOpcode.SEND -> SEND;
             case WqeOpcode.SEND_IMM -> SEND_IMMEDIATE;
             case WqeOpcode.SEND_INVAL -> SEND_INVALIDATE;

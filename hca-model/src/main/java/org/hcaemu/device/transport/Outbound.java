@@ -6,6 +6,7 @@ import org.hcaemu.device.engine.Awkwardness;
 import org.hcaemu.device.engine.Task;
 import org.hcaemu.device.memory.DmaTransfer;
 import org.hcaemu.device.port.Vport;
+import org.hcaemu.subnet.Partitions;
 import org.hcaemu.wire.Packet;
 
 /** The packet that is being sent. One serves all QPs of a function, as no task runs inside another. */
@@ -13,6 +14,7 @@ final class Outbound {
     private static final int MAX_MTU = 4096;
 
     private final Vport vport;
+    private final Partitions partitions;
     private final Packet packet = new Packet();
     /** Room for a payload that is not contiguous. */
     private final UnsafeBuffer gathered = new UnsafeBuffer(new byte[MAX_MTU]);
@@ -20,7 +22,7 @@ final class Outbound {
     Outbound(Vport vport, Awkwardness awkward) {
         this.vport = vport;
         packet.ipId = (int) awkward.startOf(Short.SIZE, 3);
-        packet.pkey = Inbound.DEFAULT_PKEY;
+        partitions = vport.routing().partitions();
         packet.migrated = true;
     }
 
@@ -49,6 +51,7 @@ final class Outbound {
         packet.destinationQp = path.remoteQpn();
         packet.sourceQp = path.localQpn();
         packet.connection = path.connection();
+        packet.pkey = partitions.get(path.pkeyIndex());
         packet.psn = psn;
         packet.solicited = false;
         packet.ackRequest = false;

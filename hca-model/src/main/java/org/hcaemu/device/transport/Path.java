@@ -10,10 +10,12 @@ import org.hcaemu.wire.Route;
  * @param forcesLoopback packets come back to the function, whatever the route says
  * @param localQpn the own number, which only DC packets carry
  * @param connection the number of a dynamic connection
+ * @param pkeyIndex the entry of the port's partition table
  */
-record Path(Route route, boolean forcesLoopback, int remoteQpn, int logMtu, int localQpn, int connection) {
+record Path(
+        Route route, boolean forcesLoopback, int remoteQpn, int logMtu, int localQpn, int connection, int pkeyIndex) {
     /** Of a QP that has never been connected. */
-    static final Path NONE = new Path(new Route(), false, 0, 0, 0, 0);
+    static final Path NONE = new Path(new Route(), false, 0, 0, 0, 0, 0);
 
     private static final int LOG_MTU_BASE = 7;
 
@@ -29,13 +31,5 @@ record Path(Route route, boolean forcesLoopback, int remoteQpn, int logMtu, int 
     /** The packets of a message; an empty one has one. */
     int packets(long bytes) {
         return bytes == 0 ? 1 : (int) ((bytes + mtu() - 1) >>> logMtu);
-    }
-
-    /** Whether a packet with this route comes from the peer. */
-    boolean isReverseOf(Route arrived) {
-        return arrived.sourceGidLow == route.destinationGidLow
-                && arrived.sourceGidHigh == route.destinationGidHigh
-                && arrived.destinationGidLow == route.sourceGidLow
-                && arrived.destinationGidHigh == route.sourceGidHigh;
     }
 }

@@ -8,6 +8,7 @@ import org.hcaemu.device.engine.Engine;
 import org.hcaemu.device.memory.BadBlock;
 import org.hcaemu.device.memory.KeyUser;
 import org.hcaemu.device.memory.SignatureReports;
+import org.hcaemu.device.port.Routing;
 import org.hcaemu.device.queue.CompletionRing;
 import org.hcaemu.device.queue.EventQueues;
 import org.hcaemu.device.queue.Inlet;
@@ -17,6 +18,7 @@ import org.hcaemu.device.queue.ReceivePool;
 import org.hcaemu.device.queue.ReceiveRing;
 import org.hcaemu.device.queue.ReceiveRings;
 import org.hcaemu.device.queue.ReceiveSource;
+import org.hcaemu.device.queue.TagList;
 import org.hcaemu.device.queue.WqeError;
 import org.hcaemu.prm.eq.EventQueueType;
 import org.hcaemu.prm.eq.EventType;
@@ -126,7 +128,9 @@ class Qp extends DeviceObject implements Endpoint, CompletionRing.User, Signatur
         }
         ReceiveSource source = receiveRing != null ? receiveRing : parts.pool();
         CompletionRing cq = parts.receiveCq();
-        responder = service.newResponder(this, source == null || cq == null ? null : new Inlet(source, cq, userIndex));
+        TagList tags = source == null ? null : source.tags();
+        Inlet own = source == null || cq == null ? null : new Inlet(source, cq, userIndex);
+        responder = service.newResponder(this, tags == null ? own : tags.inlet);
         if (cq != null) {
             cq.attach(this);
         }
@@ -169,6 +173,8 @@ class Qp extends DeviceObject implements Endpoint, CompletionRing.User, Signatur
             refuse(packet, Reason.QP_NOT_READY, state, QpState.RTR);
         } else if (!service.speaks(transport)) {
             refuse(packet, Reason.WRONG_TRANSPORT, transport, service.wire);
+        } else if (!service.sharesPartition(this, packet)) {
+            service.refuseStranger(this, packet);
         } else if (Opcodes.isRequest(packet.opcode)) {
             responder.receive(packet);
         } else if (requester != null) {
@@ -179,6 +185,24 @@ class Qp extends DeviceObject implements Endpoint, CompletionRing.User, Signatur
     /** Tells the trace of a packet that is dropped or NAKed. */
     void refuse(Packet packet, Reason reason, long seen, long expected) {
         Inbound.refuse(engine.trace(), packet, reason, seen, expected);
+    }
+
+    Outcome invalid(Packet packet, Reason reason, long seen, long expected) {
+        refuse(packet, reason, seen, expected);
+        return Outcome.INVALID_REQUEST;
+    }
+
+    Outcome violation(Packet packet, Reason reason, long seen, long expected) {
+        refuse(packet, reason, seen, expected);
+        return Outcome.VIOLATION;
+    }
+
+    /** Whether there is no mismatch. If there is one, the trace is told. */
+    boolean accepts(Packet packet, Routing.@Nullable Mismatch mismatch) {
+        if (mismatch != null) {
+            refuse(packet, mismatch.reason, mismatch.seen, mismatch.expected);
+        }
+        return mismatch == null;
     }
 
     /** A cause says why the device did it; a command gives none. */

@@ -4,6 +4,7 @@ import java.util.Arrays;
 import org.hcaemu.bus.PageList;
 import org.hcaemu.bus.RingMap;
 import org.hcaemu.device.command.Command;
+import org.hcaemu.device.command.CommandFailure;
 import org.hcaemu.device.command.DeviceObject;
 import org.hcaemu.device.command.Domains;
 import org.hcaemu.device.command.ObjectTable;
@@ -73,6 +74,9 @@ public final class QpAssembler {
                 command, context.dbrAddr(), context.dbrUmemValid() && bytes > 0, context.dbrUmemId());
         Qp.Parts parts =
                 findParts(command, context, service.receives(context), buffer.pages(), receiveBytes, record.address());
+        boolean tags = parts.pool() != null && parts.pool().tags() != null;
+        CommandFailure.refuseIf(tags && !service.matchesTags(), "an XRQ on this kind of QP");
+        CommandFailure.requireRange("offload_type", context.offloadType(), 0, tags ? 1 : 0);
         DeviceObject pd = service.hasDomain() ? domains.pds().resource(command, context.pd()) : null;
         DeviceObject uar = context.noSq() ? null : uars.resource(command, context.uarPage());
         DeviceObject xrcd = service.hasXrcDomain(context) ? domains.xrcds().resource(command, context.xrcd()) : null;
@@ -86,6 +90,7 @@ public final class QpAssembler {
     /** A QP with no ring, and in no table, that receives into the SRQ of a context. */
     Qp assembleTarget(Command command, QpContext context, Service service) {
         ReceivePool pool = srqs.resource(command, context.srqnRmpnXrqn());
+        CommandFailure.refuseIf(pool.tags() != null, "an XRQ on a DC target");
         Qp.Parts parts = new Qp.Parts(null, null, 0, null, cqs.resource(command, context.cqnRcv()), pool);
         return new Qp(engine, eqs, service, context, parts, counterSets.resource(command, context.counterSetId()));
     }

@@ -9,6 +9,7 @@ import org.hcaemu.device.command.Limits;
 import org.hcaemu.device.command.ObjectTable;
 import org.hcaemu.device.memory.KeyedMemory;
 import org.hcaemu.device.memory.Umr;
+import org.hcaemu.device.port.Routing;
 import org.hcaemu.device.port.Vport;
 import org.hcaemu.device.queue.ReceiveRings;
 import org.hcaemu.device.queue.SendRings;
@@ -36,7 +37,7 @@ public final class QpCommands {
     private final Services services;
     private final MulticastGroups groups;
 
-    /** Adds the commands, and takes the vport's RoCE packets. */
+    /** Adds the commands, and takes the vport's packets. */
     public QpCommands(
             Inventory inventory,
             CommandTable commands,
@@ -53,20 +54,19 @@ public final class QpCommands {
         table = inventory.tableForPeers("QP", FIRST_NUMBER, Limits.numbers(FIRST_NUMBER, Limits.LOG_NUMBERS));
         table.syndromes(SYNDROME_MISSING, 0);
         memory.findSendersWith(table::find);
-        Routing routing = new Routing(vport);
+        Routing routing = vport.routing();
         Outbound outbound = new Outbound(vport, assembler.engine.awkward());
         RemoteAccess access = new RemoteAccess(memory, umr);
         services = new Services(
                 vport,
-                routing,
                 outbound,
                 access,
                 assembler.srqs,
                 assembler.engine.clock().nanoTime());
-        DctService dcts = new DctService(table, inventory, assembler, routing, outbound, access, vport.addresses());
+        DctService dcts = new DctService(table, inventory, assembler, routing, outbound, access);
         dcts.addTo(commands);
         groups = new MulticastGroups(table, inventory, commands);
-        vport.receiveRoceWith(new Inbound(assembler.engine.trace(), table, dcts.table, groups, services.gsi));
+        vport.receivePacketsWith(new Inbound(assembler.engine.trace(), table, dcts.table, groups, services));
         Requesters requesters = new Requesters(sendRings, outbound, memory, umr, capabilities);
         new QpTransitions(table, routing, assembler.counterSets, requesters, receiveRings).addTo(commands);
         commands.add(CreateQpIn.OPCODE, this::create);

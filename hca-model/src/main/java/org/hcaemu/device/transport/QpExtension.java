@@ -2,11 +2,11 @@ package org.hcaemu.device.transport;
 
 import org.hcaemu.device.command.Command;
 import org.hcaemu.device.command.CommandFailure;
+import org.hcaemu.device.port.RoceRouting;
 import org.hcaemu.prm.qp.QpContextExtension;
 import org.hcaemu.prm.qp.QpExtensionParameter;
 import org.hcaemu.prm.qp.QpState;
 import org.hcaemu.prm.qp.QpTransition;
-import org.hcaemu.wire.Route;
 
 /** What a transition asks for by {@code opt_param_mask_95_32}, with the values in the extension of its context. */
 final class QpExtension {
@@ -40,9 +40,9 @@ final class QpExtension {
 
     private static Runnable changeUdpPort(Qp qp, int port) {
         CommandFailure.refuseIf(
-                !qp.service.isConnected() || qp.path.route().network == Route.Network.GRH,
+                !qp.service.isConnected() || !qp.path.route().network.hasUdp(),
                 "udp_sport without a connection over RoCE v2");
-        CommandFailure.requireRange("udp_sport", port, Routing.MIN_UDP_PORT, Character.MAX_VALUE);
+        CommandFailure.requireRange("udp_sport", port, RoceRouting.MIN_UDP_PORT, Character.MAX_VALUE);
         return () -> {
             qp.context.primaryAddressPath().udpSport(port);
             qp.path.route().udpSourcePort = port;

@@ -5,6 +5,7 @@ import org.hcaemu.device.command.CommandFailure;
 import org.hcaemu.device.command.CommandTable;
 import org.hcaemu.device.command.Limits;
 import org.hcaemu.device.command.ObjectTable;
+import org.hcaemu.device.port.Routing;
 import org.hcaemu.device.queue.CounterSets;
 import org.hcaemu.device.queue.ReceiveRings;
 import org.hcaemu.device.queue.WqeError;
@@ -108,9 +109,9 @@ final class QpTransitions {
             takePeer(qp, wanted);
         }
         AddressPath path = qp.context.primaryAddressPath();
-        if (newPath) {
-            qp.path =
-                    new Path(route, path.fl(), qp.context.remoteQpn(), Path.logMtuOf(qp.context.mtu()), qp.number(), 0);
+        if (newPath || (to != QpState.INIT && path.pkeyIndex() != qp.path.pkeyIndex())) {
+            int logMtu = Path.logMtuOf(qp.context.mtu());
+            qp.path = new Path(route, path.fl(), qp.context.remoteQpn(), logMtu, qp.number(), 0, path.pkeyIndex());
         }
         qp.ackTimeout = path.ackTimeout();
         extension.run();
@@ -143,7 +144,7 @@ final class QpTransitions {
         }
         if ((fields & QpOptionalParameter.PKEY_INDEX) != 0) {
             CommandFailure.requireRange(
-                    "pkey_index", wanted.primaryAddressPath().pkeyIndex(), 0, 0);
+                    "pkey_index", wanted.primaryAddressPath().pkeyIndex(), 0, qp.service.routing.partitionCount() - 1);
         }
         if ((fields & QpOptionalParameter.RRA_MAX) != 0) {
             CommandFailure.requireRange("log_rra_max", wanted.logRraMax(), 0, Limits.LOG_READS_AND_ATOMICS);
@@ -179,11 +180,13 @@ final class QpTransitions {
 
     private static void takePath(QpContext context, QpContext wanted, int fields) {
         AddressPath path = context.primaryAddressPath();
+        int partition =
+                ((fields & QpOptionalParameter.PKEY_INDEX) != 0 ? wanted.primaryAddressPath() : path).pkeyIndex();
         if ((fields & QpOptionalParameter.PRIMARY_ADDR_PATH) != 0) {
             int timeout = path.ackTimeout();
-            path.copy(wanted.primaryAddressPath()).ackTimeout(timeout).pkeyIndex(0);
+            path.copy(wanted.primaryAddressPath()).ackTimeout(timeout);
         }
-        path.vhcaPortNum(1);
+        path.vhcaPortNum(1).pkeyIndex(partition);
         if ((fields & QpOptionalParameter.PM_STATE) != 0) {
             context.pmState(wanted.pmState());
         }

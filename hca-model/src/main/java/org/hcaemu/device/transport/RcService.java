@@ -1,6 +1,6 @@
 package org.hcaemu.device.transport;
 
-import org.hcaemu.device.port.RoceAddresses;
+import org.hcaemu.device.port.Routing;
 import org.hcaemu.device.queue.Inlet;
 import org.hcaemu.prm.qp.ServiceType;
 import org.hcaemu.prm.wire.BthTransport;
@@ -11,12 +11,12 @@ class RcService extends Service {
     private final Outbound outbound;
     private final RemoteAccess access;
 
-    RcService(RoceAddresses addresses, Outbound outbound, RemoteAccess access) {
-        this(ServiceType.RC, addresses, outbound, access);
+    RcService(Routing routing, Outbound outbound, RemoteAccess access) {
+        this(ServiceType.RC, routing, outbound, access);
     }
 
-    RcService(int type, RoceAddresses addresses, Outbound outbound, RemoteAccess access) {
-        super(type, BthTransport.RC, true, addresses);
+    RcService(int type, Routing routing, Outbound outbound, RemoteAccess access) {
+        super(type, BthTransport.RC, true, routing);
         this.outbound = outbound;
         this.access = access;
     }
@@ -24,6 +24,11 @@ class RcService extends Service {
     @Override
     boolean runs(Operation operation) {
         return true;
+    }
+
+    @Override
+    boolean matchesTags() {
+        return type == ServiceType.RC;
     }
 
     @Override

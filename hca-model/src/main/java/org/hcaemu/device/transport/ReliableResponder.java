@@ -125,18 +125,18 @@ class ReliableResponder extends ConnectedResponder {
     private Outcome serveFetch(Packet packet) {
         boolean reads = Opcodes.operation(packet.opcode) == BthOperation.READ_REQUEST;
         if (!(reads ? qp.context.rre() : RemoteAccess.enablesAtomic(qp.context, packet))) {
-            return invalid(packet, Reason.NOT_ENABLED, 0, 0);
+            return qp.invalid(packet, Reason.NOT_ENABLED, 0, 0);
         }
         int limit = 1 << qp.context.logRraMax();
         if (outbox.owed() >= limit) {
-            return violation(packet, Reason.TOO_MANY_READS, outbox.owed() + 1L, limit);
+            return qp.violation(packet, Reason.TOO_MANY_READS, outbox.owed() + 1L, limit);
         }
         return reads ? read(packet) : atomic(packet);
     }
 
     private Outcome read(Packet packet) {
         if (packet.dmaLength > 1L << Limits.LOG_MESSAGE) {
-            return violation(packet, Reason.MESSAGE_LENGTH, packet.dmaLength, 1L << Limits.LOG_MESSAGE);
+            return qp.violation(packet, Reason.MESSAGE_LENGTH, packet.dmaLength, 1L << Limits.LOG_MESSAGE);
         }
         Outcome outcome = outbox.answerRead(packet, keyUser(packet, false));
         if (outcome != Outcome.DONE) {
@@ -150,7 +150,7 @@ class ReliableResponder extends ConnectedResponder {
     private Outcome atomic(Packet packet) {
         int size = RemoteAccess.operandSize(packet);
         if (size == 0 || packet.virtualAddress % size != 0) {
-            return violation(packet, Reason.MISALIGNED, packet.virtualAddress, size);
+            return qp.violation(packet, Reason.MISALIGNED, packet.virtualAddress, size);
         }
         Outcome outcome = access.runAtomic(keyUser(packet, false), packet, size);
         if (outcome != Outcome.DONE) {

@@ -45,6 +45,10 @@ final class Request {
 
     /** Reads a WQE in flight again. False if the driver has changed it into something else. */
     boolean reload(Qp qp, SendRing ring, SendWindow.Entry entry) {
+        if (entry.offload != null) {
+            wqe.load(entry.offload.wqe);
+            return parse(qp) == null;
+        }
         if (ring.reread(entry.counter, wqe)
                 && wqe.control.opcode() == entry.opcode
                 && parse(qp) == null

@@ -1,11 +1,13 @@
 package org.hcaemu.device.transport;
 
+import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Objects;
 import org.hcaemu.bus.RingMap;
 import org.hcaemu.bus.Wrapping;
 import org.hcaemu.device.memory.DmaTransfer;
 import org.hcaemu.device.memory.KeyedMemory;
+import org.hcaemu.device.memory.Obstacle;
 import org.hcaemu.device.memory.Right;
 import org.hcaemu.device.memory.Umr;
 import org.hcaemu.device.queue.Flaw;
@@ -13,6 +15,7 @@ import org.hcaemu.device.queue.InjectedErrors;
 import org.hcaemu.device.queue.SendRing;
 import org.hcaemu.device.queue.SendRings;
 import org.hcaemu.device.queue.SendWqe;
+import org.hcaemu.device.queue.TagList;
 import org.hcaemu.device.queue.WqeError;
 import org.hcaemu.prm.eq.EventType;
 import org.hcaemu.prm.qp.QpContext;
@@ -62,6 +65,9 @@ final class Requester extends SendRing.Worker {
 
     private @Nullable WqeError flush;
     private @Nullable RequesterFault fault;
+
+    /** The device's own WQEs that wait to start, ahead of the ring's. Null while there is none. */
+    private @Nullable ArrayDeque<Offload> offloads;
     /** The ring's counter when a command failed the QP, or -1. */
     private int postedAtCommand = -1;
 
@@ -78,7 +84,7 @@ final class Requester extends SendRing.Worker {
         this.memory = memory;
         this.umr = umr;
         this.request = request;
-        RingMap map = Objects.requireNonNull(qp.parts.sendRing());
+        RingMap map = Objects.requireNonNullElse(qp.parts.sendRing(), SendRing.NONE);
         ring = rings.ofQp(qp.number(), qp.context.uarPage(), map, qp.parts.doorbellRecord(), qp.service.type, this);
         dialer = qp.service.newDialer(qp, window, this);
         completer = new Completer(qp, window, ring, this, scatter);
@@ -87,6 +93,23 @@ final class Requester extends SendRing.Worker {
 
     void enableCopies(boolean on) {
         copy = on ? new MemoryCopy(qp, ring, request) : null;
+    }
+
+    void offload(Offload wqe) {
+        if (offloads == null) {
+            offloads = new ArrayDeque<>();
+        }
+        offloads.add(wqe);
+        qp.engine.scheduler().wake(this);
+    }
+
+    /** Whether an answer that has come may let it do something. */
+    boolean hasWork() {
+        return window.hasUnsent()
+                || ring.hasNext()
+                || qp.state == QpState.SQ_DRAINING
+                || dialer != null
+                || offloads != null;
     }
 
     void startAt(int psn) {
@@ -107,7 +130,11 @@ final class Requester extends SendRing.Worker {
 
     /** Stops sending until the page that a WQE has just met is there. One fault is raised at a time. */
     void awaitPage(SendWindow.Entry entry, int packetBytes) {
-        if (fault == null) {
+        if (entry.offload != null) {
+            // No driver could find the page from a WQE that is in no ring.
+            memory.refuseAbsence(qp.keyUser());
+            failWqe(entry, WqeError.ofScatter(Obstacle.ABSENT_PAGE));
+        } else if (fault == null) {
             fault = new RequesterFault(qp, this, window, entry.counter, packetBytes, memory.absence());
         }
     }
@@ -208,7 +235,7 @@ final class Requester extends SendRing.Worker {
         }
         if (qp.state == QpState.SQ_DRAINING && window.isEmpty()) {
             qp.moveTo(QpState.SQD, "its send queue has drained");
-            Objects.requireNonNull(qp.parts.sendCq()).settle();
+            completer.cq.settle();
             qp.raise(EventType.SQ_DRAINED);
         }
         int unacknowledged = window.distanceTo(window.sendPsn());
@@ -221,6 +248,9 @@ final class Requester extends SendRing.Worker {
 
     /** Puts the next WQE in flight, unless there is none or it must wait. */
     private SendWindow.@Nullable Entry start() {
+        if (offloads != null) {
+            return startOffload(offloads);
+        }
         if (!ring.hasNext() || (qp.state != QpState.RTS && !passesDrain()) || !window.takesWqe()) {
             return null;
         }
@@ -236,6 +266,33 @@ final class Requester extends SendRing.Worker {
             }
         }
         return launch(error);
+    }
+
+    private SendWindow.@Nullable Entry startOffload(ArrayDeque<Offload> waiting) {
+        request.wqe.load(waiting.element().wqe);
+        request.parse(qp);
+        if (qp.state != QpState.RTS || !window.takesWqe() || mustWait()) {
+            return null;
+        }
+        SendWindow.Entry entry = takeOffload(waiting);
+        window.assign(entry, request.length, qp.path.packets(request.length), request.operation.fetches);
+        return entry;
+    }
+
+    private SendWindow.Entry takeOffload(ArrayDeque<Offload> waiting) {
+        request.wqe.load(waiting.element().wqe);
+        SendWindow.Entry entry = window.add(request.wqe, 0);
+        entry.offload = waiting.remove();
+        offloads = waiting.isEmpty() ? null : waiting;
+        request.parse(qp);
+        return entry;
+    }
+
+    private @Nullable WqeError changeTags() {
+        TagList tags = qp.parts.pool() == null ? null : qp.parts.pool().tags();
+        String flaw =
+                tags == null ? "its QP has no XRQ, whose tags it could change" : tags.run(request.wqe, qp.number());
+        return flaw == null ? null : ring.reject(request.wqe, Flaw.OPERATION, flaw);
     }
 
     private @Nullable WqeError stepCopy() {
@@ -257,6 +314,8 @@ final class Requester extends SendRing.Worker {
         }
         if (error == null && request.operation == Operation.UMR) {
             error = changeKey();
+        } else if (error == null && request.operation == Operation.TAG) {
+            error = changeTags();
         }
         if (error != null) {
             failWqe(entry, error);
@@ -387,7 +446,9 @@ final class Requester extends SendRing.Worker {
 
     /** Gives the oldest WQE its flush CQE. False if none is left. */
     private boolean flushOne() {
-        if (window.isEmpty()) {
+        if (window.isEmpty() && offloads != null) {
+            takeOffload(offloads);
+        } else if (window.isEmpty()) {
             if (!ring.hasNext()) {
                 return false;
             }

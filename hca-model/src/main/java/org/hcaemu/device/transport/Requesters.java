@@ -26,9 +26,11 @@ final class Requesters {
         scatter = new ResponseScatter(memory, capabilities);
     }
 
-    /** The sending side of a QP that leaves its reset state, or null if it has no send queue. */
+    /** The sending side of a QP that leaves its reset state, or null if neither software nor device sends. */
     @Nullable
     Requester create(Qp qp) {
-        return qp.parts.sendRing() == null ? null : new Requester(qp, rings, outbound, memory, umr, sending, scatter);
+        return qp.parts.sendRing() == null && qp.context.offloadType() == 0
+                ? null
+                : new Requester(qp, rings, outbound, memory, umr, sending, scatter);
     }
 }

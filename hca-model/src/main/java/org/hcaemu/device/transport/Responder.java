@@ -41,11 +41,13 @@ abstract class Responder extends Task {
 
     final void stop() {
         fallSilent();
+        delivery.abandonMatch(false);
         qp.engine.scheduler().cancel(this);
     }
 
     final void startFlushing(WqeError error) {
         flush = error;
+        delivery.abandonMatch(true);
         owesLastWqeEvent = qp.parts.pool() != null;
         qp.engine.scheduler().wake(this);
     }

@@ -31,6 +31,10 @@ final class SendWindow {
         @Nullable
         WqeError error;
 
+        /** What it is, if the device has written it itself. */
+        @Nullable
+        Offload offload;
+
         boolean isSignalled() {
             return completion >= CompletionMode.ALWAYS;
         }
@@ -160,6 +164,7 @@ final class SendWindow {
         entry.firstPsn = nextPsn;
         entry.packets = 0;
         entry.error = null;
+        entry.offload = null;
         return entry;
     }
 

@@ -2,7 +2,7 @@ package org.hcaemu.device.transport;
 
 import org.hcaemu.device.command.CommandFailure;
 import org.hcaemu.device.command.Limits;
-import org.hcaemu.device.port.RoceAddresses;
+import org.hcaemu.device.port.Routing;
 import org.hcaemu.device.queue.Inlet;
 import org.hcaemu.device.queue.SendWqe;
 import org.hcaemu.prm.qp.PathMtu;
@@ -11,6 +11,7 @@ import org.hcaemu.prm.qp.QpState;
 import org.hcaemu.prm.qp.ReceiveQueueType;
 import org.hcaemu.prm.qp.ServiceType;
 import org.hcaemu.prm.wire.BthTransport;
+import org.hcaemu.subnet.Partitions;
 import org.hcaemu.trace.PacketRefused.Reason;
 import org.hcaemu.wire.Packet;
 import org.hcaemu.wire.Route;
@@ -28,13 +29,15 @@ abstract class Service {
     /** Its requests are acknowledged, and sent again if they are not. */
     final boolean reliable;
 
-    final RoceAddresses addresses;
+    final Routing routing;
+    private final Partitions partitions;
 
-    Service(int type, int wire, boolean reliable, RoceAddresses addresses) {
+    Service(int type, int wire, boolean reliable, Routing routing) {
         this.type = type;
         this.wire = wire;
         this.reliable = reliable;
-        this.addresses = addresses;
+        this.routing = routing;
+        partitions = routing.partitions();
     }
 
     /** Refuses a CREATE_QP that this service can't take. */
@@ -98,33 +101,30 @@ abstract class Service {
 
     /** Whether a QP takes a packet that is sent to its number from these addresses. If not, the trace is told. */
     boolean hears(Qp qp, Packet packet) {
-        if (qp.path.isReverseOf(packet.route)) {
-            return sharesNetwork(qp, packet, qp.path.route());
+        Route own = qp.path.route();
+        if (own.isAnsweredBy(packet.route) && own.sharesNetworkWith(packet.route)) {
+            return true;
         }
         if (qp.state < QpState.RTR) {
             qp.refuse(packet, Reason.QP_NOT_READY, qp.state, QpState.RTR);
-        } else {
-            qp.refuse(
-                    packet, addresses.entryFor(packet.route) != null ? Reason.WRONG_PEER : Reason.WRONG_ADDRESS, 0, 0);
+            return false;
         }
-        return false;
+        return qp.accepts(packet, routing.explain(own, packet.route));
     }
 
-    /** Whether a packet has the version of RoCE, and the VLAN, of the GID that it is for. If not, the trace is told. */
-    static boolean sharesNetwork(Qp qp, Packet packet, Route own) {
-        Route route = packet.route;
-        if (own.sharesNetworkWith(route)) {
-            return true;
-        }
-        if (own.network == route.network) {
-            qp.refuse(packet, Reason.WRONG_VLAN, route.vlan(), own.vlan());
-        } else {
-            qp.refuse(
-                    packet,
-                    Reason.WRONG_ROCE_VERSION,
-                    route.network == Route.Network.GRH ? 1 : 2,
-                    own.network == Route.Network.GRH ? 1 : 2);
-        }
+    /** Whether a packet's P_Key lets it reach a QP. */
+    boolean sharesPartition(Qp qp, Packet packet) {
+        return Partitions.match(partitions.get(qp.path.pkeyIndex()), packet.pkey);
+    }
+
+    /** Drops a packet that does not {@link #sharesPartition}. */
+    final void refuseStranger(Qp qp, Packet packet) {
+        routing.countPkeyViolation();
+        qp.refuse(packet, Reason.WRONG_PKEY, packet.pkey, partitions.get(qp.path.pkeyIndex()));
+    }
+
+    /** Whether its QPs may receive from an XRQ. */
+    boolean matchesTags() {
         return false;
     }
 

@@ -2,7 +2,7 @@ package org.hcaemu.device.transport;
 
 import java.util.List;
 import org.hcaemu.device.command.CommandFailure;
-import org.hcaemu.device.port.RoceAddresses;
+import org.hcaemu.device.port.Routing;
 import org.hcaemu.device.port.Vport;
 import org.hcaemu.device.queue.SharedReceiveQueues;
 import org.hcaemu.prm.qp.ServiceType;
@@ -11,26 +11,29 @@ import org.hcaemu.prm.qp.ServiceType;
 final class Services {
     private static final int SYNDROME_SERVICE_TYPE = 0x48b5c0;
 
-    final GsiService gsi;
+    final ManagementService subnet;
+    final ManagementService general;
     private final List<Service> all;
 
-    Services(Vport vport, Routing routing, Outbound outbound, RemoteAccess access, SharedReceiveQueues srqs, long now) {
-        RoceAddresses addresses = vport.addresses();
-        gsi = new GsiService(vport, routing, access.memory);
+    Services(Vport vport, Outbound outbound, RemoteAccess access, SharedReceiveQueues srqs, long now) {
+        Routing routing = vport.routing();
+        subnet = new ManagementService(ServiceType.QP0, vport, access.memory);
+        general = new ManagementService(ServiceType.QP1, vport, access.memory);
         all = List.of(
-                new RcService(addresses, outbound, access),
-                new XrcService(addresses, outbound, access, srqs),
-                new DciService(addresses, routing, outbound, access, now),
-                new UcService(addresses, access),
-                new UdService(ServiceType.UD, vport, routing, access.memory),
-                gsi,
-                new UmrService(addresses, outbound, access));
+                new RcService(routing, outbound, access),
+                new XrcService(routing, outbound, access, srqs),
+                new DciService(routing, outbound, access, now),
+                new UcService(routing, access),
+                new UdService(ServiceType.UD, vport, access.memory),
+                subnet,
+                general,
+                new UmrService(routing, outbound, access));
     }
 
     /** The service that a command asks for by its {@link ServiceType}. */
     Service of(int type) {
         for (Service service : all) {
-            if (service.type == type) {
+            if (service.type == type && (type != ServiceType.QP0 || service.routing.hasSubnetManagement())) {
                 return service;
             }
         }

@@ -1,6 +1,6 @@
 package org.hcaemu.device.transport;
 
-import org.hcaemu.device.port.RoceAddresses;
+import org.hcaemu.device.port.Routing;
 import org.hcaemu.device.queue.Inlet;
 import org.hcaemu.prm.qp.ServiceType;
 import org.hcaemu.prm.wire.BthTransport;
@@ -12,8 +12,8 @@ import org.jspecify.annotations.Nullable;
 final class UcService extends Service {
     private final RemoteAccess access;
 
-    UcService(RoceAddresses addresses, RemoteAccess access) {
-        super(ServiceType.UC, BthTransport.UC, false, addresses);
+    UcService(Routing routing, RemoteAccess access) {
+        super(ServiceType.UC, BthTransport.UC, false, routing);
         this.access = access;
     }
 

@@ -7,16 +7,14 @@ import org.hcaemu.device.port.Vport;
 import org.hcaemu.device.queue.Inlet;
 import org.hcaemu.device.queue.SendWqe;
 import org.hcaemu.prm.cq.Cqe;
-import org.hcaemu.prm.cq.CqeL3Type;
 import org.hcaemu.prm.qp.QpContext;
 import org.hcaemu.prm.wire.BthTransport;
 import org.hcaemu.prm.wire.Grh;
-import org.hcaemu.prm.wire.Ipv4Header;
 import org.hcaemu.prm.wqe.AddressVector;
 import org.hcaemu.prm.wqe.ControlSegment;
 import org.hcaemu.trace.PacketRefused.Reason;
 import org.hcaemu.wire.Packet;
-import org.hcaemu.wire.RoceCodec;
+import org.hcaemu.wire.PacketCodec;
 import org.hcaemu.wire.Route;
 import org.jspecify.annotations.Nullable;
 
@@ -32,7 +30,7 @@ class UdService extends Service {
     private static final byte GARBLE = 0x6b;
 
     private final Vport vport;
-    private final Routing routing;
+
     private final KeyedMemory memory;
     private final AddressVector vector = new AddressVector();
     /** Of the datagram that is being sent. */
@@ -40,12 +38,11 @@ class UdService extends Service {
     /** Of the datagram that is being received. */
     private final UnsafeBuffer networkHeader = new UnsafeBuffer(new byte[Grh.SIZE]);
 
-    private final RoceCodec codec = new RoceCodec();
+    private final PacketCodec codec = new PacketCodec();
 
-    UdService(int type, Vport vport, Routing routing, KeyedMemory memory) {
-        super(type, BthTransport.UD, false, vport.addresses());
+    UdService(int type, Vport vport, KeyedMemory memory) {
+        super(type, BthTransport.UD, false, vport.routing());
         this.vport = vport;
-        this.routing = routing;
         this.memory = memory;
     }
 
@@ -54,20 +51,13 @@ class UdService extends Service {
         return qp.number();
     }
 
+    boolean checksQkey() {
+        return true;
+    }
+
     /** Adds to a receive's CQE what it says of the datagram. */
     void describeDatagram(Cqe cqe, Packet packet) {
-        Route from = packet.route;
-        cqe.rqpn(packet.sourceQp)
-                .grh(1)
-                .rocePacketType(
-                        switch (from.network) {
-                            case GRH -> CqeL3Type.NONE;
-                            case IPV4 -> CqeL3Type.IPV4;
-                            case IPV6 -> CqeL3Type.IPV6;
-                        });
-        if (from.vlanTag != Route.UNTAGGED) {
-            cqe.cv(true).vlanInfo(from.vlanTag);
-        }
+        cqe.rqpn(packet.sourceQp);
     }
 
     @Override
@@ -105,24 +95,17 @@ class UdService extends Service {
     @Override
     final @Nullable String address(Packet packet, Qp qp, SendWqe wqe) {
         vector.wrap(wqe.buffer, ControlSegment.SIZE);
-        if (!vector.ext() || vector.flMlid() != 0) {
-            return "on RoCE, an address vector needs ext set and fl_mlid clear";
-        }
         packet.route = route;
         packet.destinationQp = vector.dqpDctNumber();
         packet.sourceQp = numberOnWire(qp);
         packet.qkey = (vector.qkey() & CONTROLLED_QKEY) != 0 ? qp.context.qKey() : vector.qkey();
-        return routing.fill(route, vector, qp.number()) ? null : Routing.noSource(vector);
+        return routing.fill(route, vector, qp.number());
     }
 
     /** It hears anyone who addresses the port. */
     @Override
     final boolean hears(Qp qp, Packet packet) {
-        Route entry = addresses.entryFor(packet.route);
-        if (entry == null) {
-            qp.refuse(packet, Reason.WRONG_ADDRESS, 0, 0);
-        }
-        return entry != null && sharesNetwork(qp, packet, entry);
+        return qp.accepts(packet, routing.checkDestination(packet.route));
     }
 
     @Override
@@ -138,8 +121,8 @@ class UdService extends Service {
         @Override
         void receive(Packet packet) {
             int qkey = qp.context.qKey();
-            if (packet.qkey != qkey) {
-                vport.countQkeyViolation();
+            if (packet.qkey != qkey && checksQkey()) {
+                routing.countQkeyViolation();
                 qp.refuse(packet, Reason.WRONG_QKEY, Integer.toUnsignedLong(packet.qkey), Integer.toUnsignedLong(qkey));
             } else if (delivery.begin(packet)) {
                 deliver(packet, Grh.SIZE + packet.payload.capacity());
@@ -152,9 +135,8 @@ class UdService extends Service {
                 return;
             }
             codec.writeGrh(packet, networkHeader, 0);
-            if (packet.route.network == Route.Network.IPV4
-                    && qp.engine.awkward().is(Awkwardness.GARBLED_GRH)) {
-                networkHeader.setMemory(0, Grh.SIZE - Ipv4Header.SIZE, GARBLE);
+            if (qp.engine.awkward().is(Awkwardness.GARBLED_GRH)) {
+                networkHeader.setMemory(0, Grh.SIZE - packet.route.network.headerLength, GARBLE);
             }
             if (delivery.scatter(networkHeader) && delivery.scatter(packet.payload)) {
                 describeDatagram(delivery.beginCqe(packet, true, length), packet);

@@ -1,13 +1,13 @@
 package org.hcaemu.device.transport;
 
-import org.hcaemu.device.port.RoceAddresses;
+import org.hcaemu.device.port.Routing;
 import org.hcaemu.prm.qp.QpContext;
 import org.hcaemu.prm.qp.ServiceType;
 
 /** The kernel's REG_UMR QP. It goes through a connection's states, changes the keys of every PD, and sends nothing. */
 final class UmrService extends RcService {
-    UmrService(RoceAddresses addresses, Outbound outbound, RemoteAccess access) {
-        super(ServiceType.REG_UMR, addresses, outbound, access);
+    UmrService(Routing routing, Outbound outbound, RemoteAccess access) {
+        super(ServiceType.REG_UMR, routing, outbound, access);
     }
 
     @Override

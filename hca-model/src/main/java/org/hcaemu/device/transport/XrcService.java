@@ -1,7 +1,7 @@
 package org.hcaemu.device.transport;
 
 import org.hcaemu.device.memory.KeyUser;
-import org.hcaemu.device.port.RoceAddresses;
+import org.hcaemu.device.port.Routing;
 import org.hcaemu.device.queue.Inlet;
 import org.hcaemu.device.queue.ReceivePool;
 import org.hcaemu.device.queue.SendWqe;
@@ -26,8 +26,8 @@ final class XrcService extends Service {
     private final SharedReceiveQueues srqs;
     private final XrcSegment segment = new XrcSegment();
 
-    XrcService(RoceAddresses addresses, Outbound outbound, RemoteAccess access, SharedReceiveQueues srqs) {
-        super(ServiceType.XRC, BthTransport.XRC, true, addresses);
+    XrcService(Routing routing, Outbound outbound, RemoteAccess access, SharedReceiveQueues srqs) {
+        super(ServiceType.XRC, BthTransport.XRC, true, routing);
         this.outbound = outbound;
         this.access = access;
         this.srqs = srqs;

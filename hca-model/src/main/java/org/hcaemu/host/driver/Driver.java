@@ -2,6 +2,7 @@ package org.hcaemu.host.driver;
 
 import java.util.BitSet;
 import org.hcaemu.bus.Bus;
+import org.hcaemu.bus.LinkLayer;
 import org.hcaemu.host.DriverOptions;
 import org.hcaemu.host.memory.AddressSpace;
 import org.hcaemu.host.memory.DoorbellPages;
@@ -123,6 +124,10 @@ public final class Driver implements AutoCloseable {
         return mac;
     }
 
+    public LinkLayer link() {
+        return capabilities.portType() == 0 ? LinkLayer.INFINIBAND : LinkLayer.ETHERNET;
+    }
+
     /** The key under which addresses are the device's own, on queues that allow it. */
     public int reservedLkey() {
         return reservedLkey;
@@ -136,7 +141,7 @@ public final class Driver implements AutoCloseable {
     /** Raises the port's MTU, as an administrator would, if a path MTU needs more than Ethernet's usual 1,500 bytes. */
     public void carryPathMtu(int pathMtu) {
         int needed = PortMtu.carrying(pathMtu);
-        if (needed > PortRegisters.USUAL_MTU && registers.mtu() < needed) {
+        if (needed > PortRegisters.USUAL_MTU && link() == LinkLayer.ETHERNET && registers.mtu() < needed) {
             registers.mtu(needed);
         }
     }

@@ -5,6 +5,7 @@ import java.util.LinkedHashSet;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.LongStream;
+import org.hcaemu.bus.LinkLayer;
 import org.hcaemu.host.Rollback;
 import org.hcaemu.host.driver.Driver;
 import org.hcaemu.host.verbs.ProtectionDomain;
@@ -42,6 +43,9 @@ public final class Nic implements AutoCloseable {
     }
 
     public static Nic open(RdmaDevice device) {
+        if (device.link() != LinkLayer.ETHERNET) {
+            throw new IllegalStateException("an InfiniBand port has no Ethernet queues");
+        }
         return new Nic(device);
     }
 

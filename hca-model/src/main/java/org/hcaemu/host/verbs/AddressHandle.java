@@ -21,16 +21,20 @@ public final class AddressHandle {
     }
 
     private void aim(GidTable gids, QpEndpoint peer, ConnectionOptions options) {
+        if (gids.infiniband == null) {
+            // The priority's three bits are followed by the drop-eligible bit.
+            vector.sl(options.priority * 2)
+                    .udpSport(options.udpPort(gids, peer.gid(), peer.qpn()))
+                    .rmac(peer.mac());
+        } else {
+            vector.sl(options.serviceLevel).rlid(peer.lid());
+        }
         vector.qkey(peer.qkey())
                 .ext(true)
                 .dqpDctNumber(peer.qpn())
-                // The priority's three bits are followed by the drop-eligible bit.
-                .sl(options.priority * 2)
-                .udpSport(options.udpPort(gids, peer.gid(), peer.qpn()))
-                .rmac(peer.mac())
                 .tclass(options.trafficClass)
                 .hopLimit(options.hopLimit)
-                .grh(true)
+                .grh(gids.infiniband == null || options.global || peer.gid().isMulticast())
                 .srcAddrIndex(options.sourceIndex(gids))
                 .flowLabel(options.flowLabel)
                 .rgid(peer.gid().bytes());

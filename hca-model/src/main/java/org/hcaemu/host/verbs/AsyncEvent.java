@@ -29,7 +29,9 @@ public record AsyncEvent(Kind kind, int number) {
         PORT_DOWN,
         DCT_DRAINED,
         /** An initiator gave an armed DC target another key than its own. */
-        DCT_KEY_VIOLATION
+        DCT_KEY_VIOLATION,
+        /** The subnet manager has changed an InfiniBand port's LID, GIDs or partitions. */
+        PORT_CHANGED
     }
 
     /** The event of an EQE, or null if it is about an Ethernet queue or of an unknown type. */
@@ -37,10 +39,7 @@ public record AsyncEvent(Kind kind, int number) {
         return switch (eqe.eventType()) {
             case EventType.CQ_ERROR ->
                 new AsyncEvent(Kind.CQ_ERROR, eqe.cqError().cqn());
-            case EventType.PORT_CHANGE ->
-                new AsyncEvent(
-                        eqe.eventSubType() == PortChange.DOWN ? Kind.PORT_DOWN : Kind.PORT_ACTIVE,
-                        eqe.port().portNum());
+            case EventType.PORT_CHANGE -> ofPort(eqe.eventSubType(), eqe.port().portNum());
             case EventType.COMM_EST -> ofQueue(Kind.COMMUNICATION_ESTABLISHED, eqe);
             case EventType.SQ_DRAINED -> ofQueue(Kind.SQ_DRAINED, eqe);
             case EventType.WQ_CATAS_ERROR -> ofQueue(Kind.QP_FATAL, eqe);
@@ -54,6 +53,16 @@ public record AsyncEvent(Kind kind, int number) {
             case EventType.DCT_KEY_VIOLATION ->
                 new AsyncEvent(Kind.DCT_KEY_VIOLATION, eqe.dct().dctNumber());
             default -> null;
+        };
+    }
+
+    /** An InfiniBand link that has come back is no news until it is active. */
+    private static @Nullable AsyncEvent ofPort(int change, int port) {
+        return switch (change) {
+            case PortChange.DOWN -> new AsyncEvent(Kind.PORT_DOWN, port);
+            case PortChange.ACTIVE -> new AsyncEvent(Kind.PORT_ACTIVE, port);
+            case PortChange.INITIALIZED -> null;
+            default -> new AsyncEvent(Kind.PORT_CHANGED, port);
         };
     }
 

@@ -144,10 +144,23 @@ public abstract class CompletionSource extends VerbsObject {
         ring.discard(qpn, cqe -> {
             if (cqe.opcode() == CqeOpcode.SIG_ERR) {
                 scope.regions.onSignatureError(cqe);
-            } else if (srq != null && !WorkCompletion.isRequester(cqe)) {
+            } else if (srq != null && !WorkCompletion.isRequester(cqe) && !discardsTag(cqe)) {
                 srq.complete(cqe.wqeCounter());
             }
         });
+    }
+
+    private boolean discardsTag(Cqe cqe) {
+        TagQueue tags = tagsOf(cqe);
+        WorkCompletion lost = new WorkCompletion();
+        lost.fill(cqe, 0);
+        return tags != null
+                && ((cqe.opcode() == CqeOpcode.NO_PACKET && tags.takesSilently(cqe)) || tags.retire(cqe, lost));
+    }
+
+    private @Nullable TagQueue tagsOf(Cqe cqe) {
+        WorkQueues qp = scope.qps.get(cqe.qpn());
+        return qp == null ? null : qp.tagQueue();
     }
 
     @Override
@@ -173,7 +186,7 @@ public abstract class CompletionSource extends VerbsObject {
     private boolean next() {
         requireOpen();
         boolean found = ring.next();
-        while (found && ring.cqe().opcode() >= CqeOpcode.SIG_ERR && isForTheDriver(ring.cqe())) {
+        while (found && ring.cqe().opcode() >= CqeOpcode.NO_PACKET && isForTheDriver(ring.cqe())) {
             ring.updateCi();
             found = ring.next();
         }
@@ -185,6 +198,10 @@ public abstract class CompletionSource extends VerbsObject {
         if (cqe.opcode() == CqeOpcode.SIG_ERR) {
             scope.regions.onSignatureError(cqe);
             return true;
+        }
+        if (cqe.opcode() == CqeOpcode.NO_PACKET) {
+            TagQueue tags = tagsOf(cqe);
+            return tags == null || tags.takesSilently(cqe);
         }
         return cqe.opcode() == CqeOpcode.RESP_ERR && repostAfterPageFault(cqe);
     }
@@ -229,7 +246,8 @@ public abstract class CompletionSource extends VerbsObject {
 
     private void retireReceive(Cqe cqe, @Nullable WorkQueues qp, WorkCompletion completion) {
         RqProducer receives = receivesOf(cqe, qp);
-        if (receives != null) {
+        TagQueue tags = qp == null ? null : qp.tagQueue();
+        if (receives != null && (tags == null || !tags.retire(cqe, completion))) {
             if (holdsData(cqe) && !inlineScatter().toReceiveWqe(cqe, receives)) {
                 completion.failLocally();
             }

@@ -34,6 +34,9 @@ public final class ConnectionOptions {
     int flowLabel;
     int hopLimit = 64;
     int priority;
+    int serviceLevel;
+    int pkeyIndex;
+    boolean global;
     Set<Access> access = Access.ALL;
     Consumer<QpContext> edit = context -> {};
     private int sourceGid = DEFAULT_GID;
@@ -128,6 +131,24 @@ public final class ConnectionOptions {
     /** The priority in the VLAN tag. */
     public ConnectionOptions priority(int value) {
         priority = Checks.within("priority", value, 0, 7);
+        return this;
+    }
+
+    /** On InfiniBand, the service level. */
+    public ConnectionOptions serviceLevel(int value) {
+        serviceLevel = Checks.within("serviceLevel", value, 0, 15);
+        return this;
+    }
+
+    /** On InfiniBand, the entry of the port's partition table that the QP is in; 0 by default. */
+    public ConnectionOptions pkeyIndex(int index) {
+        pkeyIndex = Checks.within("pkeyIndex", index, 0, 127);
+        return this;
+    }
+
+    /** On InfiniBand, whether packets have a GRH. By default only multicasts do. Both ends must agree. */
+    public ConnectionOptions global(boolean on) {
+        global = on;
         return this;
     }
 

@@ -41,7 +41,7 @@ public final class DcTarget extends VerbsObject {
         describe(in.dctContextEntry().pd(domain.number()).myAddrIndex(source), options);
         scope.neighbour.carryPathMtu(options.connection.mtuBytes());
         int number = commands().execute(in, new CreateDctOut()).dctn();
-        endpoint = new DcEndpoint(number, options.accessKey, gid, scope.driver.mac());
+        endpoint = new DcEndpoint(number, options.accessKey, gid, gids.linkAddress());
         scope.dcTargets.put(number, this);
         used.forEach(VerbsObject::hold);
         opened();
@@ -112,6 +112,7 @@ public final class DcTarget extends VerbsObject {
                 .dcAccessKey(options.accessKey)
                 .freeAr(options.fullHandshake)
                 .port(Driver.PORT)
+                .pkeyIndex(path.pkeyIndex)
                 .mtu(path.mtu)
                 .minRnrNak(path.minRnrTimer)
                 .rre(path.access.contains(Access.REMOTE_READ))

@@ -55,6 +55,9 @@ final class FailureCauses {
                     WRONG_PEER,
                     WRONG_ROCE_VERSION,
                     WRONG_VLAN,
+                    WRONG_LID,
+                    WRONG_GID,
+                    WRONG_GRH,
                     NOT_INVALIDATED,
                     WRONG_PKEY,
                     WRONG_QKEY -> true;
@@ -78,7 +81,7 @@ final class FailureCauses {
         WorkQueues.Peer peer = qp.peer;
         Neighbour far = host.hostOf(peer);
         if (peer == null || far == null) {
-            return "no answer came, and no host here has the MAC address that it sends to";
+            return "no answer came, and no host here has the MAC address or LID that it sends to";
         }
         String name = "its peer, " + far.nameOf(peer.qpn()) + ", ";
         Incidents.OfQp theirs = far.incidents().current(peer.qpn());

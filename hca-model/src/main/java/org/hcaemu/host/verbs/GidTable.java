@@ -4,6 +4,7 @@ import java.util.Map;
 import java.util.TreeSet;
 import java.util.stream.IntStream;
 import org.agrona.collections.Int2ObjectHashMap;
+import org.hcaemu.bus.LinkLayer;
 import org.hcaemu.host.ExhaustedException;
 import org.hcaemu.host.driver.Driver;
 import org.hcaemu.prm.capability.CapabilityType;
@@ -12,9 +13,16 @@ import org.hcaemu.prm.command.ModifyNicVportContextIn;
 import org.hcaemu.prm.command.RoceL3Type;
 import org.hcaemu.prm.command.RoceVersion;
 import org.hcaemu.prm.command.SetRoceAddressIn;
+import org.jspecify.annotations.Nullable;
 
-/** A port's source addresses. As under Linux, entries 0 and 1 are its link-local address in RoCE v1 and v2. */
+/**
+ * A port's source addresses. As under Linux, entries 0 and 1 are its link-local address in RoCE v1 and v2. An InfiniBand
+ * port has entry 0 alone, which has the form of v1.
+ */
 public final class GidTable {
+    /** Null on Ethernet. */
+    final @Nullable InfinibandPort infiniband;
+
     private final Driver driver;
     private final int size;
     private final Int2ObjectHashMap<GidEntry> entries = new Int2ObjectHashMap<>();
@@ -25,6 +33,11 @@ public final class GidTable {
         size = driver.firmware()
                 .capabilities(CapabilityType.ROCE, new RoceCapabilities())
                 .roceAddressTableSize();
+        infiniband = driver.link() == LinkLayer.INFINIBAND ? new InfinibandPort(driver) : null;
+        if (infiniband != null) {
+            entries.put(0, new GidEntry(infiniband.gid(), GidEntry.Version.V1));
+            return;
+        }
         enableRoce(true);
         add(new GidEntry(Gid.linkLocal(driver.mac()), GidEntry.Version.V1));
         defaultIndex = add(new GidEntry(Gid.linkLocal(driver.mac()), GidEntry.Version.V2));
@@ -32,6 +45,7 @@ public final class GidTable {
 
     /** Puts an entry in the first free place, unless it is there already, and returns its index. */
     public int add(GidEntry entry) {
+        requireRoce();
         for (Map.Entry<Integer, GidEntry> present : entries.entrySet()) {
             if (same(present.getValue(), entry)) {
                 return present.getKey();
@@ -66,6 +80,7 @@ public final class GidTable {
     }
 
     public void remove(int index) {
+        requireRoce();
         get(index);
         driver.commands().execute(input(index));
         entries.remove(index);
@@ -81,9 +96,22 @@ public final class GidTable {
         defaultIndex = index;
     }
 
+    /** The port's address on its link. */
+    long linkAddress() {
+        return infiniband == null ? driver.mac() : infiniband.lid();
+    }
+
     void close() {
-        new TreeSet<>(entries.keySet()).forEach(this::remove);
-        enableRoce(false);
+        if (infiniband == null) {
+            new TreeSet<>(entries.keySet()).forEach(this::remove);
+            enableRoce(false);
+        }
+    }
+
+    private void requireRoce() {
+        if (infiniband != null) {
+            throw new IllegalStateException("an InfiniBand port's GIDs are its subnet manager's to set");
+        }
     }
 
     /** A record's own equals generates classes at its first call, which would slow every start. */

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 @Internal
 public final class Neighbour {
     private final String name;
-    private final Map<Long, Neighbour> byMac;
+    private final Map<Long, Neighbour> byAddress;
     private final SpinGuard spin;
     private final Deque<VerbsScope> scopes = new ArrayDeque<>();
     private final Incidents incidents = new Incidents(this::progressOf);
@@ -20,9 +20,9 @@ public final class Neighbour {
     /** The largest path MTU that any host has asked for. */
     private int carriedMtu = ConnectionOptions.DEFAULT_MTU;
 
-    Neighbour(String name, Map<Long, Neighbour> byMac, SpinGuard spin) {
+    Neighbour(String name, Map<Long, Neighbour> byAddress, SpinGuard spin) {
         this.name = name;
-        this.byMac = byMac;
+        this.byAddress = byAddress;
         this.spin = spin;
     }
 
@@ -45,13 +45,13 @@ public final class Neighbour {
     }
 
     boolean isAlone() {
-        return byMac.isEmpty();
+        return byAddress.isEmpty();
     }
 
     /** Has the ports of all hosts that are up carry a path MTU, as the administrator of their network would. */
     void carryPathMtu(int pathMtu) {
         if (pathMtu > carriedMtu) {
-            for (Neighbour host : byMac.values()) {
+            for (Neighbour host : byAddress.values()) {
                 host.carriedMtu = pathMtu;
                 host.raiseMtu(pathMtu);
             }
@@ -68,7 +68,7 @@ public final class Neighbour {
     /** The host that a connected QP sends to, if it is in this process. */
     @Nullable
     Neighbour hostOf(WorkQueues.@Nullable Peer peer) {
-        return peer == null ? null : byMac.get(peer.mac());
+        return peer == null ? null : byAddress.get(peer.address());
     }
 
     /** A QP, as the party that posts to it sees it. */

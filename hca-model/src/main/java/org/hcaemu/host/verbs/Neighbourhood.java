@@ -14,7 +14,7 @@ import org.hcaemu.trace.Trace;
 @Internal
 public final class Neighbourhood {
     private final Map<String, Neighbour> byName = new HashMap<>();
-    private final Map<Long, Neighbour> byMac = new LinkedHashMap<>();
+    private final Map<Long, Neighbour> byAddress = new LinkedHashMap<>();
     private final LongSupplier turns;
 
     /** {@code turns} changes whenever the hosts run, which they do only while one of them waits. */
@@ -29,10 +29,10 @@ public final class Neighbourhood {
     }
 
     /** Adds the host whose events have this source. */
-    public Neighbour add(String name, long mac) {
-        Neighbour host = new Neighbour(name, byMac, new SpinGuard(turns));
+    public Neighbour add(String name, long address) {
+        Neighbour host = new Neighbour(name, byAddress, new SpinGuard(turns));
         byName.put(name, host);
-        byMac.put(mac, host);
+        byAddress.put(address, host);
         return host;
     }
 }

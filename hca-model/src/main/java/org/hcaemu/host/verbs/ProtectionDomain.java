@@ -129,6 +129,11 @@ public final class ProtectionDomain extends VerbsObject {
         return Rollback.allOrNothing(rollback -> new SharedReceiveQueue(this, depth, maxSge, null, rollback));
     }
 
+    /** Creates an SRQ with a list of up to {@code maxTags} tags, at most 127. All that it receives completes on {@code cq}. */
+    public TagQueue createTagQueue(CompletionQueue cq, int depth, int maxTags) {
+        return Rollback.allOrNothing(rollback -> new TagQueue(this, cq, depth, maxTags, rollback));
+    }
+
     /** Creates an SRQ that the peers of an XRC domain address by its number. Its receives complete on {@code cq}. */
     public SharedReceiveQueue createXrcSrq(XrcDomain xrcDomain, CompletionQueue cq, int depth, int maxSge) {
         SharedReceiveQueue.Xrc xrc = new SharedReceiveQueue.Xrc(xrcDomain, cq);

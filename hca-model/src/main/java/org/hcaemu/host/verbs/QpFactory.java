@@ -115,7 +115,9 @@ final class QpFactory {
         if (rq != null) {
             context.logRqSize(rq.logSize()).logRqStride(rq.logStride() - Ring.logOf(DataSegment.SIZE));
         } else if (options.srq != null) {
-            context.rqType(ReceiveQueueType.SRQ).srqnRmpnXrqn(options.srq.number());
+            context.rqType(ReceiveQueueType.SRQ)
+                    .srqnRmpnXrqn(options.srq.number())
+                    .offloadType(options.srq instanceof TagQueue ? 1 : 0);
         } else {
             context.rqType(options.type == QpType.XRC_RECEIVE ? ReceiveQueueType.SRQ : ReceiveQueueType.ZERO_SIZE);
         }

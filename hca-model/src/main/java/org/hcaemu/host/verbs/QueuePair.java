@@ -13,6 +13,7 @@ import org.hcaemu.host.memory.HostBuffer;
 import org.hcaemu.host.memory.Ring;
 import org.hcaemu.prm.Flyweight;
 import org.hcaemu.prm.capability.GeneralCapabilities;
+import org.hcaemu.prm.qp.AddressPath;
 import org.hcaemu.prm.qp.AtomicMode;
 import org.hcaemu.prm.qp.AttachToMcgIn;
 import org.hcaemu.prm.qp.DestroyQpIn;
@@ -82,7 +83,7 @@ public final class QueuePair extends WorkQueues {
     public QpEndpoint endpoint(ConnectionOptions options) {
         requireOpen();
         Gid gid = gids().get(options.sourceIndex(gids())).gid();
-        return new QpEndpoint(number(), options.sendPsn, gid, scope.driver.mac(), options.qkey);
+        return new QpEndpoint(number(), options.sendPsn, gid, gids().linkAddress(), options.qkey);
     }
 
     /** Connects this QP and another to each other, with the default options. They may be one and the same. */
@@ -162,26 +163,31 @@ public final class QueuePair extends WorkQueues {
     public void toReadyToReceive(QpEndpoint peer, ConnectionOptions options) {
         scope.neighbour.carryPathMtu(options.mtuBytes());
         Rst2initQpIn in = transition(Init2rtrQpIn.OPCODE, rightsMask(), options);
+        AddressPath path = in.qpc().primaryAddressPath();
         if (type().isConnected()) {
-            in.qpc()
-                    .remoteQpn(peer.qpn())
-                    .nextRcvPsn(peer.psn())
-                    .primaryAddressPath()
-                    .srcAddrIndex(options.sourceIndex(gids()))
-                    .udpSport(options.udpPort(gids(), peer.gid(), number() * peer.qpn()))
-                    .rgidRip(peer.gid().bytes())
-                    .rmac(peer.mac())
-                    .hopLimit(options.hopLimit)
-                    .tclass(options.trafficClass)
-                    // The traffic class is six bits of DSCP, then two of ECN.
-                    .dscp(options.trafficClass / 4)
-                    .flowLabel(options.flowLabel)
-                    .ethPrio(options.priority);
+            in.qpc().remoteQpn(peer.qpn()).nextRcvPsn(peer.psn());
+            aim(path, peer, options);
         }
         modify(in, options, QpState.RTR);
-        this.peer = !type().isConnected()
-                ? null
-                : new Peer(in.qpc().primaryAddressPath().rmac(), in.qpc().remoteQpn());
+        long address = gids().infiniband == null ? path.rmac() : path.rlid();
+        this.peer = type().isConnected() ? new Peer(address, in.qpc().remoteQpn()) : null;
+    }
+
+    private void aim(AddressPath path, QpEndpoint peer, ConnectionOptions options) {
+        path.srcAddrIndex(options.sourceIndex(gids()))
+                .rgidRip(peer.gid().bytes())
+                .hopLimit(options.hopLimit)
+                .tclass(options.trafficClass)
+                .flowLabel(options.flowLabel);
+        if (gids().infiniband != null) {
+            path.rlid(peer.lid()).sl(options.serviceLevel).grh(options.global);
+        } else {
+            path.rmac(peer.mac())
+                    .udpSport(options.udpPort(gids(), peer.gid(), number() * peer.qpn()))
+                    // The traffic class is six bits of DSCP, then two of ECN.
+                    .dscp(options.trafficClass / 4)
+                    .ethPrio(options.priority);
+        }
     }
 
     /** From RTR to RTS. */
@@ -324,6 +330,12 @@ public final class QueuePair extends WorkQueues {
     }
 
     @Override
+    @Nullable
+    TagQueue tagQueue() {
+        return srq instanceof TagQueue tags ? tags : null;
+    }
+
+    @Override
     void destroy() {
         groups.forEach(this::leave);
         commands()
@@ -371,7 +383,7 @@ public final class QueuePair extends WorkQueues {
         Rst2initQpIn in =
                 new Rst2initQpIn().allocate().opcode(opcode).qpn(number()).optParamMask(optionalFields);
         QpContext context = QpFactory.identify(in.qpc(), type(), domain.number(), sendCq.number(), receiveCq.number());
-        context.primaryAddressPath().vhcaPortNum(Driver.PORT);
+        context.primaryAddressPath().vhcaPortNum(Driver.PORT).pkeyIndex(options.pkeyIndex);
         if (type() == QpType.UD) {
             context.mtu(PathMtu.BYTES_4096).logMsgMax(LOG_LARGEST_DATAGRAM).qKey(options.qkey);
             return in;

@@ -8,6 +8,7 @@ import java.util.Deque;
 import java.util.UUID;
 import org.agrona.CloseHelper;
 import org.hcaemu.bus.Bus;
+import org.hcaemu.bus.LinkLayer;
 import org.hcaemu.host.Closers;
 import org.hcaemu.host.DriverOptions;
 import org.hcaemu.host.Rollback;
@@ -72,6 +73,26 @@ public final class RdmaDevice implements AutoCloseable {
     /** A copy of the current general capabilities. */
     public GeneralCapabilities capabilities() {
         return new GeneralCapabilities().allocate().copy(driver.capabilities());
+    }
+
+    public LinkLayer link() {
+        return driver.link();
+    }
+
+    /** The port, if it is an InfiniBand one. */
+    public InfinibandPort infiniband() {
+        if (gids.infiniband == null) {
+            throw new IllegalStateException("the adapter's port is an Ethernet one");
+        }
+        return gids.infiniband;
+    }
+
+    /** Waits until an InfiniBand port is active, and forgets the events of its way there. */
+    @Internal
+    public void joinSubnet() {
+        infiniband().awaitActive();
+        driver.interrupts().doWork();
+        asyncEvents.clear();
     }
 
     public GidTable gids() {

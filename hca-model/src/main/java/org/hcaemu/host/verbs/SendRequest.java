@@ -21,6 +21,9 @@ import org.hcaemu.prm.wqe.MaskedAtomicSize;
 import org.hcaemu.prm.wqe.MmoMetadataSegment;
 import org.hcaemu.prm.wqe.MmoOperation;
 import org.hcaemu.prm.wqe.RemoteAddressSegment;
+import org.hcaemu.prm.wqe.RendezvousHeader;
+import org.hcaemu.prm.wqe.TagHeader;
+import org.hcaemu.prm.wqe.TagMessage;
 import org.hcaemu.prm.wqe.WqeOpcode;
 import org.hcaemu.prm.wqe.XrcSegment;
 
@@ -121,6 +124,31 @@ public final class SendRequest {
         begin();
         Objects.checkFromIndexSize(index, length, bytes.capacity());
         wqe.putBytes(inlineRoom(length), bytes, index, length);
+        return done();
+    }
+
+    /** Starts a SEND with the header by which a {@link TagQueue} matches it. The data comes next. */
+    public SendRequest tagged(long tag) {
+        return tagHeader(TagMessage.EAGER, tag, 0);
+    }
+
+    /** Makes a SEND ask a {@link TagQueue} to read data of this host. A FIN of 32 bytes comes back when it has. */
+    public SendRequest rendezvous(long tag, RemoteRegion data) {
+        tagHeader(TagMessage.RENDEZVOUS, tag, RendezvousHeader.SIZE);
+        new RendezvousHeader()
+                .wrap(wqe, headerSize + InlineSegment.SIZE + TagHeader.SIZE)
+                .va(data.address())
+                .rkey(data.rkey())
+                .length(data.length());
+        return this;
+    }
+
+    private SendRequest tagHeader(int kind, long tag, int more) {
+        begin();
+        if ((opcode != WqeOpcode.SEND && opcode != WqeOpcode.SEND_IMM) || size != headerSize) {
+            throw new IllegalStateException("only a SEND has a tag, which comes before its data");
+        }
+        new TagHeader().wrap(wqe, inlineRoom(TagHeader.SIZE + more)).kind(kind).tag(tag);
         return done();
     }
 
@@ -308,7 +336,7 @@ public final class SendRequest {
         enqueue();
     }
 
-    /** As {@link #startUmr}, also for a SET_PSV. */
+    /** As {@link #startUmr}, also for a SET_PSV or an operation on a list of tags. */
     MutableDirectBuffer startKeyChange(int newOpcode, int key, int wqeSize) {
         startLocal(newOpcode);
         immediate = key;

@@ -1,6 +1,7 @@
 package org.hcaemu.host.verbs;
 
 import java.util.List;
+import java.util.function.ToIntBiFunction;
 import org.hcaemu.host.Checks;
 import org.hcaemu.host.Rollback;
 import org.hcaemu.host.driver.Driver;
@@ -27,11 +28,12 @@ import org.hcaemu.prm.wqe.QueryRmpOut;
 import org.hcaemu.prm.wqe.QueryXrcSrqIn;
 import org.hcaemu.prm.wqe.QueryXrcSrqOut;
 import org.hcaemu.prm.wqe.RmpState;
+import org.hcaemu.prm.wqe.WorkQueue;
 import org.hcaemu.prm.wqe.WqType;
 import org.jspecify.annotations.Nullable;
 
 /** Receives that many QPs take from. To the device it is an RMP, or an XRC SRQ. */
-public final class SharedReceiveQueue extends VerbsObject {
+public sealed class SharedReceiveQueue extends VerbsObject permits TagQueue {
     record Xrc(XrcDomain domain, CompletionQueue cq) {}
 
     /** A queue with this user index puts its own number into its CQEs. */
@@ -44,6 +46,23 @@ public final class SharedReceiveQueue extends VerbsObject {
     private final int number;
 
     SharedReceiveQueue(ProtectionDomain domain, int depth, int maxSge, @Nullable Xrc xrc, Rollback rollback) {
+        this(
+                domain,
+                depth,
+                maxSge,
+                xrc,
+                rollback,
+                (ring, record) -> xrc == null ? createRmp(domain, ring, record) : createXrc(domain, xrc, ring, record));
+    }
+
+    /** The function sends the command that creates it, and returns its number. */
+    SharedReceiveQueue(
+            ProtectionDomain domain,
+            int depth,
+            int maxSge,
+            @Nullable Xrc xrc,
+            Rollback rollback,
+            ToIntBiFunction<Ring, DoorbellRecord> create) {
         super(domain.scope);
         this.domain = domain;
         this.xrc = xrc;
@@ -51,7 +70,7 @@ public final class SharedReceiveQueue extends VerbsObject {
         Ring ring = newRing(scope.driver, depth, Math.max(1, maxSge));
         rollback.add(ring.buffer());
         DoorbellRecord record = rollback.add(scope.driver.doorbellPages().allocate());
-        number = xrc == null ? createRmp(domain, ring, record) : createXrc(domain, xrc, ring, record);
+        number = create.applyAsInt(ring, record);
 
         receives = new LinkedRqProducer(ring, record);
         request = new ReceiveRequest(this, receives);
@@ -86,7 +105,10 @@ public final class SharedReceiveQueue extends VerbsObject {
     /** Asks for one {@link AsyncEvent.Kind#SRQ_LIMIT_REACHED} when fewer receives than this are left. */
     public void armLimit(int limit) {
         requireOpen();
-        Checks.within("an SRQ's limit", limit, 0, receives.capacity());
+        arm(Checks.within("an SRQ's limit", limit, 0, receives.capacity()));
+    }
+
+    void arm(int limit) {
         if (xrc != null) {
             // op_mod 1 says that the number is an XRC SRQ's.
             commands()
@@ -133,7 +155,14 @@ public final class SharedReceiveQueue extends VerbsObject {
     }
 
     @Override
-    void destroy() {
+    final void destroy() {
+        destroyQueue();
+        used(domain, xrc).forEach(VerbsObject::letGo);
+        receives.record().close();
+        receives.ring().buffer().close();
+    }
+
+    void destroyQueue() {
         if (xrc == null) {
             commands()
                     .execute(new DestroyRmpIn()
@@ -148,9 +177,6 @@ public final class SharedReceiveQueue extends VerbsObject {
                             .xrcSrqn(number));
             scope.xrcSrqs.remove(number);
         }
-        used(domain, xrc).forEach(VerbsObject::letGo);
-        receives.record().close();
-        receives.ring().buffer().close();
     }
 
     private static List<VerbsObject> used(ProtectionDomain domain, @Nullable Xrc xrc) {
@@ -169,15 +195,16 @@ public final class SharedReceiveQueue extends VerbsObject {
 
     private static int createRmp(ProtectionDomain domain, Ring ring, DoorbellRecord record) {
         CreateRmpIn in = PageLists.withPages(new CreateRmpIn(), ring.buffer()).opcode(CreateRmpIn.OPCODE);
-        in.ctx()
-                .state(RmpState.RDY)
-                .wq()
-                .wqType(WqType.LINKED_LIST)
+        describe(in.ctx().state(RmpState.RDY).wq(), domain, ring, record);
+        return domain.commands().execute(in, new CreateRmpOut()).rmpn();
+    }
+
+    static void describe(WorkQueue wq, ProtectionDomain domain, Ring ring, DoorbellRecord record) {
+        wq.wqType(WqType.LINKED_LIST)
                 .pd(domain.number())
                 .dbrAddr(record.deviceAddress())
                 .logWqSz(ring.logSize())
                 .logWqStride(ring.logStride());
-        return domain.commands().execute(in, new CreateRmpOut()).rmpn();
     }
 
     private static int createXrc(ProtectionDomain domain, Xrc xrc, Ring ring, DoorbellRecord record) {

@@ -5,6 +5,8 @@ import org.hcaemu.prm.cq.Cqe;
 import org.hcaemu.prm.cq.Cqe128;
 import org.hcaemu.prm.cq.CqeOpcode;
 import org.hcaemu.prm.cq.ErrorCqe;
+import org.hcaemu.prm.wqe.TagCompletion;
+import org.hcaemu.prm.wqe.TagCqe;
 import org.hcaemu.prm.wqe.WqeOpcode;
 
 /** A polled CQE. It keeps its value, unless its holder hands it to a CQ to be filled again. */
@@ -24,7 +26,16 @@ public final class WorkCompletion {
         OTHER,
         RECEIVE,
         /** A receive that the peer's RDMA WRITE with immediate took. */
-        RECEIVE_RDMA_WRITE
+        RECEIVE_RDMA_WRITE,
+        /** A message has matched a tag, and a further completion will tell of its data. */
+        TAG_MATCH,
+        /** A tag's buffer holds its message. */
+        TAG_RECEIVE,
+        /** A message that matched no tag is in a receive, with its header. */
+        TAG_UNEXPECTED,
+        /** A tag has matched, but its buffer has not got the data: that was too long, or the QP has failed. */
+        TAG_INCOMPLETE,
+        TAG_REMOVED
     }
 
     private final byte[] bytes = new byte[Cqe128.SIZE];
@@ -33,6 +44,7 @@ public final class WorkCompletion {
     private final ErrorCqe error = new ErrorCqe().wrap(entry, 0);
     private String cause = "";
     private long id;
+    private long tag;
     private int index;
     private boolean failedLocally;
 
@@ -86,7 +98,7 @@ public final class WorkCompletion {
 
     public Kind kind() {
         if (isReceive()) {
-            return cqe.opcode() == CqeOpcode.RESP_WR_IMM ? Kind.RECEIVE_RDMA_WRITE : Kind.RECEIVE;
+            return cqe.opcode() == CqeOpcode.RESP_WR_IMM ? Kind.RECEIVE_RDMA_WRITE : kindOfReceive();
         }
         return switch (cqe.sWqeOpcode()) {
             case WqeOpcode.SEND, WqeOpcode.SEND_IMM, WqeOpcode.SEND_INVAL -> Kind.SEND;
@@ -99,6 +111,27 @@ public final class WorkCompletion {
             case WqeOpcode.MMO -> Kind.MEMCPY;
             default -> Kind.OTHER;
         };
+    }
+
+    private Kind kindOfReceive() {
+        return switch (new TagCqe().wrap(entry, cqe.offset()).appOp()) {
+            case TagCompletion.CONSUMED -> Kind.TAG_MATCH;
+            case TagCompletion.CONSUMED_MSG, TagCompletion.EXPECTED -> Kind.TAG_RECEIVE;
+            case TagCompletion.UNEXPECTED -> Kind.TAG_UNEXPECTED;
+            case TagCompletion.CONSUMED_MSG_SW_RDNV, TagCompletion.MSG_COMPLETION_CANCELED -> Kind.TAG_INCOMPLETE;
+            case TagCompletion.REMOVE -> Kind.TAG_REMOVED;
+            default -> Kind.RECEIVE;
+        };
+    }
+
+    /** That of the message which has matched a tag of a {@link TagQueue}, and else 0. */
+    public long tag() {
+        return tag;
+    }
+
+    /** On InfiniBand, the port that a message came from. */
+    public int sourceLid() {
+        return cqe.slid();
     }
 
     public int qpNumber() {
@@ -160,6 +193,7 @@ public final class WorkCompletion {
         WorkCompletion copy = new WorkCompletion();
         copy.fill(cqe, index);
         copy.id = id;
+        copy.tag = tag;
         copy.cause = cause;
         copy.failedLocally = failedLocally;
         return copy;
@@ -189,11 +223,16 @@ public final class WorkCompletion {
         cause = "";
         index = newIndex;
         id = 0;
+        tag = 0;
         failedLocally = false;
     }
 
     void id(long requestId) {
         id = requestId;
+    }
+
+    void tag(long matched) {
+        tag = matched;
     }
 
     /** The CQE held the message, and the WQE's keys did not take it. */

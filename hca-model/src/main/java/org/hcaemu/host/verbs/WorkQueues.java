@@ -1,7 +1,9 @@
 package org.hcaemu.host.verbs;
 
+import java.util.Objects;
 import java.util.Set;
 import org.agrona.concurrent.UnsafeBuffer;
+import org.hcaemu.bus.LinkLayer;
 import org.hcaemu.host.Checks;
 import org.hcaemu.host.DoorbellStyle;
 import org.hcaemu.host.driver.RqProducer;
@@ -22,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  */
 public abstract class WorkQueues extends VerbsObject {
     /** The other end of a connection. */
-    record Peer(long mac, int qpn) {}
+    record Peer(long address, int qpn) {}
 
     final CompletionSource sendCq;
     final CompletionSource receiveCq;
@@ -281,6 +283,11 @@ public abstract class WorkQueues extends VerbsObject {
         return null;
     }
 
+    @Nullable
+    TagQueue tagQueue() {
+        return null;
+    }
+
     final @Nullable RqProducer anyReceiveRing() {
         return receiveRing != null ? receiveRing : sharedReceiveRing();
     }
@@ -291,7 +298,8 @@ public abstract class WorkQueues extends VerbsObject {
             UnsafeBuffer wqebb = new UnsafeBuffer(new byte[SqProducer.WQEBB]);
             sendRing().ring().readEntry(wqeCounter, wqebb);
             AddressVector vector = new AddressVector().wrap(wqebb, ControlSegment.SIZE);
-            peer = new Peer(vector.rmac(), vector.dqpDctNumber());
+            peer = new Peer(
+                    scope.driver.link() == LinkLayer.ETHERNET ? vector.rmac() : vector.rlid(), vector.dqpDctNumber());
         }
     }
 
@@ -332,6 +340,11 @@ public abstract class WorkQueues extends VerbsObject {
 
     private SendRequest atomic(int opcode, RemoteRegion in, long offset) {
         return request().start(opcode).remote(in.address() + offset, in.rkey());
+    }
+
+    /** The request that {@link #request} gave last. */
+    final SendRequest started() {
+        return Objects.requireNonNull(sendRequest);
     }
 
     final SendRequest request() {

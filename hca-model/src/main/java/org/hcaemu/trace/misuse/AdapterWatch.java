@@ -29,9 +29,11 @@ import org.hcaemu.trace.FunctionStopped;
 import org.hcaemu.trace.KeyRefused;
 import org.hcaemu.trace.PacketRefused;
 import org.hcaemu.trace.PacketTooLong;
+import org.hcaemu.trace.PacketUnrouted;
 import org.hcaemu.trace.PageFaultEnded;
 import org.hcaemu.trace.PageFaultRaised;
 import org.hcaemu.trace.PayloadWritten;
+import org.hcaemu.trace.PortChanged;
 import org.hcaemu.trace.QpStateChanged;
 import org.hcaemu.trace.QueueCreated;
 import org.hcaemu.trace.QueueDestroyed;
@@ -196,6 +198,8 @@ final class AdapterWatch {
         } else if (event instanceof QpStateChanged changed) {
             connections.onState(changed);
             Optional.ofNullable(queues.send(changed.qpn())).ifPresent(queue -> queue.onState(changed));
+        } else if (event instanceof PortChanged changed) {
+            connections.onPort(changed);
         } else if (event instanceof FunctionStopped stopped) {
             if (!witness.concurrent) {
                 queues.all().forEach(WatchedQueue::onReleased);
@@ -232,6 +236,8 @@ final class AdapterWatch {
             if (!queues.explains(refused)) {
                 keyRules.judge(refused);
             }
+        } else if (event instanceof PacketUnrouted dropped) {
+            connections.onUnrouted(dropped);
         } else if (event instanceof PageFaultRaised fault) {
             paging.onRaised(fault);
         } else if (event instanceof PageFaultEnded ended) {

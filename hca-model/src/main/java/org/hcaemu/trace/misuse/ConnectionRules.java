@@ -4,12 +4,14 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.agrona.collections.IntHashSet;
 import org.hcaemu.bus.Wrapping;
 import org.hcaemu.prm.command.SetRoceAddressIn;
 import org.hcaemu.prm.cq.CqeSyndrome;
 import org.hcaemu.prm.cq.ErrorCqe;
+import org.hcaemu.prm.eq.PortChange;
 import org.hcaemu.prm.qp.AddressPath;
 import org.hcaemu.prm.qp.CreateQpIn;
 import org.hcaemu.prm.qp.CreateQpOut;
@@ -18,9 +20,12 @@ import org.hcaemu.prm.qp.PathMtu;
 import org.hcaemu.prm.qp.QpContext;
 import org.hcaemu.prm.qp.QpState;
 import org.hcaemu.prm.qp.ServiceType;
+import org.hcaemu.prm.wire.PortInfo;
 import org.hcaemu.trace.CommandExecuted;
 import org.hcaemu.trace.Event.Part;
 import org.hcaemu.trace.PacketRefused;
+import org.hcaemu.trace.PacketUnrouted;
+import org.hcaemu.trace.PortChanged;
 import org.hcaemu.trace.QpStateChanged;
 import org.hcaemu.trace.QueueKind;
 import org.jspecify.annotations.Nullable;
@@ -36,6 +41,9 @@ final class ConnectionRules {
     private final Witness witness;
     private final List<ConnectionRules> hosts;
     private final Map<Integer, Long> macsByIndex = new HashMap<>();
+    /** Those of an InfiniBand port. */
+    private final IntHashSet lids = new IntHashSet();
+
     private final IntHashSet qps = new IntHashSet();
     private final Map<Integer, ConnectionEnd> ends = new LinkedHashMap<>();
 
@@ -50,6 +58,7 @@ final class ConnectionRules {
 
     void clear() {
         macsByIndex.clear();
+        lids.clear();
         qps.clear();
         ends.clear();
     }
@@ -81,7 +90,34 @@ final class ConnectionRules {
         }
     }
 
+    void onPort(PortChanged changed) {
+        PortInfo port = new PortInfo().wrap(changed.info().buffer(), 0);
+        if (changed.change() == PortChange.LID) {
+            lids.clear();
+            IntStream.range(0, 1 << port.lmc()).forEach(path -> lids.add(port.lid() + path));
+        }
+    }
+
+    /** Management may well ask for a LID that nobody has. */
+    void onUnrouted(PacketUnrouted dropped) {
+        if (!dropped.everRouted() && dropped.qpn() > 1) {
+            int swapped = Character.reverseBytes((char) dropped.lid());
+            boolean isSwapped = hosts.stream().anyMatch(host -> host.lids.contains(swapped));
+            witness.report(
+                    isSwapped ? Rule.BYTE_ORDER : Rule.WRONG_LID,
+                    "the path to LID " + dropped.lid(),
+                    dropped.summary() + (isSwapped ? "; swapped, it is LID " + swapped : ""),
+                    List.of());
+        }
+    }
+
     private @Nullable ConnectionRules hostOf(AddressPath path) {
+        if (!lids.isEmpty() && !path.fl()) {
+            return hosts.stream()
+                    .filter(host -> host.lids.contains(path.rlid()))
+                    .findFirst()
+                    .orElse(null);
+        }
         long mac = path.rmac();
         if (path.fl() || macsByIndex.containsValue(mac)) {
             return this;
@@ -167,6 +203,17 @@ final class ConnectionRules {
 
     void onRefused(PacketRefused refused) {
         ConnectionEnd end = ends.get(refused.qpn());
+        // A group's members and QP1 hear from all partitions.
+        if (refused.reason() == PacketRefused.Reason.WRONG_PKEY
+                && !lids.isEmpty()
+                && refused.qpn() > 1
+                && refused.qpn() != Wrapping.to24(-1)) {
+            witness.report(
+                    Rule.WRONG_PKEY,
+                    QueueKind.RECEIVE.label(refused.qpn()),
+                    "it dropped " + refused.explanation(),
+                    end == null ? List.of() : end.context);
+        }
         if (end == null) {
             return;
         }
@@ -190,7 +237,8 @@ final class ConnectionRules {
 
     private static boolean isFromOtherNetwork(PacketRefused refused) {
         return refused.reason() == PacketRefused.Reason.WRONG_ROCE_VERSION
-                || refused.reason() == PacketRefused.Reason.WRONG_VLAN;
+                || refused.reason() == PacketRefused.Reason.WRONG_VLAN
+                || refused.reason() == PacketRefused.Reason.WRONG_GRH;
     }
 
     private static boolean startsAtWrongPsn(ConnectionEnd end, PacketRefused refused) {

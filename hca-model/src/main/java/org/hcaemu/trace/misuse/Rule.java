@@ -28,6 +28,8 @@ public enum Rule {
     BYTE_ORDER("Write every field big-endian."),
     BAD_COMMAND_OR_TRANSITION("Send well-formed commands in an order that the states allow; destroy users first."),
     PEER_MISMATCH("Give both ends one path MTU, RoCE version and VLAN, and each the other's QP number and first PSN."),
+    WRONG_LID("Address the LID that the peer's port has once it is active, in the host's byte order for verbs."),
+    WRONG_PKEY("Put both QPs in one partition, of which at least one port is a full member."),
     WRONG_DC_KEY("Put the target's access key, big-endian, into the address vector of each WQE for it."),
     MTU_ABOVE_PORT("Take the path MTU from the active MTU of both ports, or raise the ports' MTU."),
     RECEIVE_MISSING_OR_SHORT("Post a receive WQE with room for the longest message before the peer sends."),

@@ -5,8 +5,10 @@ import org.hcaemu.bus.Wrapping;
 import org.hcaemu.prm.qp.QpContext;
 import org.hcaemu.prm.qp.QpState;
 import org.hcaemu.prm.wqe.CompletionMode;
+import org.hcaemu.prm.wqe.ControlSegment;
 import org.hcaemu.prm.wqe.QpDoorbellRecord;
 import org.hcaemu.prm.wqe.SendDoorbell;
+import org.hcaemu.prm.wqe.TagSegment;
 import org.hcaemu.prm.wqe.WqeOpcode;
 import org.hcaemu.trace.BlueFlameWritten;
 import org.hcaemu.trace.Bytes;
@@ -77,6 +79,7 @@ final class WatchedSendQueue extends WatchedQueue {
         hasSent = opcode != WqeOpcode.MMO
                 && opcode != WqeOpcode.UMR
                 && opcode != WqeOpcode.NOP
+                && opcode != WqeOpcode.TAG_MATCHING
                 && opcode != WqeOpcode.SET_PSV;
         return hasSent;
     }
@@ -267,9 +270,20 @@ final class WatchedSendQueue extends WatchedQueue {
     void onRetired(WqeRetired retired) {
         Bytes wqe = inFlight.retire(retired.counter());
         retiredUpTo = Wrapping.to16(retired.counter() + retired.wqebbs());
-        if (wqe == null || failed || witness.control(wqe).ce() >= CompletionMode.ALWAYS) {
+        if (wqe == null || failed || getsCqe(wqe)) {
             freed = retiredUpTo;
         }
+    }
+
+    /** An operation on a list of tags has its own way to ask for one. */
+    private boolean getsCqe(Bytes wqe) {
+        ControlSegment control = witness.control(wqe);
+        return control.ce() >= CompletionMode.ALWAYS
+                || (control.opcode() == WqeOpcode.TAG_MATCHING
+                        && wqe.length() >= ControlSegment.SIZE + TagSegment.SIZE
+                        && new TagSegment()
+                                .wrap(wqe.buffer(), ControlSegment.SIZE)
+                                .wantsCqe());
     }
 
     @Override

@@ -268,7 +268,7 @@ final class ModelResourceRules {
         }
         AddressVector vector = rig.port
                 .vector(true, 0xffffff, RigQp.QKEY)
-                .rmac(group.destinationMac)
+                .rmac(group.destinationAddress)
                 .rgidQword(0, group.destinationGidHigh)
                 .rgidQword(1, group.destinationGidLow);
         blocking.succeeds(Chosen.empty().add(vector));

@@ -7,6 +7,7 @@ import java.util.Set;
 import org.agrona.DirectBuffer;
 import org.agrona.MutableDirectBuffer;
 import org.hcaemu.bus.HostMemory;
+import org.hcaemu.bus.LinkLayer;
 import org.hcaemu.bus.Memory;
 import org.hcaemu.device.AdapterConfig;
 import org.hcaemu.testbed.Machine;
@@ -24,7 +25,7 @@ final class Iommu implements Memory {
 
     /** A machine on its own, whose adapter lies behind this. */
     Machine machine() {
-        return Rack.inVirtualTime(0)
+        return Rack.inVirtualTime(0, LinkLayer.ETHERNET)
                 .add("hca", AdapterConfig.defaults(), ram, this)
                 .enable();
     }

@@ -86,7 +86,7 @@ public final class Connections implements Family {
         if (QueuePairs.typeOf(second.keys()) != fitting) {
             throw keys.get("ends").error(first + " has type " + type + ", so " + second + " needs type " + fitting);
         }
-        Consumer<QpEnd> attributes = QpEnd.attributes(keys);
+        Consumer<QpEnd> attributes = QpEnd.attributes(keys, scope);
         Consumer<QpContext> edit = scope.edit(keys, QpContext::layout);
         return () -> {
             QpEnd one = first.get();
@@ -121,7 +121,7 @@ public final class Connections implements Family {
                 state.equals("rtr") && QueuePairs.typeOf(declared.keys()).isConnected();
         Supplier<QpEndpoint> peer =
                 peer(needsPeer ? scope.find(QueuePairs.QP, keys.get("peer")) : declared, keys, scope);
-        Consumer<QpEnd> attributes = QpEnd.attributes(keys);
+        Consumer<QpEnd> attributes = QpEnd.attributes(keys, scope);
         Consumer<QpContext> edit = scope.edit(keys, QpContext::layout);
         return () -> {
             QpEnd end = declared.get();

@@ -19,6 +19,7 @@ public final class Families {
             new DcTargets(),
             new Connections(),
             new Posts(),
+            new TagLists(),
             new SignatureSteps(),
             new Doorbells(),
             new EventSteps(),

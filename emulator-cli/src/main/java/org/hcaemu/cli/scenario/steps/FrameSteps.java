@@ -75,7 +75,11 @@ public final class FrameSteps implements Family {
             throw keys.get("file").error(file + " is not a regular file, so it can't be checked first");
         }
         try {
-            forEachFrame(file, frame -> {});
+            forEachFrame(file, frame -> {
+                if (frame.link() != scope.stage().link()) {
+                    throw new BadInput(file + ": frame " + frame.number() + " is of another link than the scenario's");
+                }
+            });
         } catch (BadInput e) {
             throw keys.get("file").error(String.valueOf(e.getMessage()));
         }

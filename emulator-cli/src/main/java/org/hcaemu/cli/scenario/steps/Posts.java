@@ -28,7 +28,7 @@ public final class Posts implements Family {
     public List<String> signatures() {
         return List.of(
                 "post_recv: qp srq into length" + COMMON,
-                "post_send: qp peer group qkey invalidate" + MESSAGE,
+                "post_send: qp peer group qkey invalidate tag rendezvous" + MESSAGE,
                 "post_write: qp to" + MESSAGE,
                 "post_read: qp from into length" + TARGET.stripTrailing() + SENT,
                 "post_compare_swap: qp compare swap compare_mask swap_mask" + ATOMIC,

@@ -2,7 +2,9 @@ package org.hcaemu.cli.scenario.steps;
 
 import java.util.List;
 import java.util.function.Consumer;
+import org.hcaemu.bus.LinkLayer;
 import org.hcaemu.cli.scenario.ScenarioHost;
+import org.hcaemu.cli.scenario.Scope;
 import org.hcaemu.cli.scenario.yaml.Keys;
 import org.hcaemu.host.DoorbellStyle;
 import org.hcaemu.host.verbs.ConnectionOptions;
@@ -17,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 final class QpEnd {
     /** For signatures. */
     static final String ATTRIBUTES = "mtu psn timeout retry_count rnr_retry min_rnr_timer max_rd_atomic "
-            + "max_dest_rd_atomic access qkey roce vlan priority traffic_class flow_label hop_limit";
+            + "max_dest_rd_atomic access qkey roce vlan priority traffic_class flow_label hop_limit pkey_index sl grh";
 
     /** 7 would be for ever, and would bury a forgotten receive under thousands of retries. */
     private static final int DEFAULT_RNR_RETRY = 6;
@@ -43,7 +45,9 @@ final class QpEnd {
     }
 
     /** Checks the {@link #ATTRIBUTES} among the keys, and returns what gives them to an end. */
-    static Consumer<QpEnd> attributes(Keys keys) {
+    static Consumer<QpEnd> attributes(Keys keys, Scope scope) {
+        ScenarioHost.requireLink(scope, LinkLayer.ETHERNET, keys, "roce", "vlan", "priority");
+        ScenarioHost.requireLink(scope, LinkLayer.INFINIBAND, keys, "pkey_index", "sl", "grh");
         set(keys, new ConnectionOptions());
         String roce = roce(keys);
         int vlan = vlan(keys);
@@ -80,6 +84,15 @@ final class QpEnd {
             case "traffic_class" -> options.trafficClass(keys.integer(key, 0, 0, 0xff));
             case "flow_label" -> options.flowLabel(keys.integer(key, 0, 0, 0xf_ffff));
             case "hop_limit" -> options.hopLimit(keys.integer(key, 0, 0, 0xff));
+            default -> setForInfiniband(key, keys, options);
+        }
+    }
+
+    private static void setForInfiniband(String key, Keys keys, ConnectionOptions options) {
+        switch (key) {
+            case "pkey_index" -> options.pkeyIndex(keys.integer(key, 0, 0, 127));
+            case "sl" -> options.serviceLevel(keys.integer(key, 0, 0, 15));
+            case "grh" -> options.global(keys.flag(key, false));
             default -> {} // roce and vlan choose the source address
         }
     }
@@ -94,6 +107,9 @@ final class QpEnd {
 
     /** The index of such a GID of the host, which is added if need be. */
     static int source(ScenarioHost host, String roce, int vlan) {
+        if (host.device().link() == LinkLayer.INFINIBAND) {
+            return 0;
+        }
         Gid gid = roce.equals("v2_ipv4")
                 ? host.running().address()
                 : Gid.linkLocal(host.device().mac());

@@ -78,7 +78,7 @@ public final class QueuePairs implements Family {
                     keys.has("receive_cq") ? scope.own(CompletionQueues.CQ, keys.get("receive_cq"), host) : cq;
             Supplier<QpOptions> options = options(keys, cq, receiveCq, scope);
             Consumer<QpOptions> sharing = sharing(keys, host, scope);
-            Consumer<QpEnd> attributes = QpEnd.attributes(keys);
+            Consumer<QpEnd> attributes = QpEnd.attributes(keys, scope);
             DoorbellStyle doorbell = doorbell(keys);
             return () -> {
                 QpOptions made = options.get().doorbell(doorbell);

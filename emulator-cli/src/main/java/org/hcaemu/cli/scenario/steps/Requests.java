@@ -46,7 +46,7 @@ final class Requests {
     /** Checks the keys, and returns what starts the request on a QP. */
     Function<QpEnd, SendRequest> check() {
         return switch (keys.name()) {
-            case "post_send" -> addressed(send(), outgoing(null));
+            case "post_send" -> addressed(send(), message());
             case "post_write" -> {
                 Span to = Span.remote(keys.get("to"), scope);
                 yield addressed(end -> end.queues().write(to.address(), to.key()), outgoing(to));
@@ -97,6 +97,18 @@ final class Requests {
         }
         LongSupplier key = scope.value(keys, "invalidate", 0, MAX_32_BITS);
         return end -> end.queues().send().invalidating((int) key.getAsLong());
+    }
+
+    private Consumer<SendRequest> message() {
+        if (keys.flag("rendezvous", false)) {
+            return TagLists.rendezvous(keys, host, scope);
+        }
+        if (!keys.has("tag")) {
+            return outgoing(null);
+        }
+        LongSupplier tag = Expression.of(keys.get("tag"), scope, -1);
+        Consumer<SendRequest> data = outgoing(null);
+        return request -> data.accept(request.tagged(tag.getAsLong()));
     }
 
     private Function<QpEnd, SendRequest> atomic(Span at) {

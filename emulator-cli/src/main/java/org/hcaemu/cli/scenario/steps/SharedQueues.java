@@ -2,6 +2,7 @@ package org.hcaemu.cli.scenario.steps;
 
 import java.util.List;
 import java.util.function.Supplier;
+import org.hcaemu.bus.LinkLayer;
 import org.hcaemu.cli.scenario.Declared;
 import org.hcaemu.cli.scenario.Family;
 import org.hcaemu.cli.scenario.Kind;
@@ -33,6 +34,7 @@ public final class SharedQueues implements Family {
     static final int MAX_PIECES = 32;
 
     private static final int DEFAULT_ENTRIES = 63;
+    private static final int MAX_TAGS = 127;
     private static final int MAX_ENTRIES = 32_767;
 
     @Override
@@ -54,7 +56,7 @@ public final class SharedQueues implements Family {
 
     private static final class SrqKind extends Kind<SharedReceiveQueue> {
         SrqKind() {
-            super("srqs", "srq: entries pieces pd xrcd cq", "number");
+            super("srqs", "srq: entries pieces pd xrcd cq tags", "number");
         }
 
         @Override
@@ -63,8 +65,15 @@ public final class SharedQueues implements Family {
             int pieces = keys.integer("pieces", 1, 1, MAX_PIECES - 1);
             scope.reserve(keys.node(), (entries + 1L) * (pieces + 1) * DataSegment.SIZE);
             Declared<ProtectionDomain> pd = scope.own(Buffers.PD, keys, "pd", host);
+            if (keys.has("tags")) {
+                ScenarioHost.requireLink(scope, LinkLayer.INFINIBAND, keys, "tags");
+                keys.refuse("is not for an SRQ that matches tags", "xrcd", "pieces");
+                int tags = keys.integer("tags", 0, 1, MAX_TAGS);
+                Declared<CqEnd> cq = scope.own(CompletionQueues.CQ, keys, "cq", host);
+                return () -> pd.get().createTagQueue(cq.get().own(), entries, tags);
+            }
             if (!keys.has("xrcd")) {
-                keys.refuse("is only for an SRQ with an 'xrcd'; others complete on their QPs' CQs", "cq");
+                keys.refuse("is only for an SRQ with an 'xrcd' or 'tags'; others complete on their QPs' CQs", "cq");
                 return () -> pd.get().createSrq(entries, pieces);
             }
             Declared<XrcDomain> xrcd = scope.own(XRCD, keys.get("xrcd"), host);

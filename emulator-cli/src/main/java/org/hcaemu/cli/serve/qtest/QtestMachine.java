@@ -35,6 +35,7 @@ public final class QtestMachine {
     /** The peer, if a request adds it, has the next address, numbers and seed. */
     public QtestMachine(AdapterConfig config) {
         this.config = config;
+        trace.on(config.link());
         peerConfig = config.withMac(config.mac() + 1).withOrdinal(1).withSeed(config.seed() + 1);
         powerOn();
     }
@@ -81,6 +82,7 @@ public final class QtestMachine {
         if (hosts.size() > 1) {
             throw new BadRequest("there is a peer already");
         }
+        rack.fabric().manage();
         hosts.add(new QtestHost(rack.add(PEER, peerConfig, peerRam), peerRam));
         hosts.forEach(host -> links.add(rack.connect(host.machine)));
         links.forEach(linkWatcher);

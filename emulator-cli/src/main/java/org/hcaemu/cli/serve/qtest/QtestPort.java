@@ -10,9 +10,7 @@ import org.agrona.DirectBuffer;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.hcaemu.cli.serve.port.Accesses;
 import org.hcaemu.trace.Bytes;
-import org.hcaemu.wire.Packet;
-import org.hcaemu.wire.RoceCodec;
-import org.hcaemu.wire.WireSink;
+import org.hcaemu.wire.EncodingSink;
 
 /** Answers requests, one a line, until its input ends. */
 public final class QtestPort {
@@ -226,18 +224,11 @@ public final class QtestPort {
     }
 
     /** The cable of an intercepted port. */
-    private final class FrameLines implements WireSink {
-        private final RoceCodec codec = new RoceCodec();
+    private final class FrameLines extends EncodingSink {
         private final String mark;
 
         FrameLines(String mark) {
             this.mark = mark;
-        }
-
-        @Override
-        public void packet(Packet packet) {
-            UnsafeBuffer frame = new UnsafeBuffer(new byte[RoceCodec.frameLength(packet)]);
-            frame(frame, 0, codec.encode(packet, frame, 0));
         }
 
         @Override

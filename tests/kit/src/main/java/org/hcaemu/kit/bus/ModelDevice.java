@@ -6,15 +6,14 @@ import java.util.Objects;
 import org.agrona.DirectBuffer;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.hcaemu.bus.HostMemory;
+import org.hcaemu.bus.LinkLayer;
 import org.hcaemu.bus.Memory;
 import org.hcaemu.device.Adapter;
 import org.hcaemu.device.AdapterConfig;
 import org.hcaemu.testbed.Machine;
 import org.hcaemu.testbed.Rack;
 import org.hcaemu.trace.Trace;
-import org.hcaemu.wire.Packet;
-import org.hcaemu.wire.RoceCodec;
-import org.hcaemu.wire.WireSink;
+import org.hcaemu.wire.EncodingSink;
 import org.jspecify.annotations.Nullable;
 
 /** The built-in adapter, in this process. */
@@ -24,7 +23,7 @@ public class ModelDevice implements TestedDevice {
     private final AdapterConfig config;
     private final List<byte[]> frames = new ArrayList<>();
     private final List<Integer> interrupts = new ArrayList<>();
-    private Rack rack = Rack.inVirtualTime(0);
+    private Rack rack = Rack.inVirtualTime(0, LinkLayer.ETHERNET);
     private @Nullable Machine machine;
 
     /** A device that is ready after its first {@link #reset}. */
@@ -36,7 +35,7 @@ public class ModelDevice implements TestedDevice {
     public void reset() {
         frames.clear();
         interrupts.clear();
-        rack = Rack.inVirtualTime(0);
+        rack = Rack.inVirtualTime(0, config.link());
         listenTo(rack.trace());
         Memory ram = new HostMemory();
         machine = rack.add("hca", config, ram, dma(ram)).enable();
@@ -137,15 +136,7 @@ public class ModelDevice implements TestedDevice {
         return taken;
     }
 
-    private final class Cable implements WireSink {
-        private final RoceCodec codec = new RoceCodec();
-
-        @Override
-        public void packet(Packet packet) {
-            byte[] frame = new byte[RoceCodec.frameLength(packet)];
-            codec.encode(packet, new UnsafeBuffer(frame), 0);
-            frames.add(frame);
-        }
+    private final class Cable extends EncodingSink {
 
         @Override
         public void frame(DirectBuffer buffer, int offset, int length) {

@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.stream.Collectors;
+import org.hcaemu.bus.LinkLayer;
 import org.hcaemu.device.AdapterConfig;
 import org.hcaemu.io.FileKind;
 import org.hcaemu.io.PendingFile;
@@ -46,6 +47,12 @@ public final class Conform implements Callable<Integer> {
             description = "A shell command that speaks the qtest protocol on its standard input and output. Without"
                     + " it, the built-in model runs in this process.")
     private @Nullable String command;
+
+    @Option(
+            names = "--link",
+            paramLabel = "LAYER",
+            description = "That of the built-in model: ethernet (the default) or infiniband.")
+    private LinkLayer link = LinkLayer.ETHERNET;
 
     @Option(
             names = "--seed",
@@ -138,7 +145,7 @@ public final class Conform implements Callable<Integer> {
         ConformanceReport report = new ConformanceReport(command == null ? "built-in model" : command, seed, tries);
         ProgressLine progress = ProgressLine.open();
         try (TestedDevice device = command == null
-                ? new ModelDevice(AdapterConfig.defaults())
+                ? new ModelDevice(AdapterConfig.defaults().withLink(link))
                 : new QtestDevice(command, Duration.ofSeconds(timeout))) {
             Examiner examiner = new Examiner(device, seed, (int) tries, SHRINKING_RUNS);
             for (int i = 0; i < rules.size(); i++) {
@@ -146,8 +153,9 @@ public final class Conform implements Callable<Integer> {
                 progress.show(() -> status);
                 Verdict verdict = examiner.examine(rules.get(i));
                 progress.erase();
-                String line =
-                        report.add(verdict, verdict.result() == Verdict.Result.FAILED ? saveScenario(verdict) : null);
+                String line = report.add(
+                        verdict,
+                        verdict.result() == Verdict.Result.FAILED ? saveScenario(verdict, examiner.link()) : null);
                 out.print(json ? "" : line);
                 out.flush();
             }
@@ -180,9 +188,10 @@ public final class Conform implements Callable<Integer> {
         return rule.id().equalsIgnoreCase(name.strip()) || rule.chapter().id().equalsIgnoreCase(name.strip());
     }
 
-    private Path saveScenario(Verdict verdict) throws IOException {
+    private Path saveScenario(Verdict verdict, LinkLayer link) throws IOException {
         Path file = Files.createDirectories(failures).resolve(verdict.rule().id() + ".yaml");
-        PendingFile.write(file, FailureScenario.KIND, yaml -> yaml.write(FailureScenario.of(verdict, seed, tries)));
+        PendingFile.write(
+                file, FailureScenario.KIND, yaml -> yaml.write(FailureScenario.of(verdict, link, seed, tries)));
         return file;
     }
 

@@ -1,7 +1,9 @@
 package org.hcaemu.kit.conform;
 
+import java.util.Locale;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.hcaemu.bus.LinkLayer;
 import org.hcaemu.device.AdapterConfig;
 import org.hcaemu.io.FileKind;
 import org.hcaemu.kit.bus.ModelDevice;
@@ -18,9 +20,10 @@ final class FailureScenario {
 
     private FailureScenario() {}
 
-    static String of(Verdict verdict, long seed, long tries) {
+    static String of(Verdict verdict, LinkLayer link, long seed, long tries) {
         NumberedRule rule = verdict.rule();
-        Transcript transcript = new Transcript(new ModelDevice(AdapterConfig.defaults()));
+        Transcript transcript =
+                new Transcript(new ModelDevice(AdapterConfig.defaults().withLink(link)));
         String outcome = "The built-in model keeps the rule here, so these expectations show a right answer.";
         try {
             rule.check(transcript, verdict.script());
@@ -35,7 +38,7 @@ final class FailureScenario {
                                 + tries)
                 .map(line -> "# " + line.replaceAll("\\s", " ") + "\n")
                 .collect(Collectors.joining());
-        return header + "version: 1\ntitle: Rule " + rule.id() + "\nseed: 0x" + Long.toHexString(seed) + "\n"
-                + transcript.yaml();
+        return header + "version: 1\ntitle: Rule " + rule.id() + "\nseed: 0x" + Long.toHexString(seed) + "\nlink: "
+                + link.name().toLowerCase(Locale.ROOT) + "\n" + transcript.yaml();
     }
 }

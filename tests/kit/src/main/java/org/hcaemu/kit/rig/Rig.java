@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import org.hcaemu.bus.LinkLayer;
 import org.hcaemu.kit.bus.TestedDevice;
 import org.hcaemu.prm.capability.CapabilityType;
 import org.hcaemu.prm.capability.GeneralCapabilities;
@@ -81,6 +82,10 @@ public final class Rig {
         completions = new RigEq(this, 0, context -> context.intr(1));
         port = new RigPort(this);
         counters = new RigCounters(this);
+    }
+
+    public LinkLayer link() {
+        return general.portType() == 0 ? LinkLayer.INFINIBAND : LinkLayer.ETHERNET;
     }
 
     public int newUar() {

@@ -5,6 +5,7 @@ import static org.hcaemu.kit.rig.Expect.that;
 
 import java.util.ArrayList;
 import java.util.List;
+import org.hcaemu.bus.LinkLayer;
 import org.hcaemu.prm.capability.CapabilityType;
 import org.hcaemu.prm.capability.RoceCapabilities;
 import org.hcaemu.prm.command.ModifyNicVportContextIn;
@@ -27,7 +28,7 @@ import org.hcaemu.prm.wqe.AddressVector;
 import org.hcaemu.wire.PortMtu;
 import org.hcaemu.wire.Route;
 
-/** The function's Ethernet address and RoCE address, and those of a neighbour that the rules play. */
+/** The function's addresses, on either link layer, and those of a neighbour that the rules play. */
 public final class RigPort {
     public static final long PEER_MAC = 0x02aa_bbcc_ddeeL;
 
@@ -36,6 +37,10 @@ public final class RigPort {
     private static final int V1 = 1 << RoceVersion.V1;
     private static final int V2 = 1 << RoceVersion.V2;
 
+    public static final int LID = 0x1234;
+    public static final int PEER_LID = 0x2468;
+
+    public final LinkLayer link;
     public final long mac;
     public final Rig rig;
 
@@ -47,6 +52,7 @@ public final class RigPort {
 
     private final List<Route.Network> networks = new ArrayList<>();
     private boolean takesUdpPort;
+    private long guid;
     /** The MTU that has been set, or the least that a device starts with. */
     private int carried = 1500;
 
@@ -56,6 +62,15 @@ public final class RigPort {
                 .run(new QueryNicVportContextIn().allocate(), new QueryNicVportContextOut())
                 .nicVportContext()
                 .permanentAddress();
+        link = rig.link();
+        if (link == LinkLayer.INFINIBAND) {
+            RigSubnet subnet = new RigSubnet(rig);
+            subnet.activate(IPV6_PREFIX, LID);
+            guid = subnet.query().portGuid();
+            networks.addAll(List.of(Route.Network.LOCAL, Route.Network.GLOBAL));
+            setAddress(0, Route.UNTAGGED);
+            return;
+        }
         // Linux enables the port when it opens the interface, so a device need not start with it enabled.
         Paos up = new Paos().allocate().localPort(1).ase(true).adminStatus(PortStatus.UP);
         rig.firmware.run(
@@ -80,7 +95,7 @@ public final class RigPort {
     /** Raises the port's MTU, if it does not carry packets of a path MTU. */
     public void carry(int pathMtu) {
         int needed = PortMtu.carrying(pathMtu);
-        if (needed > carried) {
+        if (needed > carried && link == LinkLayer.ETHERNET) {
             mtu(needed);
         }
     }
@@ -105,8 +120,12 @@ public final class RigPort {
         rig.firmware.run(in);
     }
 
-    /** Fills an entry with an address of any kind that the device has, and uses it from now on. */
+    /** Fills an entry with an address of any kind that the device has, and uses it from now on. On InfiniBand, only the kind changes. */
     public void setAddress(int entry, int vlanId) {
+        if (link == LinkLayer.INFINIBAND) {
+            network = rig.any.of(networks);
+            return;
+        }
         index = entry;
         vlan = vlanId;
         network = rig.any.of(networks);
@@ -123,42 +142,58 @@ public final class RigPort {
     }
 
     public long gidHigh() {
-        return network == Route.Network.IPV4 ? 0 : IPV6_PREFIX;
+        return network == Route.Network.IPV4 || network == Route.Network.LOCAL ? 0 : IPV6_PREFIX;
     }
 
     public long gidLow(boolean ofPeer) {
+        if (link == LinkLayer.INFINIBAND) {
+            return network == Route.Network.LOCAL ? 0 : guid + (ofPeer ? 1 : 0);
+        }
         return (network == Route.Network.IPV4 ? IPV4_NETWORK : 0x1234_5678_9abc_de00L) + (ofPeer ? 2 : 1);
+    }
+
+    /** The MAC address or the LID. */
+    public long address(boolean ofPeer) {
+        return link == LinkLayer.ETHERNET ? (ofPeer ? PEER_MAC : mac) : (ofPeer ? PEER_LID : LID);
     }
 
     /** Points a path at the neighbour, or else at the function itself. */
     public void aim(AddressPath path, boolean atPeer) {
-        path.srcAddrIndex(index)
-                .rmac(atPeer ? PEER_MAC : mac)
-                .rgidRipQword(0, gidHigh())
-                .rgidRipQword(1, gidLow(atPeer));
+        if (link == LinkLayer.ETHERNET) {
+            path.rmac(address(atPeer));
+        } else {
+            path.rlid((int) address(atPeer)).grh(network == Route.Network.GLOBAL);
+        }
+        path.srcAddrIndex(index).rgidRipQword(0, gidHigh()).rgidRipQword(1, gidLow(atPeer));
     }
 
     /** The address of a datagram for the neighbour, or else for the function itself. */
     public AddressVector vector(boolean toPeer, int qpn, int qkey) {
-        return new AddressVector()
-                .allocate()
+        AddressVector vector = new AddressVector().allocate();
+        return (link == LinkLayer.ETHERNET
+                        ? vector.udpSport(0xc000).rmac(address(toPeer))
+                        : vector.rlid((int) address(toPeer)))
                 .ext(true)
-                .grh(true)
+                .grh(network != Route.Network.LOCAL)
                 .dqpDctNumber(qpn)
                 .qkey(qkey)
                 .hopLimit(64)
-                .udpSport(0xc000)
                 .srcAddrIndex(index)
-                .rmac(toPeer ? PEER_MAC : mac)
                 .rgidQword(0, gidHigh())
                 .rgidQword(1, gidLow(toPeer));
     }
 
     /** Checks the headers of a frame that has left for the neighbour on a path. */
     public void expectRoute(Route seen, AddressPath path) {
-        same("the kind of RoCE", network, seen.network);
-        same("the source MAC address", mac, seen.sourceMac);
-        same("the destination MAC address", PEER_MAC, seen.destinationMac);
+        same("the kind of header", network, seen.network);
+        same("the source address", address(false), seen.sourceAddress);
+        same("the destination address", address(true), seen.destinationAddress);
+        if (link == LinkLayer.INFINIBAND) {
+            same("the service level", path.sl(), seen.serviceLevel);
+        }
+        if (network == Route.Network.LOCAL) {
+            return;
+        }
         same(
                 "the source and destination GID",
                 List.of(gidHigh(), gidLow(false), gidHigh(), gidLow(true)),
@@ -177,7 +212,7 @@ public final class RigPort {
         if (network != Route.Network.IPV4) {
             same("the flow label", path.flowLabel(), seen.flowLabel);
         }
-        if (network != Route.Network.GRH && takesUdpPort) {
+        if (network.hasUdp() && takesUdpPort) {
             same("the UDP source port", path.udpSport(), seen.udpSourcePort);
         }
     }
@@ -187,8 +222,8 @@ public final class RigPort {
         Route route = new Route();
         route.network = network;
         route.vlanTag = vlan;
-        route.sourceMac = PEER_MAC;
-        route.destinationMac = mac;
+        route.sourceAddress = address(true);
+        route.destinationAddress = address(false);
         route.sourceGidHigh = gidHigh();
         route.sourceGidLow = gidLow(true);
         route.destinationGidHigh = gidHigh();

@@ -15,7 +15,7 @@ import org.hcaemu.prm.wire.BthOperation;
 import org.hcaemu.prm.wire.BthTransport;
 import org.hcaemu.wire.Opcodes;
 import org.hcaemu.wire.Packet;
-import org.hcaemu.wire.RoceCodec;
+import org.hcaemu.wire.PacketCodec;
 import org.jspecify.annotations.Nullable;
 
 /** The far end of a QP, played by a rule: it sends any packet, and sees each that the device sends. */
@@ -38,7 +38,7 @@ public final class WirePeer {
 
     private final Rig rig;
     private final int transport;
-    private final RoceCodec codec = new RoceCodec();
+    private final PacketCodec codec = new PacketCodec();
 
     /** Fills in the context of a QP that has not yet left the reset state. */
     public WirePeer(Rig rig, RigQp qp) {
@@ -146,7 +146,7 @@ public final class WirePeer {
     }
 
     public byte[] frame(Packet packet) {
-        byte[] frame = new byte[RoceCodec.frameLength(packet)];
+        byte[] frame = new byte[PacketCodec.frameLength(packet)];
         codec.encode(packet, new UnsafeBuffer(frame), 0);
         return frame;
     }
@@ -173,8 +173,8 @@ public final class WirePeer {
             Packet packet = new Packet();
             same(
                     "the verdict on a frame that left",
-                    RoceCodec.Result.OK,
-                    codec.decode(new UnsafeBuffer(frame), 0, frame.length, packet));
+                    PacketCodec.Result.OK,
+                    codec.decode(rig.port.link, new UnsafeBuffer(frame), 0, frame.length, packet));
             packets.add(packet);
         }
         return packets;

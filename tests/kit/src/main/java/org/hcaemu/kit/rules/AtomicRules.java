@@ -29,7 +29,7 @@ import org.hcaemu.wire.Packet;
 @Chapter(
         id = "ATOM",
         title = "Atomics",
-        needs = {"roce", "rc", "atomic"})
+        needs = {"rc", "atomic"})
 public final class AtomicRules {
     private static final int MASKED_OPERATIONS = 0b1100;
 

@@ -15,5 +15,5 @@ public @interface Chapter {
     String title();
 
     /** Fields of the general capabilities that must not be zero. */
-    String[] needs() default {"roce", "rc"};
+    String[] needs() default {"rc"};
 }

@@ -1,7 +1,6 @@
 package org.hcaemu.kit.rules;
 
 import static org.hcaemu.kit.rig.Expect.same;
-import static org.hcaemu.kit.rig.Expect.that;
 
 import java.util.Arrays;
 import java.util.Comparator;
@@ -9,12 +8,14 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.hcaemu.bus.LinkLayer;
 import org.hcaemu.bus.Wrapping;
 import org.hcaemu.kit.rig.Choices;
 import org.hcaemu.kit.rig.Extent;
 import org.hcaemu.kit.rig.Flyweights;
 import org.hcaemu.kit.rig.RawWqe;
 import org.hcaemu.kit.rig.Rig;
+import org.hcaemu.kit.rig.RigPort;
 import org.hcaemu.kit.rig.RigQp;
 import org.hcaemu.kit.rig.RigRegion;
 import org.hcaemu.kit.rig.WirePeer;
@@ -30,17 +31,18 @@ import org.hcaemu.prm.qp.ServiceType;
 import org.hcaemu.prm.wire.BthOperation;
 import org.hcaemu.prm.wire.EthernetHeader;
 import org.hcaemu.prm.wire.Grh;
-import org.hcaemu.prm.wire.Ipv4Header;
+import org.hcaemu.prm.wire.Lrh;
 import org.hcaemu.prm.wire.VlanTag;
 import org.hcaemu.prm.wqe.AddressVector;
 import org.hcaemu.prm.wqe.WqeOpcode;
+import org.hcaemu.wire.Lids;
 import org.hcaemu.wire.Packet;
 import org.hcaemu.wire.Route;
 
 @Chapter(
         id = "UD",
         title = "Datagrams",
-        needs = {"roce", "ud"})
+        needs = {"ud"})
 public final class DatagramRules {
     private static final int CONTROLLED = 1 << 31;
     private static final int GSI_QKEY = 0x8001_0000;
@@ -65,14 +67,17 @@ public final class DatagramRules {
                     .dscp(any.from(0, 63))
                     .ethPrio(any.from(0, 7))
                     .flowLabel(any.from(0, 0xfffff))
-                    .udpSport(any.from(0xc000, 0xffff));
+                    .sl(any.from(0, 15));
             AddressVector vector = rig.port
                     .vector(true, WirePeer.QPN, qkey)
                     .hopLimit(path.hopLimit())
                     .tclass(path.dscp() << 2)
-                    .sl(path.ethPrio() << 1)
-                    .flowLabel(path.flowLabel())
-                    .udpSport(path.udpSport());
+                    .sl(path.sl())
+                    .flowLabel(path.flowLabel());
+            if (rig.port.link == LinkLayer.ETHERNET) {
+                path.udpSport(any.from(0xc000, 0xffff));
+                vector.sl(path.ethPrio() << 1).udpSport(path.udpSport());
+            }
             boolean immediate = any.flag();
             Extent from = region.any(any.length(peer.qp.mtu(), peer.qp.mtu()));
             peer.qp.succeeds(new RawWqe(immediate ? WqeOpcode.SEND_IMM : WqeOpcode.SEND)
@@ -117,8 +122,7 @@ public final class DatagramRules {
             peer.send(packet);
             Cqe cqe = peer.qp.receives(CqeOpcode.RESP_SEND, counter, Grh.SIZE + message.length);
             same("rqpn", packet.sourceQp, cqe.rqpn());
-            that(cqe.grh() != 0, "the CQE does not say that there is a GRH");
-            same("the CQE's VLAN", rig.port.vlan, cqe.cv() ? cqe.vlanInfo() : Route.UNTAGGED);
+            same("the CQE's word on a GRH", rig.port.network != Route.Network.LOCAL, cqe.grh() != 0);
             expectHeader(
                     rig,
                     cqe,
@@ -130,15 +134,21 @@ public final class DatagramRules {
     }
 
     private static void expectHeader(Rig rig, Cqe cqe, byte[] frame, byte[] grh) {
-        int type =
-                switch (rig.port.network) {
-                    case GRH -> CqeL3Type.NONE;
-                    case IPV4 -> CqeL3Type.IPV4;
-                    case IPV6 -> CqeL3Type.IPV6;
-                };
-        same("the CQE's RoCE packet type", type, cqe.rocePacketType());
-        int size = type == CqeL3Type.IPV4 ? Ipv4Header.SIZE : Grh.SIZE;
-        int at = EthernetHeader.SIZE + (rig.port.vlan == Route.UNTAGGED ? 0 : VlanTag.SIZE);
+        int size = rig.port.network.headerLength;
+        int at = Lrh.SIZE;
+        if (rig.port.link == LinkLayer.INFINIBAND) {
+            same("the CQE's source LID", RigPort.PEER_LID, cqe.slid());
+        } else {
+            int type =
+                    switch (rig.port.network) {
+                        case IPV4 -> CqeL3Type.IPV4;
+                        case IPV6 -> CqeL3Type.IPV6;
+                        default -> CqeL3Type.NONE;
+                    };
+            same("the CQE's RoCE packet type", type, cqe.rocePacketType());
+            same("the CQE's VLAN", rig.port.vlan, cqe.cv() ? cqe.vlanInfo() : Route.UNTAGGED);
+            at = EthernetHeader.SIZE + (rig.port.vlan == Route.UNTAGGED ? 0 : VlanTag.SIZE);
+        }
         same(
                 "the network header in the buffer",
                 Arrays.copyOfRange(frame, at, at + size),
@@ -237,7 +247,11 @@ public final class DatagramRules {
     public static Route group(Rig rig, int number) {
         Route route = rig.port.inbound();
         boolean ipv4 = route.network == Route.Network.IPV4;
-        route.destinationMac = (ipv4 ? 0x0100_5e00_0001L : 0x3333_0000_0001L) + number;
+        route.destinationAddress = (ipv4 ? 0x0100_5e00_0001L : 0x3333_0000_0001L) + number;
+        if (rig.port.link == LinkLayer.INFINIBAND) {
+            route.network = Route.Network.GLOBAL;
+            route.destinationAddress = Lids.FIRST_MULTICAST + number;
+        }
         route.destinationGidHigh = ipv4 ? 0 : 0xff0eL << 48;
         route.destinationGidLow = (ipv4 ? Route.IPV4_MAPPED | 0xef00_0001L : 1) + number;
         return route;

@@ -22,7 +22,7 @@ import org.hcaemu.prm.wqe.WqeOpcode;
 @Chapter(
         id = "DC",
         title = "Dynamic connections",
-        needs = {"roce", "rc", "dct", "log_max_rmp"})
+        needs = {"rc", "dct", "log_max_rmp"})
 public final class DcRules {
     private DcRules() {}
 

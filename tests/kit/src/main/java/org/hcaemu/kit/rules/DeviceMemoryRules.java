@@ -25,7 +25,7 @@ import org.hcaemu.prm.mkey.MemicOperation;
 @Chapter(
         id = "DM",
         title = "Device memory",
-        needs = {"roce", "rc", "device_memory"})
+        needs = {"rc", "device_memory"})
 final class DeviceMemoryRules {
     private static final int UNIT = 64;
     private static final int PAGE = 4096;

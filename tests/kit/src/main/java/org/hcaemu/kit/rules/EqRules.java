@@ -72,7 +72,7 @@ public final class EqRules {
 
     @Holds(
             number = 3,
-            needs = {"roce", "rc"},
+            needs = {"rc"},
             says = "An asynchronous event goes to the EQ whose mask has its type, and to no other.",
             evidence = "Linux keeps EQs for commands, for page requests and for the other events, each with its mask")
     static void masks(Rig rig, Choices any) {

@@ -6,9 +6,12 @@ import java.util.Random;
 import net.jqwik.api.RandomGenerator;
 import net.jqwik.api.Shrinkable;
 import net.jqwik.api.sessions.JqwikSession;
+import org.hcaemu.bus.LinkLayer;
 import org.hcaemu.kit.bus.DeviceLost;
 import org.hcaemu.kit.bus.TestedDevice;
+import org.hcaemu.kit.rig.Choices;
 import org.hcaemu.kit.rig.NotAdvertised;
+import org.hcaemu.kit.rig.Rig;
 import org.hcaemu.kit.rig.ScriptStep;
 import org.hcaemu.kit.rig.Violation;
 import org.jspecify.annotations.Nullable;
@@ -22,6 +25,7 @@ public final class Examiner {
     private final int tries;
     private int shrinkingRuns;
     private boolean lost;
+    private LinkLayer link = LinkLayer.ETHERNET;
 
     /** The first failure is shrunk for at most {@code shrinkingRuns} further runs; later ones get fewer. */
     public Examiner(TestedDevice device, long seed, int tries, int shrinkingRuns) {
@@ -29,6 +33,11 @@ public final class Examiner {
         this.seed = seed;
         this.tries = tries;
         this.shrinkingRuns = shrinkingRuns;
+    }
+
+    /** That of the device, once a rule has run. */
+    public LinkLayer link() {
+        return link;
     }
 
     /** A rule's scripts depend on the seed and its name alone, so it fails the same way when it is run by itself. */
@@ -87,7 +96,9 @@ public final class Examiner {
     private @Nullable Counterexample run(NumberedRule rule, Shrinkable<List<ScriptStep>> script) {
         List<ScriptStep> steps = script.value();
         try {
-            rule.check(device, steps);
+            Rig rig = new Rig(device, new Choices(steps));
+            link = rig.link();
+            rule.check(rig);
             return null;
         } catch (NotAdvertised e) {
             throw e;

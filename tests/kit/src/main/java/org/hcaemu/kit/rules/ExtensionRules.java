@@ -26,7 +26,6 @@ import org.hcaemu.prm.cq.CqeSyndrome;
 import org.hcaemu.prm.ethernet.QosCapabilities;
 import org.hcaemu.prm.ethernet.SetPpRateLimitIn;
 import org.hcaemu.wire.Packet;
-import org.hcaemu.wire.Route;
 
 @Chapter(id = "EXT", title = "Copies, reserved numbers, UDP ports and pacing")
 final class ExtensionRules {
@@ -112,7 +111,7 @@ final class ExtensionRules {
     static void udpPort(Rig rig, Choices any) {
         WirePeer peer = rig.peer();
         Extent from = rig.region().any(8);
-        while (rig.port.network != Route.Network.GRH && any.step()) {
+        while (rig.port.network.hasUdp() && any.step()) {
             int port = any.from(0xc000, 0xffff);
             RigExtension.setUdpPort(rig, peer.qp, port);
             same("udp_sport", port, peer.qp.query().primaryAddressPath().udpSport());

@@ -2,10 +2,12 @@ package org.hcaemu.kit.rules;
 
 import java.lang.reflect.Method;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Stream;
 import net.jqwik.api.Arbitrary;
+import org.hcaemu.bus.LinkLayer;
 import org.hcaemu.kit.bus.TestedDevice;
 import org.hcaemu.kit.rig.Choices;
 import org.hcaemu.kit.rig.Flyweights;
@@ -51,6 +53,8 @@ public record NumberedRule(Chapter chapter, Holds holds, Method method) {
                 UnreliableRules.class,
                 DatagramRules.class,
                 EthernetRules.class,
+                SubnetRules.class,
+                TagRules.class,
                 DeviceMemoryRules.class,
                 ExtensionRules.class);
     }
@@ -71,17 +75,26 @@ public record NumberedRule(Chapter chapter, Holds holds, Method method) {
 
     /** Runs one try from a reset. Throws a {@link Violation}, or {@link NotAdvertised}. */
     public void check(TestedDevice device, List<ScriptStep> script) {
-        Choices any = new Choices(script);
-        Rig rig = new Rig(device, any);
+        check(new Rig(device, new Choices(script)));
+    }
+
+    void check(Rig rig) {
         for (String capability : needs()) {
+
             if (Flyweights.get(rig.general, capability) == 0) {
                 throw new NotAdvertised(capability);
             }
         }
+        // A port on Ethernet has its transports only by RoCE.
+        if (rig.link() == LinkLayer.ETHERNET
+                && !rig.general.roce()
+                && !Collections.disjoint(needs(), List.of("rc", "uc", "ud"))) {
+            throw new NotAdvertised("roce");
+        }
         if (!holds.cold()) {
             rig.start();
         }
-        invoke(rig, any);
+        invoke(rig, rig.any);
         rig.checkMemory();
     }
 

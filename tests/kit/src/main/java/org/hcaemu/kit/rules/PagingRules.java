@@ -26,7 +26,7 @@ import org.hcaemu.wire.Packet;
 @Chapter(
         id = "ODP",
         title = "On-demand paging",
-        needs = {"roce", "rc", "pg"})
+        needs = {"rc", "pg"})
 public final class PagingRules {
     private static final int PAGE = 1 << PagedArea.LOG_PAGE;
     private static final String HANDLER = "the handlers of page faults in Linux's `odp.c`";

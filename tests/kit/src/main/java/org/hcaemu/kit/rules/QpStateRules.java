@@ -124,6 +124,7 @@ final class QpStateRules {
                     "primary_address_path.ack_timeout",
                     "primary_address_path.hop_limit",
                     "primary_address_path.rmac",
+                    "primary_address_path.rlid",
                     "primary_address_path.vhca_port_num");
             Extent both = region.any(any.length(qp.mtu(), RigRegion.LONGEST));
             qp.succeeds(RawWqe.write(both, both));

@@ -4,6 +4,7 @@ import static org.hcaemu.kit.rig.Expect.same;
 import static org.hcaemu.kit.rig.Expect.within;
 
 import java.util.List;
+import org.hcaemu.bus.LinkLayer;
 import org.hcaemu.bus.Wrapping;
 import org.hcaemu.kit.rig.Choices;
 import org.hcaemu.kit.rig.Extent;
@@ -155,8 +156,14 @@ final class ResponderRules {
             switch (fault) {
                 case 1 -> bad.pkey ^= 1 << any.from(0, 14);
                 case 2 -> bad.opcode |= BthTransport.UC;
-                case 3 -> bad.route.sourceGidLow += 4;
-                case 4 -> bad.route.destinationGidLow += 4;
+                case 3 -> {
+                    bad.route.sourceGidLow += 4;
+                    bad.route.sourceAddress += 4;
+                }
+                case 4 -> {
+                    bad.route.destinationGidLow += 4;
+                    bad.route.destinationAddress += rig.link() == LinkLayer.INFINIBAND ? 4 : 0;
+                }
                 case 5 -> bad.destinationQp ^= 1 << 23;
                 default -> {}
             }

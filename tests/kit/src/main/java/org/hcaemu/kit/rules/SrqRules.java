@@ -32,7 +32,7 @@ import org.hcaemu.wire.Packet;
 @Chapter(
         id = "SRQ",
         title = "Shared receive queues and XRC",
-        needs = {"roce", "rc", "log_max_rmp"})
+        needs = {"rc", "log_max_rmp"})
 public final class SrqRules {
     private SrqRules() {}
 

@@ -20,7 +20,7 @@ import org.hcaemu.wire.Packet;
 @Chapter(
         id = "UC",
         title = "Unreliable connections",
-        needs = {"roce", "uc"})
+        needs = {"uc"})
 final class UnreliableRules {
     private UnreliableRules() {}
 

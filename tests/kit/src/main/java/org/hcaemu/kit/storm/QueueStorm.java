@@ -33,7 +33,7 @@ import org.hcaemu.prm.wqe.WqeOpcode;
 import org.hcaemu.prm.wqe.XrcSegment;
 import org.hcaemu.wire.Opcodes;
 import org.hcaemu.wire.Packet;
-import org.hcaemu.wire.RoceCodec;
+import org.hcaemu.wire.PacketCodec;
 
 /** A few QPs of every kind, with hostile WQEs, doorbell records and packets for them. Failed ones are replaced. */
 final class QueueStorm {
@@ -149,7 +149,7 @@ final class QueueStorm {
         Packet sent = new Packet();
         for (int i = mangler.random.nextInt(4); i > 0 && !frames.isEmpty(); i--) {
             byte[] frame = mangler.oneOf(frames);
-            new RoceCodec().decode(new UnsafeBuffer(frame), 0, frame.length, sent);
+            new PacketCodec().decode(new UnsafeBuffer(frame), 0, frame.length, sent);
             answer(peer, sent);
         }
     }

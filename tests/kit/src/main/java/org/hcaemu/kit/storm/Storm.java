@@ -8,6 +8,7 @@ import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.hcaemu.bus.LinkLayer;
 import org.hcaemu.bus.Mmio;
 import org.hcaemu.device.AdapterConfig;
 import org.hcaemu.device.AwkwardMode;
@@ -37,7 +38,7 @@ public final class Storm {
     private final Bystander bystander;
     private final List<Runnable> blows = new ArrayList<>();
 
-    /** The seed decides everything: the awkward modes, whether it is traced, and whether wild addresses are given. */
+    /** The seed decides everything: the link, the awkward modes, whether it is traced, and whether wild addresses are given. */
     public Storm(long seed) {
         SplittableRandom random = new SplittableRandom(seed);
         boolean fenced = random.nextBoolean();
@@ -46,7 +47,12 @@ public final class Storm {
                 .collect(Collectors.toSet());
         mangler = new Mangler(random.nextLong(), fenced);
         device = new StormDevice(
-                AdapterConfig.defaults().withSeed(seed).withAwkward(modes), fenced, random.nextInt(8) == 0);
+                AdapterConfig.defaults()
+                        .withSeed(seed)
+                        .withAwkward(modes)
+                        .withLink(seed % 4 == 3 ? LinkLayer.INFINIBAND : LinkLayer.ETHERNET),
+                fenced,
+                random.nextInt(8) == 0);
         any = new Choices(
                 () -> Stream.generate(() -> new ScriptStep(random.nextLong())).iterator());
         rig = bringUp(device, any);
@@ -56,7 +62,9 @@ public final class Storm {
         CommandStorm commands = new CommandStorm(rig, mangler, bystander, fenced);
         KeyStorm keys = new KeyStorm(rig, mangler, fenced);
         QueueStorm queues = new QueueStorm(rig, mangler, keys, bystander);
-        EthernetStorm ethernet = new EthernetStorm(rig, mangler, keys);
+        Runnable link = rig.port.link == LinkLayer.ETHERNET
+                ? new EthernetStorm(rig, mangler, keys)::strike
+                : new SubnetStorm(rig, mangler, keys)::strike;
         if (!fenced) {
             new RigUmem(rig).looped();
         }
@@ -66,7 +74,7 @@ public final class Storm {
         weigh(12, queues::transition);
         weigh(8, queues::records);
         weigh(8, this::mmio);
-        weigh(6, ethernet::strike);
+        weigh(6, link);
         weigh(10, new DcStorm(rig, mangler, keys)::strike);
         weigh(6, new ExtrasStorm(rig, mangler, keys, device.adapter().bar())::strike);
         weigh(2, queues::create);
@@ -115,7 +123,9 @@ public final class Storm {
 
     /** Spoilt commands turn RoCE off, and change its address. */
     private void mend() {
-        rig.port.enableRoce(true);
+        if (rig.port.link == LinkLayer.ETHERNET) {
+            rig.port.enableRoce(true);
+        }
         rig.port.setAddress(rig.port.index, Route.UNTAGGED);
     }
 

@@ -102,8 +102,8 @@ final class Sandbox {
             if (Files.getAttribute(Path.of("/proc/self"), "unix:uid").equals(0)) {
                 words.addAll(List.of("--reuid", NOBODY, "--regid", NOBODY, "--clear-groups"));
             }
-            // A build that runs in the background has SIGINT and SIGQUIT ignored, which a shell can't trap.
-            words.addAll(List.of("env", "--default-signal=INT,QUIT"));
+            // A build that runs in the background has these signals ignored, which a shell can't trap.
+            words.addAll(List.of("env", "--default-signal=HUP,INT,QUIT"));
             words.addAll(command);
             Path out = folder.resolve(++runs + ".out");
             Path err = folder.resolve(runs + ".err");

@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.stream.Stream;
 import org.agrona.concurrent.UnsafeBuffer;
+import org.hcaemu.bus.LinkLayer;
 import org.hcaemu.cli.Main;
 import org.hcaemu.cli.io.BadInput;
 import org.hcaemu.cli.io.ExitStatus;
@@ -39,7 +40,7 @@ import org.hcaemu.trace.Bytes;
 import org.hcaemu.trace.FrameReceived;
 import org.hcaemu.wire.Opcodes;
 import org.hcaemu.wire.Packet;
-import org.hcaemu.wire.RoceCodec;
+import org.hcaemu.wire.PacketCodec;
 import org.hcaemu.wire.Route;
 import picocli.CommandLine;
 
@@ -131,16 +132,18 @@ enum FuzzTarget {
         /** A frame that is read is written again, and that must read as the same packet. */
         @Override
         void run(byte[] input) {
-            RoceCodec codec = new RoceCodec();
+            PacketCodec codec = new PacketCodec();
             Packet packet = new Packet();
-            if (codec.decode(new UnsafeBuffer(input), 0, input.length, packet) == RoceCodec.Result.OK) {
-                byte[] once = encode(packet);
-                require(
-                        codec.decode(new UnsafeBuffer(once), 0, once.length, packet) == RoceCodec.Result.OK
-                                && Arrays.equals(once, encode(packet)),
-                        "the frame does not survive a round trip");
+            for (LinkLayer link : LinkLayer.values()) {
+                if (codec.decode(link, new UnsafeBuffer(input), 0, input.length, packet) == PacketCodec.Result.OK) {
+                    byte[] once = encode(packet);
+                    require(
+                            codec.decode(link, new UnsafeBuffer(once), 0, once.length, packet) == PacketCodec.Result.OK
+                                    && Arrays.equals(once, encode(packet)),
+                            "the frame does not survive a round trip");
+                }
+                require(!new FrameReceived(Bytes.copyOf(input), link).summary().isEmpty(), "the frame has no summary");
             }
-            require(!new FrameReceived(Bytes.copyOf(input)).summary().isEmpty(), "the frame has no summary");
             EthernetHost.receive(input);
         }
 
@@ -253,8 +256,8 @@ enum FuzzTarget {
     }
 
     private static byte[] encode(Packet packet) {
-        byte[] frame = new byte[RoceCodec.frameLength(packet)];
-        new RoceCodec().encode(packet, new UnsafeBuffer(frame), 0);
+        byte[] frame = new byte[PacketCodec.frameLength(packet)];
+        new PacketCodec().encode(packet, new UnsafeBuffer(frame), 0);
         return frame;
     }
 

@@ -8,7 +8,7 @@ import org.hcaemu.system.Reported;
 import org.hcaemu.trace.Bytes;
 import org.hcaemu.trace.FrameSent;
 import org.hcaemu.wire.Packet;
-import org.hcaemu.wire.RoceCodec;
+import org.hcaemu.wire.PacketCodec;
 import org.hcaemu.wire.Route;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -28,12 +28,12 @@ class HardwareFramesTest {
     void aFrameParsesAndIsRebuiltToTheByte(
             String dump, Route.Network network, int opcode, int qp, int psn, int payload, String headers) {
         byte[] frame = Reported.bytes(dump).get(0);
-        RoceCodec codec = new RoceCodec();
+        PacketCodec codec = new PacketCodec();
         Packet packet = new Packet();
         byte[] rebuilt = new byte[frame.length];
 
         assertThat(codec.decode(new UnsafeBuffer(frame), 0, frame.length, packet))
-                .isEqualTo(RoceCodec.Result.OK);
+                .isEqualTo(PacketCodec.Result.OK);
         codec.encode(packet, new UnsafeBuffer(rebuilt), 0);
 
         assertThat(List.of(

@@ -22,6 +22,7 @@ import org.agrona.DirectBuffer;
 import org.agrona.MutableDirectBuffer;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.hcaemu.bus.HostMemory;
+import org.hcaemu.bus.LinkLayer;
 import org.hcaemu.bus.Memory;
 import org.hcaemu.device.AdapterConfig;
 import org.hcaemu.device.AwkwardMode;
@@ -155,7 +156,7 @@ class PagingProperties {
     @Property(tries = 60, seed = "16", shrinking = ShrinkingMode.OFF)
     void eachMessageArrivesOnceAndWholeAndNoDmaTouchesAnAbsentPage(@ForAll long seed) {
         SplittableRandom random = new SplittableRandom(seed);
-        Rack rack = Rack.inVirtualTime(seed);
+        Rack rack = Rack.inVirtualTime(seed, LinkLayer.ETHERNET);
         Side a = new Side(rack, 0, random);
         Side b = new Side(rack, 1, random);
         SharedReceiveQueue srq = random.nextBoolean() ? b.pd.createSrq(MESSAGES, 1) : null;

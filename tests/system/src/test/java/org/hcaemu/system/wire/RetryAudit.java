@@ -18,7 +18,7 @@ import org.hcaemu.trace.Topic;
 import org.hcaemu.trace.TraceListener;
 import org.hcaemu.wire.Opcodes;
 import org.hcaemu.wire.Packet;
-import org.hcaemu.wire.RoceCodec;
+import org.hcaemu.wire.PacketCodec;
 
 /** Holds that a QP's retries run out only when faults have spoilt every one of its tries, or its peer is gone. */
 final class RetryAudit implements TraceListener {
@@ -45,7 +45,8 @@ final class RetryAudit implements TraceListener {
             return;
         }
         if (event instanceof FrameFaulted faulted && faulted.fate() != Fate.DUPLICATED) {
-            new RoceCodec().decode(faulted.frame().buffer(), 0, faulted.frame().length(), packet);
+            new PacketCodec()
+                    .decode(faulted.frame().buffer(), 0, faulted.frame().length(), packet);
             spoilt |= packet.destinationQp == (Opcodes.isRequest(packet.opcode) ? peer : qp).number();
         } else if (event instanceof FrameDropped) {
             spoilt = true;

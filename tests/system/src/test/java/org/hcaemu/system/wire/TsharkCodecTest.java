@@ -5,9 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.agrona.ExpandableArrayBuffer;
+import org.hcaemu.bus.LinkLayer;
 import org.hcaemu.bus.VirtualClock;
 import org.hcaemu.fabric.PcapWriter;
 import org.hcaemu.prm.wire.BthTransport;
@@ -16,11 +18,12 @@ import org.hcaemu.trace.FrameSent;
 import org.hcaemu.trace.Trace;
 import org.hcaemu.wire.Opcodes;
 import org.hcaemu.wire.Packet;
-import org.hcaemu.wire.RoceCodec;
+import org.hcaemu.wire.PacketCodec;
 import org.hcaemu.wire.Route;
 import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** Holds the codec against Wireshark: every opcode, under every network header, with and without a VLAN tag. */
 @Tag("lane")
@@ -51,11 +54,15 @@ class TsharkCodecTest {
         packet.route.network = network;
         packet.route.vlanTag = vlanTag;
         packet.route.hopLimit = 64;
-        packet.route.sourceMac = 0x020000000001L;
-        packet.route.destinationMac = 0x020000000002L;
+        packet.route.sourceAddress = 0x020000000001L;
+        packet.route.destinationAddress = 0x020000000002L;
         packet.route.udpSourcePort = 50_000;
         packet.route.sourceGidLow = Route.IPV4_MAPPED | 0xc0000201L;
         packet.route.destinationGidLow = Route.IPV4_MAPPED | 0xc0000202L;
+        if (network.link == LinkLayer.INFINIBAND) {
+            packet.route.sourceAddress = 0x1234;
+            packet.route.destinationAddress = 0x2468;
+        }
         packet.opcode = opcode;
         packet.pkey = 0xffff;
         packet.destinationQp = 0x123456;
@@ -104,18 +111,21 @@ class TsharkCodecTest {
         return opcode < BthTransport.CNP ? fields : fields.subList(0, 5);
     }
 
-    @Test
-    void wiresharkReadsEachFieldWhereTheCodecPutIt(@TempDir Path folder) throws Exception {
+    @ParameterizedTest
+    @EnumSource
+    void wiresharkReadsEachFieldWhereTheCodecPutIt(LinkLayer link, @TempDir Path folder) throws Exception {
         Path capture = folder.resolve("all.pcap");
-        Trace trace = new Trace(new VirtualClock());
+        Trace trace = new Trace(new VirtualClock()).on(link);
         List<List<String>> expected = new ArrayList<>();
         ExpandableArrayBuffer frame = new ExpandableArrayBuffer();
         PcapWriter writer = PcapWriter.capture(trace, capture);
-        for (Route.Network network : Route.Network.values()) {
-            for (int vlanTag : new int[] {Route.UNTAGGED, 0x6007}) {
+        for (Route.Network network : Arrays.stream(Route.Network.values())
+                .filter(each -> each.link == link)
+                .toList()) {
+            for (int vlanTag : link == LinkLayer.ETHERNET ? List.of(Route.UNTAGGED, 0x6007) : List.of(Route.UNTAGGED)) {
                 IntStream.range(0, 256).filter(Tshark::isPublic).forEach(opcode -> {
-                    int length = new RoceCodec().encode(packet(network, vlanTag, opcode), frame, 0);
-                    trace.emit(new FrameSent(Bytes.copyOf(frame, 0, length)));
+                    int length = new PacketCodec().encode(packet(network, vlanTag, opcode), frame, 0);
+                    trace.emit(new FrameSent(Bytes.copyOf(frame, 0, length), link));
                     expected.add(expected(vlanTag, opcode));
                 });
             }

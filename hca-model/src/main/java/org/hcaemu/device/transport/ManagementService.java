@@ -6,17 +6,18 @@ import org.hcaemu.device.port.Vport;
 import org.hcaemu.prm.command.CommandStatus;
 import org.hcaemu.prm.cq.Cqe;
 import org.hcaemu.prm.qp.ServiceType;
+import org.hcaemu.subnet.Mads;
 import org.hcaemu.wire.Packet;
 import org.jspecify.annotations.Nullable;
 
-/** The port's one general services QP: datagrams that others send to QP 1, whatever number it has here. */
-final class GsiService extends UdService {
-    static final int NUMBER_ON_WIRE = 1;
-
+/** The port's one QP0 or QP1: datagrams that others send to that number, whatever number the QP has here. */
+final class ManagementService extends UdService {
+    private final int numberOnWire;
     private @Nullable Qp only;
 
-    GsiService(Vport vport, Routing routing, KeyedMemory memory) {
-        super(ServiceType.QP1, vport, routing, memory);
+    ManagementService(int type, Vport vport, KeyedMemory memory) {
+        super(type, vport, memory);
+        numberOnWire = type == ServiceType.QP0 ? Mads.SUBNET_QP : Mads.GENERAL_QP;
     }
 
     @Nullable
@@ -27,7 +28,7 @@ final class GsiService extends UdService {
     @Override
     void checkCreation() {
         if (only != null) {
-            throw CommandFailure.of(CommandStatus.RES_BUSY, "the port already has its QP1");
+            throw CommandFailure.of(CommandStatus.RES_BUSY, "the port already has its QP%d", numberOnWire);
         }
     }
 
@@ -43,7 +44,18 @@ final class GsiService extends UdService {
 
     @Override
     int numberOnWire(Qp qp) {
-        return NUMBER_ON_WIRE;
+        return numberOnWire;
+    }
+
+    /** QP1 is in all of the port's partitions, and QP0 is above them. */
+    @Override
+    boolean sharesPartition(Qp qp, Packet packet) {
+        return type == ServiceType.QP0 || routing.partitions().admits(packet.pkey);
+    }
+
+    @Override
+    boolean checksQkey() {
+        return type != ServiceType.QP0;
     }
 
     @Override

@@ -8,15 +8,16 @@ import net.jqwik.api.Example;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import org.agrona.concurrent.UnsafeBuffer;
+import org.hcaemu.bus.LinkLayer;
 import org.hcaemu.prm.wire.Icrc;
 import org.hcaemu.trace.Bytes;
 import org.hcaemu.trace.FrameSent;
-import org.hcaemu.wire.RoceCodec.Result;
+import org.hcaemu.wire.PacketCodec.Result;
 
-class RoceCodecProperties {
+class PacketCodecProperties {
     private static final int OFFSET = 3;
 
-    private final RoceCodec codec = new RoceCodec();
+    private final PacketCodec codec = new PacketCodec();
     private final UnsafeBuffer buffer = new UnsafeBuffer(new byte[5000]);
 
     /** A packet with a valid opcode, in which every field that travels is random. */
@@ -72,8 +73,8 @@ class RoceCodecProperties {
         Route route = new Route();
         route.network = Route.Network.values()[random.nextInt(3)];
         boolean v4 = route.network == Route.Network.IPV4;
-        route.destinationMac = random.nextLong(1L << 48);
-        route.sourceMac = random.nextLong(1L << 48);
+        route.destinationAddress = random.nextLong(1L << 48);
+        route.sourceAddress = random.nextLong(1L << 48);
         route.vlanTag = random.nextBoolean() ? Route.UNTAGGED : random.nextInt(1 << 16);
         route.sourceGidHigh = v4 ? 0 : random.nextLong();
         route.destinationGidHigh = v4 ? 0 : random.nextLong();
@@ -97,7 +98,7 @@ class RoceCodecProperties {
         int length = codec.encode(sent, buffer, OFFSET);
         Packet received = new Packet();
 
-        assertThat(length).isEqualTo(RoceCodec.frameLength(sent));
+        assertThat(length).isEqualTo(PacketCodec.frameLength(sent));
         assertThat(decode(length + (padded ? 6 : 0), received)).isEqualTo(Result.OK);
         assertThat(received)
                 .usingRecursiveComparison()
@@ -135,7 +136,7 @@ class RoceCodecProperties {
                 switch (sent.route.network) {
                     case IPV4 -> 8 + 16;
                     case IPV6 -> 8 + 16 + 8 + 20 + 8;
-                    case GRH -> 8 + 8 + 20 + 8;
+                    default -> 8 + 8 + 20 + 8;
                 };
         assertThat(accepted).isEqualTo(variant);
     }
@@ -153,6 +154,49 @@ class RoceCodecProperties {
         codec.writeGrh(packet, grh, 0);
 
         assertThat(grh.byteArray()).isEqualTo(expected);
+    }
+
+    @Property(tries = 200, seed = "5")
+    void onInfinibandEveryFieldSurvivesAndEveryFlippedBitIsCaught(@ForAll long seed, @ForAll boolean global) {
+        Packet sent = randomPacket(seed);
+        SplittableRandom random = new SplittableRandom(seed);
+        sent.ipId = 0;
+        sent.route = new Route().local(random.nextInt(1 << 16), random.nextInt(1 << 16), random.nextInt(16));
+        if (global) {
+            sent.route.network = Route.Network.GLOBAL;
+            sent.route.sourceGidLow = random.nextLong();
+            sent.route.destinationGidHigh = random.nextLong();
+        }
+        int length = codec.encode(sent, buffer, OFFSET);
+        Packet received = new Packet();
+
+        assertThat(length).isEqualTo(PacketCodec.frameLength(sent));
+        assertThat(codec.decode(LinkLayer.INFINIBAND, buffer, OFFSET, length, received))
+                .isEqualTo(Result.OK);
+        assertThat(received)
+                .usingRecursiveComparison()
+                .ignoringFields("payload")
+                .isEqualTo(sent);
+        assertThat((Object) received.payload).isEqualTo(sent.payload);
+
+        int at = OFFSET + random.nextInt(length);
+        buffer.putByte(at, (byte) (buffer.getByte(at) ^ 1 << random.nextInt(8)));
+        assertThat(codec.decode(LinkLayer.INFINIBAND, buffer, OFFSET, length, received))
+                .isNotEqualTo(Result.OK);
+    }
+
+    /** The example of the InfiniBand specification's chapter on the link layer. */
+    @Example
+    void bothCrcsAreThoseOfTheSpecificationsLocalPacket() {
+        UnsafeBuffer frame = new UnsafeBuffer(HexFormat.of()
+                .parseHex("7012375c000e17d20a2024870087b1b3000dec2a01710a1c015d400238f27a05"
+                        + "0000000ebb884d85fd5cfba4728bc0690ed40000" + "9625b75a" + "45fa"));
+        Packet packet = new Packet();
+
+        assertThat(codec.decode(LinkLayer.INFINIBAND, frame, 0, frame.capacity(), packet))
+                .isEqualTo(Result.OK);
+        assertThat(packet.route.destinationAddress).isEqualTo(0x375c);
+        assertThat(packet.payload.capacity()).isEqualTo(14);
     }
 
     @Example
