@@ -25,10 +25,9 @@ steps:
   - expect: {at: bob.bounce, offset: 16, text: early}
   - note: For a rendezvous, Bob's adapter reads the data itself. It tells of the match and of the data, and answers FIN.
   - add_tag: {srq: bob, tag: 0x33, into: buffer, id: 3}
-  - post_recv: {qp: alice, id: 4}
+  - post_recv: alice
   - post_send: {qp: alice, tag: 0x33, rendezvous: true, from: large}
   - poll: {cq: bob, id: 3}
   - poll: {cq: bob, id: 3, length: 64KiB}
   - expect: {at: bob.buffer, pattern: 3}
-  - poll: alice
-  - poll: {cq: alice, id: 4, length: 32}
+  - poll: {cq: alice, count: 2, length: 32}

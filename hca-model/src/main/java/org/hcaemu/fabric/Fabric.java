@@ -29,7 +29,7 @@ public final class Fabric implements Steppable {
     private final List<Steppable> others = new ArrayList<>(0);
     private final long seed;
     private final Trace trace;
-    private @Nullable SubnetManager manager;
+    private @Nullable SubnetSweeper manager;
 
     public Fabric(NanoClock clock, long seed, Trace trace) {
         this.timetable = new Timetable(clock);
@@ -41,7 +41,7 @@ public final class Fabric implements Steppable {
     /** Has an InfiniBand switch run the built-in subnet manager. Call it before any port is attached. */
     public void manage() {
         if (hub instanceof SubnetSwitch subnet) {
-            manager = new SubnetManager(subnet.agent, timetable);
+            manager = new SubnetSweeper(subnet.agent, timetable);
         }
     }
 

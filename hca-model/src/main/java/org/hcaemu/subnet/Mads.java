@@ -18,7 +18,7 @@ public final class Mads {
     public static final int GENERAL_QP = 1;
     public static final int VERSION = 1;
 
-    private static final int GENERAL_QKEY = 0x80010000;
+    public static final int GENERAL_QKEY = 0x80010000;
 
     private Mads() {}
 

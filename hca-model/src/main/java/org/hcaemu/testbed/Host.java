@@ -66,7 +66,8 @@ public final class Host {
 
     /**
      * The adapter under the bundled driver, which the first call starts. As under Linux, GID entries 2 and 3 are the
-     * host's {@link #address} in RoCE v1 and v2; the latter is the default. On InfiniBand it returns once the port is active.
+     * host's {@link #address} in RoCE v1 and v2; the latter is the default. On InfiniBand it returns once the
+     * port is active.
      */
     public RdmaDevice device() {
         if (device == null) {

@@ -10,6 +10,8 @@ import org.hcaemu.prm.cq.ErrorCqe;
 import org.hcaemu.prm.cq.InlineCqe;
 import org.hcaemu.prm.cq.SignatureErrorCqe;
 import org.hcaemu.prm.mkey.SignatureSyndrome;
+import org.hcaemu.prm.wqe.TagCompletion;
+import org.hcaemu.prm.wqe.TagCqe;
 
 /**
  * The device is about to write a CQE; memory still holds the entry's old bytes.
@@ -32,6 +34,12 @@ public record CqeWritten(int cqn, int counter, int index, Bytes entry) implement
     private boolean failed() {
         int opcode = cqe().opcode();
         return opcode == CqeOpcode.REQ_ERR || opcode == CqeOpcode.RESP_ERR;
+    }
+
+    private boolean isOfTags() {
+        Cqe cqe = cqe();
+        TagCqe tags = new TagCqe().wrap(cqe.buffer(), cqe.offset());
+        return !failed() && tags.app() == 1 && TagCompletion.enumeration().find(tags.appOp()) != null;
     }
 
     @Override
@@ -61,6 +69,11 @@ public record CqeWritten(int cqn, int counter, int index, Bytes entry) implement
             return wqe + " " + CqeSyndrome.nameOf(error.syndrome()) + " (vendor 0x"
                     + Integer.toHexString(error.vendorErrSynd()) + ")";
         }
+        if (isOfTags()) {
+            TagCqe tags = new TagCqe().wrap(cqe.buffer(), cqe.offset());
+            return wqe + " byte_cnt=" + cqe.byteCnt() + " " + TagCompletion.nameOf(tags.appOp()) + " app_info="
+                    + tags.appInfo();
+        }
         String inline = cqe.cqeFormat() == CqeFormat.NO_INLINE_DATA ? "" : " " + CqeFormat.nameOf(cqe.cqeFormat());
         return wqe + " byte_cnt=" + cqe.byteCnt() + inline;
     }
@@ -76,6 +89,6 @@ public record CqeWritten(int cqn, int counter, int index, Bytes entry) implement
         if (cqe().opcode() == CqeOpcode.SIG_ERR) {
             return List.of(new Part(SignatureErrorCqe.layout(), entry));
         }
-        return List.of(new Part(failed() ? ErrorCqe.layout() : Cqe.layout(), entry));
+        return List.of(new Part(failed() ? ErrorCqe.layout() : isOfTags() ? TagCqe.layout() : Cqe.layout(), entry));
     }
 }

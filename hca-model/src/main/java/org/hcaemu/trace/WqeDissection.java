@@ -28,6 +28,7 @@ import org.hcaemu.prm.wqe.MaskedAtomicSize;
 import org.hcaemu.prm.wqe.MmoMetadataSegment;
 import org.hcaemu.prm.wqe.NextSegment;
 import org.hcaemu.prm.wqe.RemoteAddressSegment;
+import org.hcaemu.prm.wqe.TagSegment;
 import org.hcaemu.prm.wqe.UmrControlSegment;
 import org.hcaemu.prm.wqe.WqeOpcode;
 import org.hcaemu.prm.wqe.XrcSegment;
@@ -114,8 +115,11 @@ public final class WqeDissection {
             take(SetPsvSegment.layout(), UNIT);
             return;
         }
-        transport(format);
+        if (control.opcode() != WqeOpcode.TAG_MATCHING) {
+            transport(format);
+        }
         switch (control.opcode()) {
+            case WqeOpcode.TAG_MATCHING -> take(TagSegment.layout(), TagSegment.SIZE);
             case WqeOpcode.RDMA_WRITE, WqeOpcode.RDMA_WRITE_IMM, WqeOpcode.RDMA_READ ->
                 take(RemoteAddressSegment.layout(), UNIT);
             case WqeOpcode.ATOMIC_CS, WqeOpcode.ATOMIC_FA, WqeOpcode.ATOMIC_MASKED_CS, WqeOpcode.ATOMIC_MASKED_FA -> {

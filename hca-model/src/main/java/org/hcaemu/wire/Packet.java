@@ -3,7 +3,8 @@ package org.hcaemu.wire;
 import org.agrona.concurrent.UnsafeBuffer;
 
 /**
- * A packet of the transport, on either link layer. Its sender reuses it, with its route and payload, as soon as the call that sent it returns. Fields of
+ * A packet of the transport, on either link layer. Its sender reuses it, with its route and payload, as soon as
+ * the call that sent it returns. Fields of
  * extension headers that the opcode does not have hold anything.
  */
 public final class Packet {

@@ -91,7 +91,8 @@ final class CaptureInput {
     }
 
     /**
-     * A packet as a frame without its FCS, or null if its link carries no IP, Ethernet or InfiniBand. Where the link has no
+     * A packet as a frame without its FCS, or null if its link carries no IP, Ethernet or InfiniBand. Where the
+     * link has no
      * Ethernet header the frame gets one, with zeros for what is unknown.
      */
     @Nullable

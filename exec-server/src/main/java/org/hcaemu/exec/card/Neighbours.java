@@ -21,7 +21,10 @@ import org.hcaemu.prm.wire.EthernetHeader;
 import org.hcaemu.wire.Lids;
 import org.jspecify.annotations.Nullable;
 
-/** Finds the MAC address or LID of an IP address. The server's own adapters are known; on an outside network it speaks ARP. */
+/**
+ * Finds the MAC address or LID of an IP address. The server's own adapters are known; on an outside network it speaks
+ * ARP.
+ */
 public final class Neighbours {
     public static final long UNKNOWN = -1;
 

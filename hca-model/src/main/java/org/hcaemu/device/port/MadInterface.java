@@ -39,12 +39,15 @@ final class MadInterface implements PerformanceAgent.Meter {
                 .wrap(command.output(new MadIfcOut()).buffer(), MadIfcOut.RESPONSE_MAD_PACKET_OFFSET)
                 .copy(new Smp().wrap(in.buffer(), MadIfcIn.MAD_OFFSET));
         if (subnet == null || (mad.mgmtClass() != MadClass.SUBNET && mad.mgmtClass() != MadClass.SUBNET_DIRECTED)) {
-            PerformanceAgent.answer(
-                    new PerformanceMad().wrap(mad.buffer(), mad.offset()),
-                    number -> number <= Port.NUMBER ? this : null);
+            answerCounters(mad);
         } else if (!subnet.answer(mad, Port.NUMBER, (command.opMod() & SKIP_M_KEY) == 0)) {
             throw CommandFailure.of(CommandStatus.BAD_PKT_ERR, "the SMP's M_Key is not the port's");
         }
+    }
+
+    void answerCounters(Smp mad) {
+        PerformanceAgent.answer(
+                new PerformanceMad().wrap(mad.buffer(), mad.offset()), number -> number <= Port.NUMBER ? this : null);
     }
 
     @Override

@@ -15,6 +15,7 @@ import org.hcaemu.prm.command.QueryHcaVportContextOut;
 import org.hcaemu.prm.command.QueryHcaVportGidIn;
 import org.hcaemu.prm.command.QueryHcaVportGidOut;
 import org.hcaemu.prm.register.MadClass;
+import org.hcaemu.prm.register.MadMethod;
 import org.hcaemu.prm.register.NodeDescription;
 import org.hcaemu.prm.wire.NodeType;
 import org.hcaemu.prm.wire.PortCapability;
@@ -72,10 +73,10 @@ final class PortAgent extends Agent implements ManagedPort.Owner {
         commands.add(QueryHcaVportGidIn.OPCODE, this::queryGid);
     }
 
-    /** Takes an SMP that is for an agent. A full queue drops it, as the lane of management has no flow control. */
+    /** Takes an SMP that is for an agent, or a request for the counters. A full queue drops it. */
     boolean takes(Packet packet) {
         Smp smp = Mads.copyOf(packet);
-        if (smp == null || !Mads.isForAgent(smp)) {
+        if (smp == null || !(Mads.isSmp(packet) ? Mads.isForAgent(smp) : asksForCounters(packet, smp))) {
             return false;
         }
         if (requests.size() < MOST_WAITING) {
@@ -88,9 +89,23 @@ final class PortAgent extends Agent implements ManagedPort.Owner {
         return true;
     }
 
+    /** Linux leaves these to the firmware. */
+    private boolean asksForCounters(Packet packet, Smp mad) {
+        return packet.destinationQp == Mads.GENERAL_QP
+                && mad.mgmtClass() == MadClass.PERFORMANCE
+                && (mad.method() == MadMethod.GET || mad.method() == MadMethod.SET)
+                && packet.qkey == Mads.GENERAL_QKEY
+                && partitions.admits(packet.pkey);
+    }
+
     /** An adapter forwards nothing, so a directed route must end at it. */
     private void respond(Packet request) {
         Smp smp = new Smp().wrap(request.payload, 0);
+        if (request.destinationQp == Mads.GENERAL_QP) {
+            vport.mads.answerCounters(smp);
+            vport.transmit(Mads.reply(request, smp), false);
+            return;
+        }
         if (smp.mgmtClass() == MadClass.SUBNET_DIRECTED) {
             if (smp.returning() || smp.hopPointer() != smp.hopCount() || smp.hopCount() >= Smp.RETURN_PATH_COUNT) {
                 return;

@@ -179,7 +179,8 @@ final class SubnetRouting extends Routing {
             FrameDropped.emit(trace, FrameDropped.Reason.OTHER_LID, (int) lid);
             return false;
         }
-        return smp ? !agent.takes(packet) : looped || isIn(PortState.ARMED);
+        return (smp || looped || isIn(PortState.ARMED))
+                && !(packet.destinationQp <= Mads.GENERAL_QP && agent.takes(packet));
     }
 
     private boolean isIn(int least) {

@@ -26,6 +26,8 @@ import org.jspecify.annotations.Nullable;
 public final class Vport {
     private static final int LOG_MTU_BASE = 7;
 
+    final MadInterface mads;
+
     private final Trace trace;
     private final Port port;
     private final Egress egress;
@@ -58,7 +60,8 @@ public final class Vport {
             routing = new SubnetRouting(trace, agent);
             InfinibandRegisters.addTo(port.registers(), this, agent.endPort());
         }
-        commands.add(MadIfcIn.OPCODE, new MadInterface(counters, port, agent)::answer);
+        mads = new MadInterface(counters, port, agent);
+        commands.add(MadIfcIn.OPCODE, mads::answer);
         commands.add(QueryHcaVportPkeyIn.OPCODE, command -> VportSettings.queryPkey(command, routing));
     }
 

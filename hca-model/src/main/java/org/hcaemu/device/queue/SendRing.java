@@ -83,7 +83,7 @@ public final class SendRing {
 
     /** Starts from counter 0. Call it when the queue leaves its reset state. */
     public void open() {
-        if (ring == NONE) {
+        if (ring.equals(NONE)) {
             return;
         }
         rings.open.put(number, this);
@@ -170,7 +170,7 @@ public final class SendRing {
     /** Takes what is posted without waiting for a doorbell, as a queue does when it fails. */
     public void readDoorbellRecord() {
         takesDoorbells = true;
-        posted = ring == NONE ? 0 : readRecord();
+        posted = ring.equals(NONE) ? 0 : readRecord();
         announced = posted;
     }
 

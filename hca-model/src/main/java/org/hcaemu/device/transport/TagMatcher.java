@@ -72,11 +72,15 @@ final class TagMatcher {
         }
         if (ends) {
             int whole = starts ? TagCompletion.CONSUMED_MSG : TagCompletion.EXPECTED;
-            int opcode = Opcodes.hasImmediate(packet.opcode) ? CqeOpcode.RESP_SEND_IMM : CqeOpcode.RESP_SEND;
-            report(opcode, eager ? whole : TagCompletion.CONSUMED_MSG_SW_RDNV, tag, packet, transfer.offset());
-            matched = null;
+            finish(eager ? whole : TagCompletion.CONSUMED_MSG_SW_RDNV, tag, packet);
         }
         return Outcome.DONE;
+    }
+
+    private void finish(int completion, TagList.Entry tag, Packet last) {
+        int opcode = Opcodes.hasImmediate(last.opcode) ? CqeOpcode.RESP_SEND_IMM : CqeOpcode.RESP_SEND;
+        report(opcode, completion, tag, last, transfer.offset());
+        matched = null;
     }
 
     /** Eager data must fit. Of a rendezvous that is left to software, the buffer gets what it has room for. */

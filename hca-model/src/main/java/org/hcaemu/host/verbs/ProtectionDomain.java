@@ -129,7 +129,10 @@ public final class ProtectionDomain extends VerbsObject {
         return Rollback.allOrNothing(rollback -> new SharedReceiveQueue(this, depth, maxSge, null, rollback));
     }
 
-    /** Creates an SRQ with a list of up to {@code maxTags} tags, at most 127. All that it receives completes on {@code cq}. */
+    /**
+     * Creates an SRQ with a list of up to {@code maxTags} tags, at most 127. All that it receives completes on {@code
+     * cq}.
+     */
     public TagQueue createTagQueue(CompletionQueue cq, int depth, int maxTags) {
         return Rollback.allOrNothing(rollback -> new TagQueue(this, cq, depth, maxTags, rollback));
     }

@@ -32,7 +32,8 @@ import org.hcaemu.prm.wqe.WqeOpcode;
 import org.hcaemu.prm.wqe.XrqContext;
 
 /**
- * An SRQ that matches tags, on InfiniBand. A message that matches goes straight to its tag's buffer. Any other takes one
+ * An SRQ that matches tags, on InfiniBand. A message that matches goes straight to its tag's buffer. Any other
+ * takes one
  * of the ordinary receives, with its header of 16 bytes, and is software's to match.
  *
  * <p>A tag matches nothing while there is an unexpected message that software had not polled when it added the tag, as
@@ -124,7 +125,9 @@ public final class TagQueue extends SharedReceiveQueue {
         post(index);
     }
 
-    /** Tells the device of the unexpected messages that have been polled. {@link #add} and {@link #remove} do so too. */
+    /**
+     * Tells the device of the unexpected messages that have been polled. {@link #add} and {@link #remove} do so too.
+     */
     public void sync() {
         start(TagOperation.NOP, 0);
         post(0);

@@ -56,6 +56,7 @@ final class AdapterWatch {
     private final CommandRules commands;
     private final KnownKeys keys;
     private final KeyRules keyRules;
+    private final OrphanedReceives orphans;
     private final DcRules targets;
     private final PageFaultRules paging;
     private final InjectedFaults injected;
@@ -73,6 +74,7 @@ final class AdapterWatch {
         keys = new KnownKeys(witness.host);
         allKeys.add(keys);
         keyRules = new KeyRules(witness, keys, allKeys);
+        orphans = new OrphanedReceives(keyRules);
     }
 
     void onEvent(Event event) {
@@ -155,6 +157,7 @@ final class AdapterWatch {
         if (cq != null) {
             cq.onCqe(written);
             if (WatchedCq.failsQueue(witness.cqe(written))) {
+                orphans.onReceiveError(cq);
                 Optional.ofNullable(queues.send(written.cqe().qpn())).ifPresent(queue -> queue.onError(cq, written));
             }
         }
@@ -168,6 +171,7 @@ final class AdapterWatch {
     }
 
     private void onCommand(CommandExecuted executed) {
+        orphans.reportPolled();
         if (executed.status() != CommandStatus.OK) {
             if (!injected.explainsCommand()) {
                 commands.onFailure(executed);
@@ -194,7 +198,10 @@ final class AdapterWatch {
             onCreated(created);
         } else if (event instanceof QueueDestroyed destroyed) {
             Optional.ofNullable(queues.remove(destroyed.kind(), destroyed.number()))
-                    .ifPresent(WatchedQueue::onReleased);
+                    .ifPresent(queue -> {
+                        orphans.onReleased(queue);
+                        queue.onReleased();
+                    });
         } else if (event instanceof QpStateChanged changed) {
             connections.onState(changed);
             Optional.ofNullable(queues.send(changed.qpn())).ifPresent(queue -> queue.onState(changed));
@@ -204,6 +211,7 @@ final class AdapterWatch {
             if (!witness.concurrent) {
                 queues.all().forEach(WatchedQueue::onReleased);
             }
+            orphans.reportAll();
             queues.clear();
             connections.clear();
             targets.clear();
@@ -233,7 +241,7 @@ final class AdapterWatch {
         } else if (event instanceof WqeRejected rejected) {
             Optional.ofNullable(queues.send(rejected.number())).ifPresent(queue -> queue.onRejected(rejected));
         } else if (event instanceof KeyRefused refused) {
-            if (!queues.explains(refused)) {
+            if (!queues.explains(refused) && !(witness.concurrent && orphans.takes(refused))) {
                 keyRules.judge(refused);
             }
         } else if (event instanceof PacketUnrouted dropped) {
@@ -287,6 +295,7 @@ final class AdapterWatch {
 
     void reportPending() {
         queues.all().forEach(WatchedQueue::reportPending);
+        orphans.reportAll();
         connections.reportPending();
         paging.reportPending();
         injected.reportPending();

@@ -203,11 +203,7 @@ final class ConnectionRules {
 
     void onRefused(PacketRefused refused) {
         ConnectionEnd end = ends.get(refused.qpn());
-        // A group's members and QP1 hear from all partitions.
-        if (refused.reason() == PacketRefused.Reason.WRONG_PKEY
-                && !lids.isEmpty()
-                && refused.qpn() > 1
-                && refused.qpn() != Wrapping.to24(-1)) {
+        if (isFromOtherPartition(refused)) {
             witness.report(
                     Rule.WRONG_PKEY,
                     QueueKind.RECEIVE.label(refused.qpn()),
@@ -233,6 +229,14 @@ final class ConnectionRules {
             String seen = "it expects PSN " + end.firstReceivePsn + " first, and the peer sent " + refused.psn();
             mismatch(end, end, seen, Swaps.is24(end.firstReceivePsn, refused.psn()));
         }
+    }
+
+    /** A group's members and QP1 hear from all partitions. */
+    private boolean isFromOtherPartition(PacketRefused refused) {
+        return refused.reason() == PacketRefused.Reason.WRONG_PKEY
+                && !lids.isEmpty()
+                && refused.qpn() > 1
+                && refused.qpn() != Wrapping.to24(-1);
     }
 
     private static boolean isFromOtherNetwork(PacketRefused refused) {

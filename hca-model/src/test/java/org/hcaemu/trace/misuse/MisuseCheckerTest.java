@@ -17,6 +17,8 @@ import org.hcaemu.bus.VirtualClock;
 import org.hcaemu.prm.cq.CqDoorbellRecord;
 import org.hcaemu.prm.cq.Cqe;
 import org.hcaemu.prm.cq.CqeOpcode;
+import org.hcaemu.prm.cq.CqeSyndrome;
+import org.hcaemu.prm.cq.ErrorCqe;
 import org.hcaemu.prm.eq.Eqe;
 import org.hcaemu.prm.eq.EventType;
 import org.hcaemu.prm.wqe.ControlSegment;
@@ -32,6 +34,7 @@ import org.hcaemu.trace.KeyAccess;
 import org.hcaemu.trace.KeyFault;
 import org.hcaemu.trace.KeyRefused;
 import org.hcaemu.trace.QueueCreated;
+import org.hcaemu.trace.QueueDestroyed;
 import org.hcaemu.trace.QueueKind;
 import org.hcaemu.trace.Topic;
 import org.hcaemu.trace.Trace;
@@ -134,6 +137,34 @@ class MisuseCheckerTest {
         clock.advanceTo(TimeUnit.SECONDS.toNanos(seconds));
 
         assertThat(rulesAtTheEnd()).isEqualTo(Collections.nCopies(findings, Rule.CQ_ARM_STALE));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"0, true, 0", "1, true, 1", "0, false, 1"})
+    void aReceiveWhoseKeyIsGoneCountsUnlessItsCqGoesUnpolled(int polled, boolean destroyed, int findings) {
+        checker.watchConcurrent("host", memory);
+        checker.allow(Rule.CQ_NOT_INITIALISED);
+        host.emit(new QueueCreated(
+                QueueKind.CQ, 5, new RingMap(new PageList(new long[] {0x1000}, 12, 0), 6, 6), 0x2000, false));
+        host.emit(new KeyRefused(
+                QueueKind.SHARED_RECEIVE,
+                7,
+                1,
+                0x1234,
+                0,
+                8,
+                KeyAccess.LOCAL_WRITE,
+                KeyFault.FREE,
+                Bytes.copyOf(new byte[0]),
+                false));
+        ErrorCqe error = new ErrorCqe().allocate().opcode(CqeOpcode.RESP_ERR).syndrome(CqeSyndrome.LOCAL_PROT_ERR);
+        host.emit(new CqeWritten(5, 0, 0, Bytes.copyOf(error.buffer(), 0, ErrorCqe.SIZE)));
+        memory.write(0x2000, new CqDoorbellRecord().allocate().updateCi(polled).buffer(), 0, CqDoorbellRecord.SIZE);
+        if (destroyed) {
+            host.emit(new QueueDestroyed(QueueKind.CQ, 5));
+        }
+
+        assertThat(rulesAtTheEnd()).isEqualTo(Collections.nCopies(findings, Rule.MKEY_VIOLATION));
     }
 
     private void ring(int index, int posted) {

@@ -120,7 +120,10 @@ public final class RigPort {
         rig.firmware.run(in);
     }
 
-    /** Fills an entry with an address of any kind that the device has, and uses it from now on. On InfiniBand, only the kind changes. */
+    /**
+     * Fills an entry with an address of any kind that the device has, and uses it from now on. On InfiniBand, only the
+     * kind changes.
+     */
     public void setAddress(int entry, int vlanId) {
         if (link == LinkLayer.INFINIBAND) {
             network = rig.any.of(networks);

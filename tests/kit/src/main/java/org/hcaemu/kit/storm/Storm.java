@@ -38,7 +38,10 @@ public final class Storm {
     private final Bystander bystander;
     private final List<Runnable> blows = new ArrayList<>();
 
-    /** The seed decides everything: the link, the awkward modes, whether it is traced, and whether wild addresses are given. */
+    /**
+     * The seed decides everything: the link, the awkward modes, whether it is traced, and whether wild addresses are
+     * given.
+     */
     public Storm(long seed) {
         SplittableRandom random = new SplittableRandom(seed);
         boolean fenced = random.nextBoolean();

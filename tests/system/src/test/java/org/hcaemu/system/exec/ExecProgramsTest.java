@@ -137,6 +137,37 @@ class ExecProgramsTest {
         assertThat(output).doesNotContain("WARN", "ERROR");
     }
 
+    @Test
+    void ucxAndPerftestRunOverDc() {
+        String server = "UCX_TLS=dc_x UCX_NET_DEVICES=<device>:1 ucx_perftest -p <port>";
+        assertThat(count(
+                        withinAndBetween(STRICT, server, server + " 127.0.0.1 -t tag_bw -s 20000 -n 200 -w 10"),
+                        "Final: +200 "))
+                .isEqualTo(2);
+        assertThat(count(withinAndBetween(STRICT, "ib_write_bw -F -n 100 -c DC -d <device> -p <port>"), "65536 +100 "))
+                .isEqualTo(2);
+    }
+
+    @Test
+    void onInfinibandProgramsNeedNoGidAndUcxHasItsTagsMatched() {
+        String options = STRICT + " --link infiniband";
+        assertThat(count(
+                        withinAndBetween(options, "ibv_rc_pingpong -c -e -n 100 -d <device> -p <port>"),
+                        "100 iters in"))
+                .isEqualTo(2);
+        assertThat(sandbox.exec(options, "cm_pair 'rping -s -C 5 -V' 'rping -c -a 127.0.0.1 -I 127.0.0.2 -C 5 -V -v'")
+                        .clean())
+                .contains("rdma-ping-4");
+
+        int port = Sandbox.freePort();
+        String ucx = "UCX_TLS=rc_x UCX_NET_DEVICES=mlx5_0:1 UCX_RC_MLX5_TM_ENABLE=y ucx_perftest -p " + port;
+        Sandbox.Result run = sandbox.exec(
+                options + " --trace cqe --detail brief",
+                "tcp_pair %d '%s' '%2$s 127.0.0.1 -t tag_lat -s 100000 -n 50 -w 5'".formatted(port, ucx));
+        assertThat(run.clean()).containsPattern("Final: +50 ");
+        assertThat(run.err()).contains(" CONSUMED ", " EXPECTED ");
+    }
+
     /** libfabric offers these on a server's first adapter alone. */
     @Test
     void fabricPingPongOverConnections() {

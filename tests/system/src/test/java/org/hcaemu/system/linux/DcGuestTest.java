@@ -31,8 +31,8 @@ class DcGuestTest {
     @BeforeAll
     void boot(@TempDir Path shared) throws IOException {
         folder = shared;
-        // perftest marks buffers in flight, and Linux frees a killed process's keys while its target still receives.
-        String rules = "--strict --loss 0.5 --allow wqe-changed-in-flight,mkey-violation";
+        // perftest marks buffers in flight.
+        String rules = "--strict --loss 0.5 --allow wqe-changed-in-flight";
         guests = new Guests(folder, "--hosts", "2", "--package", "ucx-utils", "--serve", rules);
     }
 

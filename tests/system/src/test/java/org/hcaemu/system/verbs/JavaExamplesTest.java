@@ -35,6 +35,7 @@ class JavaExamplesTest {
                 "docs/services.md",
                 "docs/ethernet.md",
                 "docs/dc.md",
+                "docs/infiniband.md",
                 "docs/signatures.md"
             })
     void programsDoWhatThePageSays(String page) throws Exception {

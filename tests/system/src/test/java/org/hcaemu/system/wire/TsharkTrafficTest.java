@@ -72,9 +72,18 @@ class TsharkTrafficTest {
 
     @ParameterizedTest
     @ValueSource(
-            strings = {"roce: v1", "roce: v2_ipv4", "roce: v2_ipv6", "roce: v1, vlan: 5", "roce: v2_ipv6, vlan: 5"})
+            strings = {
+                "roce: v1",
+                "roce: v2_ipv4",
+                "roce: v2_ipv6",
+                "roce: v1, vlan: 5",
+                "roce: v2_ipv6, vlan: 5",
+                "grh: false",
+                "grh: true"
+            })
     void everyOpcodeThatAnAdapterSendsIsDissectedWithoutComplaint(String path) throws Exception {
         StringBuilder scenario = new StringBuilder(HOSTS.replace("PATH", path));
+        scenario.insert(0, path.startsWith("grh") ? "link: infiniband\n" : "");
         int keys = 0;
         for (String qp : List.of("qp: a.uc", "qp: a.rc", "qp: a.xrc, srq: target")) {
             for (String length : List.of("101", "2502")) {

@@ -24,7 +24,7 @@ import org.hcaemu.wire.Lids;
  * A small subnet manager on the switch's port 0, which works by the same SMPs as any other. The adapter on port n gets
  * LID n, and the first block of groups reaches all ports. It has no administration: nobody can ask it for a path.
  */
-final class SubnetManager {
+final class SubnetSweeper {
     private static final int OWN_LID = SubnetSwitch.MOST_PORTS + 1;
     private static final int SUBNET_TIMEOUT = 18;
     private static final long PATIENCE = TimeUnit.MILLISECONDS.toNanos(10);
@@ -44,7 +44,7 @@ final class SubnetManager {
     private int routedPorts;
     private long transactions;
 
-    SubnetManager(SwitchAgent agent, Timetable timetable) {
+    SubnetSweeper(SwitchAgent agent, Timetable timetable) {
         this.agent = agent;
         this.timetable = timetable;
         agent.host(this::receive);
