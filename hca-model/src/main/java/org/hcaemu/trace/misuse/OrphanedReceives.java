@@ -10,8 +10,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Messages that met a receive WQE whose key was gone. Linux frees the keys of a killed process while its queues still
- * receive, and that is nobody's mistake. So such a refusal is held until its error CQE is polled, and is forgotten if the
- * CQ goes first.
+ * receive, and that is nobody's mistake. So such a refusal is held until its error CQE is polled, and is forgotten if
+ * the CQ goes first.
  */
 final class OrphanedReceives {
     private static final int MOST_HELD = 64;

@@ -225,7 +225,7 @@ class ExecProgramsTest {
         sandbox.copy("bin/guest.d/commands/rdma-core-tests");
         Sandbox.Result run = sandbox.exec("", "/usr/bin/python3 rdma-core-tests");
         assertThat(run.status()).as(run.out()).isZero();
-        assertThat(count(run.out(), "(?m)^mlx5_0 pass ")).as(run.out()).isGreaterThanOrEqualTo(170);
+        assertThat(count(run.out(), "(?m)^mlx5_0 pass ")).as(run.out()).isGreaterThanOrEqualTo(183);
         assertThat(count(run.out(), "(?m)^mlx5_0 pass .*test_mkey_sig_"))
                 .as(run.out())
                 .isEqualTo(5);
