@@ -183,7 +183,7 @@ final class PortAgent extends Agent implements ManagedPort.Owner {
         int chosen = in.hcaVportContext().capMask1FieldSelect();
         CommandFailure.refuseIf((chosen & ~OF_SOFTWARE) != 0, "changing this bit of cap_mask1");
         port.info.capabilityMask(
-                port.info.capabilityMask() & ~chosen | in.hcaVportContext().capMask1() & chosen);
+                (port.info.capabilityMask() & ~chosen) | (in.hcaVportContext().capMask1() & chosen));
     }
 
     private void queryGid(Command command) {
