@@ -134,6 +134,19 @@ public final class HostMemory implements Memory {
     }
 
     @Override
+    public boolean extend(long address, int length, DirectBuffer view) {
+        Page page = find(address);
+        int start = (int) (view.addressOffset() - BASE);
+        if (!holds(page, address, length)
+                || page.slab() != view.byteArray()
+                || indexOf(address, page) != start + view.capacity()) {
+            return false;
+        }
+        view.wrap(page.slab(), start, view.capacity() + length);
+        return true;
+    }
+
+    @Override
     public boolean watch(long address, Runnable listener) {
         if (watches == null) {
             watches = new Watches();

@@ -61,6 +61,11 @@ public interface Memory {
         return false;
     }
 
+    /** Lengthens a {@link #view} by these bytes, if they happen to lie right after its own. */
+    default boolean extend(long address, int length, DirectBuffer view) {
+        return false;
+    }
+
     /**
      * Has a listener run at each later write to an aligned dword, which spares a device from polling it. The listener
      * must only take note. Returns false if this memory can't tell of writes, as when another process shares it.

@@ -7,7 +7,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.agrona.DirectBuffer;
-import org.hcaemu.trace.Bytes;
 import org.hcaemu.trace.FrameFaulted;
 import org.hcaemu.trace.FrameFaulted.Fate;
 import org.hcaemu.trace.Topic;
@@ -23,6 +22,10 @@ abstract class Channel implements WireSink {
     static final int MAX_QUEUE = 1 << 30;
 
     private static final int POOL_LIMIT = 4096;
+    private static final int POOL_LIMIT_FOR_TRAINS = 8;
+
+    /** The longest that a train keeps other frames waiting. */
+    private static final long TRAIN_NANOS = 11_000;
 
     final Pace pace = new Pace();
     final Timetable timetable;
@@ -57,7 +60,7 @@ abstract class Channel implements WireSink {
     }
 
     /** The earliest time at which the far end lets a frame set out, which is now or later. */
-    abstract long clearance(long now, long destination, int length);
+    abstract long clearance(long now, long destination, int length, int frames);
 
     void shape(long bitsPerSecond, long delay) {
         pace.set(bitsPerSecond, delay);
@@ -103,13 +106,33 @@ abstract class Channel implements WireSink {
         return perfect;
     }
 
+    /** Faults and a queue limit judge each frame by itself. */
+    final boolean takesTrains() {
+        return saboteurs.isEmpty() && isLossless();
+    }
+
+    final int longestTrainOf(int length) {
+        return takesTrains() ? pace.framesIn(TRAIN_NANOS, length) : 1;
+    }
+
     private void changed() {
         perfect = up && saboteurs.isEmpty() && !pace.takesTime();
     }
 
     final void carry(Packet packet) {
+        if (packet.followers > 0 && !takesTrains()) {
+            packet.split(this::carry);
+            return;
+        }
         Flight flight = flight();
-        flight.fill(packet);
+        if (packet.followers > 0
+                && timetable.running() instanceof Parcel last
+                && last != flight
+                && last.holds(packet)) {
+            flight.takeOver(last);
+        } else {
+            flight.fill(packet);
+        }
         judge(flight, packet);
     }
 
@@ -160,8 +183,8 @@ abstract class Channel implements WireSink {
 
     private void transmit(Flight flight, long holdBack) {
         long now = timetable.now();
-        long start = clearance(now, flight.destination(trace.link()), flight.length());
-        int weight = Pace.weight(flight.length());
+        long start = clearance(now, flight.destination(trace.link()), flight.length(), flight.frames());
+        int weight = flight.frames() * Pace.weight(flight.length());
         if (!pace.takesTime() && start == now && holdBack == 0 && inOrder == 0) {
             deliver(flight);
         } else if (queued + weight > queueLimit) {
@@ -171,8 +194,20 @@ abstract class Channel implements WireSink {
             flight.sentInEra = era;
             flight.isInOrder = holdBack == 0;
             inOrder += flight.isInOrder ? 1 : 0;
-            timetable.add(pace.take(start, flight.length()) + pace.delay() + holdBack, flight);
+            timetable.add(send(flight, start) + pace.delay() + holdBack, flight);
         }
+    }
+
+    /** Returns when its last bit has gone. A train's packets go on as they come, so its last is no later than alone. */
+    private long send(Flight flight, long start) {
+        if (flight.frames() == 1) {
+            return pace.take(start, flight.length(), 1);
+        }
+        long first = pace.take(start - flight.spread, flight.length(), 1);
+        pace.take(first, flight.length(), flight.frames() - 2);
+        long last = pace.take(start, flight.length(), 1);
+        flight.spread = last - first;
+        return last;
     }
 
     private void deliver(Flight flight) {
@@ -186,10 +221,9 @@ abstract class Channel implements WireSink {
     }
 
     private void report(Flight flight, Fate fate) {
-        counts.merge(fate, 1L, Long::sum);
+        counts.merge(fate, (long) flight.frames(), Long::sum);
         if (trace.wants(Topic.FAULT)) {
-            trace.emit(new FrameFaulted(
-                    fate, inbound, Bytes.copyOf(flight.frame(codec), 0, flight.length()), trace.link()));
+            flight.forEachFrame(codec, frame -> trace.emit(new FrameFaulted(fate, inbound, frame, trace.link())));
         }
     }
 
@@ -198,7 +232,7 @@ abstract class Channel implements WireSink {
     }
 
     private void recycle(Flight flight) {
-        if (pool.size() < POOL_LIMIT) {
+        if (pool.size() < (flight.isRoomy() ? POOL_LIMIT_FOR_TRAINS : POOL_LIMIT)) {
             pool.addLast(flight);
         }
     }
@@ -210,7 +244,7 @@ abstract class Channel implements WireSink {
 
         @Override
         void run() {
-            queued -= Pace.weight(length());
+            queued -= (long) frames() * Pace.weight(length());
             inOrder -= isInOrder ? 1 : 0;
             if (sentInEra == era) {
                 deliver(this);

@@ -19,7 +19,9 @@ final class Downlink extends Channel {
 
     @Override
     public void packet(Packet packet) {
-        if (isPerfect()) {
+        if (packet.followers > 0 && port.longestTrain(packet.route.destinationAddress, 0) == 1) {
+            packet.split(this::packet);
+        } else if (isPerfect()) {
             port.packet(packet);
         } else {
             carry(packet);
@@ -35,18 +37,26 @@ final class Downlink extends Channel {
         }
     }
 
-    /** Books a frame behind those of all senders so far, and returns when it may leave its sender. */
-    long book(long now, int length) {
+    /** Senders that compete for it take turns by the packet. */
+    @Override
+    public int longestTrain(long destination, int length) {
+        return bookings.freeAt() > timetable.now()
+                ? 1
+                : Math.min(longestTrainOf(length), port.longestTrain(destination, length));
+    }
+
+    /** Books frames behind those of all senders so far, and returns when they may leave their sender. */
+    long book(long now, int length, int frames) {
         if (!isLossless()) {
             return now;
         }
         long start = Math.max(now, bookings.freeAt());
-        bookings.take(start, length);
+        bookings.take(start, length, frames);
         return start;
     }
 
     @Override
-    long clearance(long now, long destination, int length) {
+    long clearance(long now, long destination, int length, int frames) {
         return now;
     }
 

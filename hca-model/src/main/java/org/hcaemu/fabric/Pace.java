@@ -62,17 +62,24 @@ final class Pace {
         return full ? Math.max(busyUntil, burstEnd) : busyUntil;
     }
 
-    /** Takes a frame, after those before it and not before a time. Returns when its last bit has gone. */
-    long take(long earliest, int length) {
+    /** How many frames of a length it sends in a time. */
+    int framesIn(long nanos, int length) {
+        return bitsPerSecond == Link.UNLIMITED
+                ? Integer.MAX_VALUE
+                : (int) Math.min(Integer.MAX_VALUE, bytesIn(nanos, bitsPerSecond) / length);
+    }
+
+    /** Takes frames of one length, after those before and not before a time. Returns when their last bit has gone. */
+    long take(long earliest, int length, int frames) {
         long start = Math.max(earliest, busyUntil);
         if (start >= burstEnd) {
             burstEnd = start + delay;
             burst = 0;
         }
-        burst += weight(length);
+        burst += (long) frames * weight(length);
         busyUntil = start;
         if (bitsPerSecond != Link.UNLIMITED) {
-            long scaled = (long) (weight(length) + FRAME_OVERHEAD) * Byte.SIZE * NANOS_PER_SECOND + remainder;
+            long scaled = (long) frames * (weight(length) + FRAME_OVERHEAD) * Byte.SIZE * NANOS_PER_SECOND + remainder;
             busyUntil += scaled / bitsPerSecond;
             remainder = scaled % bitsPerSecond;
         }

@@ -142,7 +142,7 @@ final class SubnetSwitch extends Switch {
         }
 
         private void drop(Packet packet, boolean everRouted) {
-            meter.unrouted++;
+            meter.unrouted += 1 + packet.followers;
             if (cable.trace().wants(Topic.FAULT)) {
                 int lid = (int) packet.route.destinationAddress;
                 cable.trace().emit(new PacketUnrouted(lid, packet.destinationQp, packet.opcode, everRouted));
@@ -151,7 +151,7 @@ final class SubnetSwitch extends Switch {
 
         private boolean send(Packet packet) {
             if (port.state() < (Mads.isSmp(packet) ? PortState.INIT : PortState.ACTIVE)) {
-                meter.discarded++;
+                meter.discarded += 1 + packet.followers;
                 return false;
             }
             meter.countSent(packet);

@@ -50,16 +50,16 @@ abstract class Switch {
         void carrier(boolean up) {}
 
         /** Books a frame with each link that it may leave by, and returns when the last of them has room. */
-        final long book(long now, long destination, int length) {
+        final long book(long now, long destination, int length, int frames) {
             Downlink link = linkTo(destination);
             if (link != null) {
-                return link == egress ? now : link.book(now, length);
+                return link == egress ? now : link.book(now, length, frames);
             }
             long start = now;
             for (int i = 0; i < exits.size(); i++) {
                 start = exits.get(i) == egress
                         ? start
-                        : Math.max(start, exits.get(i).book(now, length));
+                        : Math.max(start, exits.get(i).book(now, length, frames));
             }
             return start;
         }

@@ -24,9 +24,9 @@ final class SwitchMeter implements PerformanceAgent.Meter {
 
         /** The VCRC's two bytes fall away. */
         void add(Packet packet) {
-            packets++;
+            packets += 1 + packet.followers;
             multicasts += Lids.isMulticast(packet.route.destinationAddress) ? 1 : 0;
-            dwords += PacketCodec.frameLength(packet) / Integer.BYTES;
+            dwords += (1L + packet.followers) * (PacketCodec.frameLength(packet) / Integer.BYTES);
         }
 
         void clear() {

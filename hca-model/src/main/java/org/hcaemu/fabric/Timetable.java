@@ -3,6 +3,7 @@ package org.hcaemu.fabric;
 import java.util.PriorityQueue;
 import org.agrona.concurrent.NanoClock;
 import org.hcaemu.bus.Steppable;
+import org.jspecify.annotations.Nullable;
 
 /** What the fabric must do later, by time, and in the order of asking where times are equal. */
 final class Timetable implements Steppable {
@@ -24,6 +25,7 @@ final class Timetable implements Steppable {
     private final PriorityQueue<Entry> entries = new PriorityQueue<>();
     private final NanoClock clock;
     private long sequence;
+    private @Nullable Entry running;
 
     Timetable(NanoClock clock) {
         this.clock = clock;
@@ -31,6 +33,12 @@ final class Timetable implements Steppable {
 
     long now() {
         return clock.nanoTime();
+    }
+
+    /** The entry that is running, or was last. */
+    @Nullable
+    Entry running() {
+        return running;
     }
 
     void add(long due, Entry entry) {
@@ -52,7 +60,8 @@ final class Timetable implements Steppable {
     public int doWork() {
         int done = 0;
         while (!entries.isEmpty() && done < ENTRIES_PER_STEP && nextDeadline() <= now()) {
-            entries.remove().run();
+            running = entries.remove();
+            running.run();
             done++;
         }
         return done;

@@ -38,6 +38,13 @@ final class Uplink extends Channel {
     }
 
     @Override
+    public int longestTrain(long destination, int length) {
+        int own = longestTrainOf(length);
+        Downlink far = own > 1 ? socket.linkTo(destination) : null;
+        return far == null || far == socket.egress ? 1 : Math.min(own, far.longestTrain(destination, length));
+    }
+
+    @Override
     public void signal(boolean on) {
         socket.signal(on);
     }
@@ -59,7 +66,7 @@ final class Uplink extends Channel {
     }
 
     @Override
-    long clearance(long now, long destination, int length) {
-        return hub.holdsSendersBack() && isLossless() ? socket.book(now, destination, length) : now;
+    long clearance(long now, long destination, int length, int frames) {
+        return hub.holdsSendersBack() && isLossless() ? socket.book(now, destination, length, frames) : now;
     }
 }

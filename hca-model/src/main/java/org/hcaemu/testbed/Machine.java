@@ -61,6 +61,11 @@ public final class Machine implements Bus {
         }
 
         @Override
+        public int longestTrain(long destination, int length) {
+            return inner.longestTrain(destination, length);
+        }
+
+        @Override
         public void plug(WireSink cable) {
             inner.plug(cable);
         }

@@ -13,6 +13,11 @@ public interface WireSink {
     /** Takes any Ethernet frame, RoCE included, without its FCS. */
     void frame(DirectBuffer buffer, int offset, int length);
 
+    /** How many packets of about this length it takes for an address in one call. See {@link Packet#followers}. */
+    default int longestTrain(long destination, int length) {
+        return 1;
+    }
+
     /** The sending port has started or stopped its signal. An InfiniBand link is up only while there is one. */
     default void signal(boolean on) {}
 

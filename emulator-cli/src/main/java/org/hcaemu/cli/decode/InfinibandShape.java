@@ -2,7 +2,8 @@ package org.hcaemu.cli.decode;
 
 import org.hcaemu.bus.LinkLayer;
 import org.hcaemu.prm.wire.Bth;
-import org.hcaemu.prm.wire.Ipv6Header;
+import org.hcaemu.prm.wire.Grh;
+import org.hcaemu.prm.wire.IpProtocol;
 import org.hcaemu.prm.wire.Lrh;
 import org.hcaemu.prm.wire.LrhNext;
 import org.hcaemu.subnet.Partitions;
@@ -29,8 +30,10 @@ final class InfinibandShape implements Shape {
             return Fit.NONE;
         }
         Lrh lrh = new Lrh().wrap(start.buffer(), 0);
+        Grh grh = new Grh().wrap(start.buffer(), Lrh.SIZE);
         boolean global = lrh.nextHeader() == LrhNext.GRH
-                && new Ipv6Header().wrap(start.buffer(), Lrh.SIZE).version() == 6;
+                && grh.nextHeader() == IpProtocol.BTH
+                && Lrh.SIZE + Grh.SIZE + grh.payloadLength() == lrh.packetLength() * Integer.BYTES;
         Bth bth = new Bth().wrap(start.buffer(), Lrh.SIZE);
         boolean local = lrh.nextHeader() == LrhNext.BTH
                 && Opcodes.isValid(bth.opcode())

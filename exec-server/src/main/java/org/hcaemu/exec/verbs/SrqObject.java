@@ -99,7 +99,7 @@ final class SrqObject extends UserObject {
         } else if (kind == DevxKind.XRQ) {
             CqObject cq = request.object(CQ, CqObject.class);
             int tags = Errno.within(
-                    "max_num_tags", (int) request.value(MAX_TAGS), 1, (1L << general.logTagMatchingListSz()) - 1);
+                    "max_num_tags", request.value(MAX_TAGS), 1, (1L << general.logTagMatchingListSz()) - 1);
             CreateXrqIn in = Rings.withPages(new CreateXrqIn(), ring);
             XrqContext xrq = in.xrqContext()
                     .topology(1)

@@ -55,4 +55,9 @@ public final class BusMaster implements Memory {
     public boolean view(long address, int length, DirectBuffer view) {
         return enabled && host.view(address, length, view);
     }
+
+    @Override
+    public boolean extend(long address, int length, DirectBuffer view) {
+        return enabled && host.extend(address, length, view);
+    }
 }

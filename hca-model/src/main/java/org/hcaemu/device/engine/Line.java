@@ -16,6 +16,10 @@ public final class Line {
         }
     }
 
+    public boolean isEmpty() {
+        return tasks.isEmpty();
+    }
+
     /** Takes out the task whose turn it is. */
     public @Nullable Task next() {
         for (Task task = tasks.poll(); task != null; task = tasks.poll()) {

@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.agrona.DirectBuffer;
 import org.agrona.MutableDirectBuffer;
+import org.hcaemu.bus.HostMemory;
 import org.hcaemu.bus.Memory;
 import org.hcaemu.device.engine.Engine;
 import org.hcaemu.trace.PayloadWritten;
@@ -11,6 +12,7 @@ import org.hcaemu.trace.QueueKind;
 import org.hcaemu.trace.Topic;
 import org.hcaemu.trace.Trace;
 import org.hcaemu.trace.WqeAnnounced;
+import org.hcaemu.wire.Packet;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -152,6 +154,58 @@ public final class DmaTransfer {
             }
         }
         return End.DONE;
+    }
+
+    /**
+     * Lengthens a {@link #view} by up to so many more units of its size, as far as they lie right after it. Returns how
+     * many that is. Whatever stops it is left for the next move to meet.
+     */
+    public int extend(DirectBuffer view, int units) {
+        int unit = view.capacity();
+        long start = offset;
+        long end = start + (long) units * unit;
+        while (offset < end && findInHost(end) && extendBySpan(view)) {
+            pass();
+        }
+        int whole = keepWhole(start, unit);
+        view.wrap(view, 0, (whole + 1) * unit);
+        return whole;
+    }
+
+    /** A large page is one span, and lies in many of the memory's own. */
+    private boolean extendBySpan(DirectBuffer view) {
+        span.length = Math.min(span.length, HostMemory.PAGE_SIZE - (span.address & (HostMemory.PAGE_SIZE - 1)));
+        return memory.extend(span.address, (int) span.length, view);
+    }
+
+    /**
+     * Scatters the followers of a packet that has just been scattered, and makes it the last of those that were. It
+     * stops at anything but plain host memory, and before the message's last byte.
+     */
+    public void absorb(Packet train) {
+        int unit = train.payload.capacity();
+        long start = offset;
+        long end = start + unit * Math.min(train.followers, (remaining() - 1) / unit);
+        while (offset < end && findInHost(end) && store(train.cargo, (int) (unit + offset - start))) {
+            pass();
+        }
+        int whole = keepWhole(start, unit);
+        if (whole > 0) {
+            train.skip(whole);
+        }
+    }
+
+    private boolean findInHost(long end) {
+        return find(end - offset) && span.place == Span.IN_HOST;
+    }
+
+    /** Moves back to the end of the last whole unit since an offset, and returns their number. */
+    private int keepWhole(long start, int unit) {
+        int whole = (int) (offset - start) / unit;
+        if (offset != start + (long) whole * unit) {
+            seek(start + (long) whole * unit);
+        }
+        return whole;
     }
 
     /** Checks the whole of each piece against its key, and moves nothing. The cursor ends at the message's start. */

@@ -29,6 +29,10 @@ final class Egress extends Task {
         return !busy;
     }
 
+    boolean hasLine() {
+        return !acknowledgers.isEmpty() || !senders.isEmpty();
+    }
+
     /** Has a task, which found no room, run when it is its turn. */
     void await(Task sender, boolean acknowledges) {
         (acknowledges ? acknowledgers : senders).join(sender);

@@ -189,11 +189,25 @@ public final class Port implements WirePort {
         return cable == null ? 0 : cable.roundTripBytes(destination);
     }
 
+    /** While no sender waits for its turn, as many packets of a path MTU as the cable takes at once. */
+    int longestTrainTo(long destination, int mtu) {
+        boolean clear = link.isUp() && !loopback.isOn() && !egress.hasLine();
+        return clear && cable != null ? cable.longestTrain(destination, mtu) : 1;
+    }
+
+    @Override
+    public int longestTrain(long destination, int length) {
+        return Packet.LONGEST_TRAIN;
+    }
+
     /** Returns the time by which the packet will have left, or 0 if it has. */
     long transmit(Packet packet, int kind, int length) {
         WireSink way = cableFor(priorityOf(packet), kind, length);
         if (way == null) {
             return 0;
+        }
+        if (packet.followers > 0) {
+            counters.countFollowersSent(priorityOf(packet), packet.followers, length);
         }
         way.packet(packet);
         long left = way.freeAt();
@@ -223,14 +237,23 @@ public final class Port implements WirePort {
     /** A packet that is not for the function's RoCE side is a frame like any other. */
     @Override
     public void packet(Packet packet) {
-        if (!link.isUp() || loopback.isOn() || !vport().routing().takes(packet.route.destinationAddress)) {
+        int length = Tally.lengthOf(packet);
+        boolean taken = link.isUp() && !loopback.isOn() && vport().routing().takes(packet.route.destinationAddress);
+        if (packet.followers > 0) {
+            if (!taken || length + FCS_BYTES > link.mtu() || trace.wants(Topic.PACKET)) {
+                packet.split(this::packet);
+                return;
+            }
+            counters.countFollowersReceived(priorityOf(packet), packet.followers, length);
+        }
+        if (!taken) {
             frame(encoded, 0, codec.encode(packet, encoded, 0));
             return;
         }
         if (trace.wants(Topic.PACKET)) {
             trace.emit(new FrameReceived(Bytes.copyOf(codec.toFrame(packet)), layer));
         }
-        accept(packet, Tally.lengthOf(packet));
+        accept(packet, length);
     }
 
     @Override

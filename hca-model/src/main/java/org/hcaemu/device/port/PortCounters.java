@@ -63,12 +63,24 @@ final class PortCounters {
         sent[priority].add(kind, length);
     }
 
-    /** The size classes are 64 bytes, then up to each power of two, with one more boundary at 1518. */
+    void countFollowersSent(int priority, int followers, int length) {
+        sent[priority].addFollowers(followers, length);
+    }
+
     void countReceived(int priority, int kind, int length) {
         received[priority].add(kind, length);
-        int size = length + Port.FCS_BYTES;
-        int sizeClass = Integer.numberOfLeadingZeros(SHORTEST) - Integer.numberOfLeadingZeros(size) + 1;
-        sizes[size <= SHORTEST ? 0 : Math.min(SIZE_CLASSES - 1, size > LONGEST_STANDARD ? sizeClass + 1 : sizeClass)]++;
+        sizes[sizeClass(length + Port.FCS_BYTES)]++;
+    }
+
+    void countFollowersReceived(int priority, int followers, int length) {
+        received[priority].addFollowers(followers, length);
+        sizes[sizeClass(length + Port.FCS_BYTES)] += followers;
+    }
+
+    /** The size classes are 64 bytes, then up to each power of two, with one more boundary at 1518. */
+    private static int sizeClass(int size) {
+        int power = Integer.numberOfLeadingZeros(SHORTEST) - Integer.numberOfLeadingZeros(size) + 1;
+        return size <= SHORTEST ? 0 : Math.min(SIZE_CLASSES - 1, size > LONGEST_STANDARD ? power + 1 : power);
     }
 
     void access(Ppcnt register) {

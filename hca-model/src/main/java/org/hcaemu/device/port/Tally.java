@@ -46,6 +46,12 @@ final class Tally {
         return packet.route.network.link == LinkLayer.ETHERNET ? length : (length & -Integer.BYTES) - Port.FCS_BYTES;
     }
 
+    /** Adds the followers of a packet of this length, which are unicasts. */
+    void addFollowers(int followers, int length) {
+        frames += followers;
+        octets += (long) followers * (length + Port.FCS_BYTES);
+    }
+
     void add(int kind, int length) {
         frames++;
         octets += length + Port.FCS_BYTES;

@@ -40,6 +40,9 @@ public final class Vport {
     private final @Nullable PortAgent agent;
 
     private final PacketCodec codec = new PacketCodec();
+    /** What is left of a train that is arriving. */
+    private final Packet arriving = new Packet();
+
     private final EthernetHeader header = new EthernetHeader();
     private PacketReceiver transport = (packet, looped) -> {};
     private FrameReceiver frames = (buffer, offset, length) -> {};
@@ -123,6 +126,16 @@ public final class Vport {
         return port.bytesInFlightTo(route.destinationAddress);
     }
 
+    /** How many packets of a path MTU may go on a route as one train now. */
+    public int longestTrain(Route route, boolean forceLoopback, int mtu) {
+        if (!forceLoopback && (mtu > activeMtu() || Tally.kindOf(route) != Tally.UNICAST)) {
+            return 1;
+        }
+        return forceLoopback || loopsBack(route)
+                ? Packet.LONGEST_TRAIN
+                : port.longestTrainTo(route.destinationAddress, mtu);
+    }
+
     /** Whether packets of this route come back to the function, and never reach the link. */
     public boolean loopsBack(Route route) {
         return routing.loopsBack(route);
@@ -134,11 +147,11 @@ public final class Vport {
      */
     public long transmit(Packet packet, boolean forceLoopback) {
         if (!routing.release(packet) && !forceLoopback) {
-            port.counters().discards++;
+            port.counters().discards += 1 + packet.followers;
             return 0;
         }
         if (trace.wants(Topic.PACKET)) {
-            trace.emit(new FrameSent(Bytes.copyOf(codec.toFrame(packet)), port.layer));
+            packet.split(each -> trace.emit(new FrameSent(Bytes.copyOf(codec.toFrame(each)), port.layer)));
         }
         int kind = Tally.kindOf(packet.route);
         int length = Tally.lengthOf(packet);
@@ -148,6 +161,10 @@ public final class Vport {
         }
         boolean toSelf = forceLoopback || loopsBack(packet.route);
         counters.packetsSent.add(kind, length);
+        if (packet.followers > 0) {
+            counters.packetsSent.addFollowers(packet.followers, length);
+            counters.loopedBack.addFollowers(toSelf ? packet.followers : 0, length);
+        }
         long left = toSelf ? 0 : port.transmit(packet, kind, length);
         if (toSelf || kind != Tally.UNICAST) {
             counters.loopedBack.add(kind, length);
@@ -188,6 +205,18 @@ public final class Vport {
 
     void receive(Packet packet, int kind, int length, boolean looped) {
         counters.packetsReceived.add(kind, length);
+        if (packet.followers == 0) {
+            deliver(packet, looped);
+            return;
+        }
+        counters.packetsReceived.addFollowers(packet.followers, length);
+        for (deliver(arriving.copyTrain(packet), looped); arriving.followers > 0; deliver(arriving, looped)) {
+            arriving.skip(1);
+        }
+    }
+
+    /** Whoever takes a packet may take its followers too, and {@link Packet#skip} them. */
+    private void deliver(Packet packet, boolean looped) {
         if (routing.admit(packet, looped)) {
             transport.receive(packet, looped);
         }

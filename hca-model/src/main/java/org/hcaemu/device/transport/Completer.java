@@ -325,6 +325,9 @@ final class Completer extends Task {
             }
             return;
         }
+        if (packet.followers > 0) {
+            scatter.absorb(packet);
+        }
         window.acknowledge(Wrapping.to24(packet.psn + 1));
         if (inCqe) {
             removeOldest(true);

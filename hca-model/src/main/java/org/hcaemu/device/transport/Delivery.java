@@ -108,6 +108,11 @@ final class Delivery {
         return end != DmaTransfer.End.ABSENT && fail(WqeError.ofReceive(transfer.obstacle()));
     }
 
+    /** The cursor in the receive WQE that is being filled. */
+    DmaTransfer transfer() {
+        return wqe().transfer;
+    }
+
     /** After a {@link #scatter} that failed: whether it was at an absent page. */
     boolean awaitsPage() {
         return holdsWqe;

@@ -69,8 +69,17 @@ final class IncomingMessage {
         if (outcome == Outcome.DONE) {
             received += length;
             underWay = ends ? NONE : kind;
+            if (packet.followers > 0 && delivery.matcher == null) {
+                absorb(packet, kind == SEND ? delivery.transfer() : written());
+            }
         }
         return outcome;
+    }
+
+    /** What let a train's packet in holds for its followers too, so only their bytes are left to move. */
+    private void absorb(Packet train, DmaTransfer transfer) {
+        transfer.absorb(train);
+        received = transfer.offset();
     }
 
     private Outcome send(Packet packet, KeyUser user, boolean starts, boolean ends) {

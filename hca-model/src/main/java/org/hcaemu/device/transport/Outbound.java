@@ -13,6 +13,9 @@ import org.hcaemu.wire.Packet;
 final class Outbound {
     private static final int MAX_MTU = 4096;
 
+    /** Fewer packets are not worth the asking. */
+    private static final int SHORTEST_TRAIN = 8;
+
     private final Vport vport;
     private final Partitions partitions;
     private final Packet packet = new Packet();
@@ -55,6 +58,7 @@ final class Outbound {
         packet.psn = psn;
         packet.solicited = false;
         packet.ackRequest = false;
+        packet.followers = 0;
         return packet;
     }
 
@@ -63,9 +67,32 @@ final class Outbound {
         return transfer.view(bytes, packet.payload, gathered) == DmaTransfer.End.DONE;
     }
 
+    /**
+     * Makes the packet, which is from the middle of its message, the first of a train of up to so many. Returns how
+     * many follow it.
+     */
+    int lengthen(DmaTransfer transfer, Path path, int most) {
+        int packets = most < SHORTEST_TRAIN
+                ? 1
+                : Math.min(most, vport.longestTrain(path.route(), path.forcesLoopback(), path.mtu()));
+        if (packets >= SHORTEST_TRAIN) {
+            packet.cargo.wrap(packet.payload);
+            packet.followers = transfer.extend(packet.cargo, packets - 1);
+            packet.lastAsks = false;
+        }
+        return packet.followers;
+    }
+
+    /** Those of the packet that was last begun. */
+    int followers() {
+        return packet.followers;
+    }
+
     /** Sends the packet. Returns the time by which it will have left the port, or 0 if it has. */
     long send(Path path) {
         packet.ipId = Wrapping.to16(packet.ipId + 1);
-        return vport.transmit(packet, path.forcesLoopback());
+        long left = vport.transmit(packet, path.forcesLoopback());
+        packet.ipId = Wrapping.to16(packet.ipId + packet.followers);
+        return left;
     }
 }

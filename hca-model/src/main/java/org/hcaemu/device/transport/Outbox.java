@@ -269,7 +269,7 @@ final class Outbox {
             }
             Response response = responses[0];
             if (response.reads) {
-                sendReadPacket(response);
+                left -= sendReadPackets(response, left);
             } else {
                 answer(BthOperation.ATOMIC_ACKNOWLEDGE, response.psn, AethSyndrome.ACK, response.msn).original =
                         response.original;
@@ -297,13 +297,14 @@ final class Outbox {
         }
     }
 
-    private void sendReadPacket(Response response) {
+    /** Sends one packet, or a train of up to so many. Returns how many followed the first. */
+    private int sendReadPackets(Response response, int most) {
         DmaTransfer transfer = response.transfer;
         int bytes = (int) Math.min(qp.path.mtu(), transfer.remaining());
         // A duplicate may be a stray one, for a READ that is long done and whose key is gone: that is no error.
         if (response.duplicate && !transfer.allows(bytes)) {
             removeFirst();
-            return;
+            return 0;
         }
         boolean ends = bytes == transfer.remaining();
         int operation = transfer.offset() > 0
@@ -319,13 +320,17 @@ final class Outbox {
             } else {
                 refuseRead(response, Outcome.ofRemoteKey(transfer).keySyndrome());
             }
-            return;
+            return 0;
         }
-        response.psn = Wrapping.to24(response.psn + 1);
+        int followers = operation == BthOperation.READ_RESPONSE_MIDDLE
+                ? outbound.lengthen(transfer, qp.path, Math.min(most, qp.path.packets(transfer.remaining())))
+                : 0;
+        response.psn = Wrapping.to24(response.psn + 1 + followers);
         if (ends) {
             removeFirst();
         }
         outbound.send(qp.path);
+        return followers;
     }
 
     private void refuseRead(Response response, int nakSyndrome) {

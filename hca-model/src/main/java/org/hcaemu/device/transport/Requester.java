@@ -211,9 +211,10 @@ final class Requester extends SendRing.Worker {
                 }
             }
             SendWindow.Entry entry = window.current();
-            if (entry.error != null || !isConnectedFor(entry) || !advance(entry, entry == loaded)) {
+            if (entry.error != null || !isConnectedFor(entry) || !advance(entry, entry == loaded, budget)) {
                 return;
             }
+            budget -= entry.packets > 1 ? outbound.followers() : 0;
             loaded = entry;
         }
         qp.engine.scheduler().wake(this);
@@ -242,8 +243,19 @@ final class Requester extends SendRing.Worker {
         return (qp.state == QpState.RTS || qp.state == QpState.SQ_DRAINING)
                 && !completer.awaitsReceiver()
                 && fault == null
-                && (unacknowledged < WINDOW
-                        || unacknowledged < Math.min(WIDEST_WINDOW, WINDOW + outbound.roundTripPackets(qp.path)));
+                && (unacknowledged < WINDOW || unacknowledged < widestWindow());
+    }
+
+    private int widestWindow() {
+        return (int) Math.min(WIDEST_WINDOW, WINDOW + outbound.roundTripPackets(qp.path));
+    }
+
+    /** How many packets could go as a train: in the window, and before the last or up to one that asks. */
+    private int room(SendWindow.Entry entry, int index, int budget) {
+        int packets = Math.min(budget, entry.packets - 1 - index);
+        packets = qp.service.reliable ? Math.min(packets, ackMask - (index & ackMask) + 1) : packets;
+        int unacknowledged = window.distanceTo(window.sendPsn());
+        return unacknowledged + packets <= WINDOW ? packets : Math.min(packets, widestWindow() - unacknowledged);
     }
 
     /** Puts the next WQE in flight, unless there is none or it must wait. */
@@ -377,7 +389,7 @@ final class Requester extends SendRing.Worker {
     }
 
     /** Sends the current WQE's next packet, or moves past one that has none. False if the link has no room. */
-    private boolean advance(SendWindow.Entry entry, boolean loaded) {
+    private boolean advance(SendWindow.Entry entry, boolean loaded, int budget) {
         if (entry.packets == 0) {
             window.skip();
             completer.retireFinished();
@@ -387,7 +399,7 @@ final class Requester extends SendRing.Worker {
         if (!outbound.admits(this, qp.path, false)) {
             return false;
         }
-        WqeError error = loaded || request.reload(qp, ring, entry) ? send(entry) : WqeError.MALFORMED;
+        WqeError error = loaded || request.reload(qp, ring, entry) ? send(entry, budget) : WqeError.MALFORMED;
         if (error != null) {
             failWqe(entry, error);
         }
@@ -411,7 +423,7 @@ final class Requester extends SendRing.Worker {
         completer.retireFinished();
     }
 
-    private @Nullable WqeError send(SendWindow.Entry entry) {
+    private @Nullable WqeError send(SendWindow.Entry entry, int budget) {
         Path path = qp.path;
         Service service = qp.service;
         int index = Wrapping.to24(window.sendPsn() - entry.firstPsn);
@@ -430,10 +442,14 @@ final class Requester extends SendRing.Worker {
             if (!outbound.carry(transfer, bytes)) {
                 return onGatherStopped(entry, transfer, bytes);
             }
+            if (!starts && !ends) {
+                index += outbound.lengthen(transfer, path, room(entry, index, budget));
+            }
         }
         boolean asks = service.reliable && (ends || (index & ackMask) == ackMask);
-        packet.ackRequest = asks;
-        window.sent(entry, ends, asks);
+        packet.ackRequest = asks && packet.followers == 0;
+        packet.lastAsks = asks;
+        window.sent(entry, 1 + packet.followers, ends, asks);
         if (ends && entry.isSignalled() && !service.reliable) {
             entry.sentAt = qp.engine.timestamp();
         }

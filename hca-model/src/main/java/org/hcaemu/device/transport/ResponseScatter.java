@@ -42,6 +42,11 @@ final class ResponseScatter {
         return atomicResult;
     }
 
+    /** Stores what it can of the followers of the packet that was last stored. */
+    void absorb(Packet train) {
+        request.wqe.transfer.absorb(train);
+    }
+
     /** Stores bytes at an offset of a WQE's message. Returns the error, if any, or {@link WqeError#PAGE_FAULT}. */
     @Nullable
     WqeError store(Qp qp, SendRing ring, SendWindow.Entry entry, long offset, DirectBuffer data, int bytes) {

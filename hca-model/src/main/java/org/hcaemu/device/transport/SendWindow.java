@@ -187,10 +187,10 @@ final class SendWindow {
         cursor++;
     }
 
-    /** The current WQE's next packet is leaving. A READ's request stands for all the PSNs of its response. */
-    void sent(Entry current, boolean ends, boolean asks) {
-        int psn = ends ? current.endPsn() : Wrapping.to24(sendPsn + 1);
-        unsentPsn = sendPsn == unsentPsn ? psn : unsentPsn;
+    /** The current WQE's next packets are leaving. A READ's request stands for all the PSNs of its response. */
+    void sent(Entry current, int packets, boolean ends, boolean asks) {
+        int psn = ends ? current.endPsn() : Wrapping.to24(sendPsn + packets);
+        unsentPsn = distanceTo(psn) > distanceTo(unsentPsn) ? psn : unsentPsn;
         askedPsn = asks ? psn : askedPsn;
         sendPsn = psn;
         cursor += ends ? 1 : 0;

@@ -140,6 +140,18 @@ final class GuestMemory implements Memory {
         return true;
     }
 
+    @Override
+    public boolean extend(long address, int length, DirectBuffer view) {
+        if (view.byteArray() != null
+                || !open(address, length, false)
+                || window.capacity() < length
+                || window.addressOffset() != view.addressOffset() + view.capacity()) {
+            return false;
+        }
+        view.wrap(view.addressOffset(), view.capacity() + length);
+        return true;
+    }
+
     /** Points the window at as much of a range as lies in one region. */
     private boolean open(long address, int length, boolean forWriting) {
         if (!recent.contains(address)) {
