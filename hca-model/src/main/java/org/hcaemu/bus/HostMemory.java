@@ -81,7 +81,6 @@ public final class HostMemory implements Memory {
 
     private boolean writePages(long address, DirectBuffer from, int offset, int length) {
         for (int done = 0; done < length; ) {
-            int step = Math.min(length - done, PAGE_SIZE - inPage(address + done));
             Page page = find(address + done);
             if (page.number() == UNWRITTEN.number()) {
                 if (pages.size() >= maxPages) {
@@ -90,6 +89,7 @@ public final class HostMemory implements Memory {
                 page = store.take((address + done) >>> PAGE_SHIFT);
                 pages.put(page.number(), page);
             }
+            int step = runAt(page, address + done, length - done);
             from.getBytes(offset + done, page.slab(), indexOf(address + done, page), step);
             done += step;
         }
@@ -134,16 +134,28 @@ public final class HostMemory implements Memory {
     }
 
     @Override
-    public boolean extend(long address, int length, DirectBuffer view) {
+    public int extend(long address, int length, DirectBuffer view) {
         Page page = find(address);
         int start = (int) (view.addressOffset() - BASE);
-        if (!holds(page, address, length)
-                || page.slab() != view.byteArray()
-                || indexOf(address, page) != start + view.capacity()) {
-            return false;
+        if (page.slab() != view.byteArray() || indexOf(address, page) != start + view.capacity()) {
+            return 0;
         }
-        view.wrap(page.slab(), start, view.capacity() + length);
-        return true;
+        int added = runAt(page, address, length);
+        view.wrap(page.slab(), start, view.capacity() + added);
+        return added;
+    }
+
+    /** How much of a range, which starts in this page, lies in one piece of the page's slab. */
+    private int runAt(Page page, long address, int length) {
+        int run = PAGE_SIZE - inPage(address);
+        while (run < length) {
+            Page next = find(address + run);
+            if (next.slab() != page.slab() || next.start() != indexOf(address, page) + run) {
+                break;
+            }
+            run += PAGE_SIZE;
+        }
+        return Math.min(run, length);
     }
 
     @Override

@@ -61,9 +61,9 @@ public interface Memory {
         return false;
     }
 
-    /** Lengthens a {@link #view} by these bytes, if they happen to lie right after its own. */
-    default boolean extend(long address, int length, DirectBuffer view) {
-        return false;
+    /** Lengthens a {@link #view} by as many of these bytes as lie right after its own, and returns their number. */
+    default int extend(long address, int length, DirectBuffer view) {
+        return 0;
     }
 
     /**

@@ -6,11 +6,16 @@ import com.sun.jna.Native;
 import com.sun.jna.NativeLibrary;
 import com.sun.jna.Platform;
 import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
 import java.util.Locale;
 import java.util.Map;
 import org.agrona.concurrent.UnsafeBuffer;
 
-/** System calls, whose names are in camel case here. Pointers are passed as numbers, so calls allocate nothing. */
+/**
+ * The system calls of 64-bit Linux that the JDK lacks, with their names in camel case. Pointers are passed as numbers,
+ * so calls allocate nothing.
+ */
 public final class Libc {
     public static final int PAGE = 4096;
     public static final int AF_UNIX = 1;
@@ -25,7 +30,13 @@ public final class Libc {
     public static final int F_SETFL = 4;
     public static final int FD_CLOEXEC = 1;
     public static final int MSG_NOSIGNAL = 0x4000;
+    public static final int MSG_CMSG_CLOEXEC = 0x40000000;
     public static final int SOL_SOCKET = 1;
+    public static final int PROT_READ = 1;
+    public static final int PROT_WRITE = 2;
+    public static final int MAP_SHARED = 1;
+    public static final int MAP_NORESERVE = 0x4000;
+    public static final long MAP_FAILED = -1;
 
     static {
         FunctionMapper snakeCase =
@@ -51,11 +62,17 @@ public final class Libc {
 
     public static native long sendmsg(int socket, long header, int flags);
 
+    public static native long recvmsg(int socket, long header, int flags);
+
+    public static native long send(int socket, long bytes, long length, int flags);
+
     public static native int pipe2(int[] ends, int flags);
 
     public static native int open(String path, int flags);
 
     public static native long read(int descriptor, byte[] bytes, long length);
+
+    public static native long read(int descriptor, long bytes, long length);
 
     public static native long write(int descriptor, byte[] bytes, long length);
 
@@ -68,6 +85,8 @@ public final class Libc {
     public static native int fchmod(int descriptor, int mode);
 
     public static native int flock(int descriptor, int operation);
+
+    public static native int fstatfs(int descriptor, long result);
 
     public static native int ftruncate(int descriptor, long length);
 
@@ -111,6 +130,21 @@ public final class Libc {
 
     public static int errno() {
         return Native.getLastError();
+    }
+
+    /** Whether the last call failed only because it would have had to wait. */
+    public static boolean wouldBlock() {
+        int errno = errno();
+        return errno == Errno.EAGAIN || errno == Errno.EINTR;
+    }
+
+    /** A {@code struct sockaddr_un}. */
+    public static byte[] unixAddress(Path path) {
+        return new StructWriter()
+                .u16(AF_UNIX)
+                .bytes(path.toString().getBytes(StandardCharsets.UTF_8))
+                .u8(0)
+                .toArray();
     }
 
     /** Returns the result of a call, unless that has failed. */

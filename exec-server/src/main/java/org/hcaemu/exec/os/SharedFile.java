@@ -6,8 +6,6 @@ import org.agrona.concurrent.UnsafeBuffer;
 public final class SharedFile implements AutoCloseable {
     private static final int MFD_CLOEXEC = 1;
     private static final int LOCK_AT_ONCE = 6;
-    private static final int READ_AND_WRITE = 3;
-    private static final int MAP_SHARED = 1;
 
     private final int descriptor;
     private final FileId id;
@@ -42,8 +40,8 @@ public final class SharedFile implements AutoCloseable {
 
     /** Maps whole pages. */
     public UnsafeBuffer map(long offset, int length) {
-        long address = Libc.mmap(0, length, READ_AND_WRITE, MAP_SHARED, descriptor, offset);
-        Libc.checked(address == -1 ? -1 : 0, "map a page");
+        long address = Libc.mmap(0, length, Libc.PROT_READ | Libc.PROT_WRITE, Libc.MAP_SHARED, descriptor, offset);
+        Libc.checked(address == Libc.MAP_FAILED ? -1 : 0, "map a page");
         return new UnsafeBuffer(address, length);
     }
 

@@ -75,11 +75,7 @@ public final class SystemCalls {
     public void listen(Path path) {
         int type = Libc.SOCK_SEQPACKET | Libc.O_NONBLOCK | Libc.O_CLOEXEC;
         int socket = Libc.checked(Libc.socket(Libc.AF_UNIX, type, 0), "make a socket");
-        byte[] address = new StructWriter()
-                .u16(Libc.AF_UNIX)
-                .bytes(path.toString().getBytes(StandardCharsets.UTF_8))
-                .u8(0)
-                .toArray();
+        byte[] address = Libc.unixAddress(path);
         Libc.checked(Libc.bind(socket, address, address.length), "make " + path);
         Libc.checked(Libc.listen(socket, BACKLOG), "listen on " + path);
         reactor.watch(socket, Reactor.READABLE, ready -> accept(socket));

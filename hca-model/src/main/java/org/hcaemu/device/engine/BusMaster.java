@@ -57,7 +57,7 @@ public final class BusMaster implements Memory {
     }
 
     @Override
-    public boolean extend(long address, int length, DirectBuffer view) {
-        return enabled && host.extend(address, length, view);
+    public int extend(long address, int length, DirectBuffer view) {
+        return enabled ? host.extend(address, length, view) : 0;
     }
 }

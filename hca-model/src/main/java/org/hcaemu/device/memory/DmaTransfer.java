@@ -4,7 +4,6 @@ import java.util.ArrayList;
 import java.util.List;
 import org.agrona.DirectBuffer;
 import org.agrona.MutableDirectBuffer;
-import org.hcaemu.bus.HostMemory;
 import org.hcaemu.bus.Memory;
 import org.hcaemu.device.engine.Engine;
 import org.hcaemu.trace.PayloadWritten;
@@ -172,10 +171,9 @@ public final class DmaTransfer {
         return whole;
     }
 
-    /** A large page is one span, and lies in many of the memory's own. */
     private boolean extendBySpan(DirectBuffer view) {
-        span.length = Math.min(span.length, HostMemory.PAGE_SIZE - (span.address & (HostMemory.PAGE_SIZE - 1)));
-        return memory.extend(span.address, (int) span.length, view);
+        span.length = memory.extend(span.address, (int) span.length, view);
+        return span.length > 0;
     }
 
     /**
@@ -196,7 +194,10 @@ public final class DmaTransfer {
     }
 
     private boolean findInHost(long end) {
-        return find(end - offset) && span.place == Span.IN_HOST;
+        span.joinsPages = true;
+        boolean found = find(end - offset);
+        span.joinsPages = false;
+        return found && span.place == Span.IN_HOST;
     }
 
     /** Moves back to the end of the last whole unit since an offset, and returns their number. */

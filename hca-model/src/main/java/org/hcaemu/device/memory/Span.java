@@ -24,6 +24,9 @@ final class Span {
     int key;
     long address;
     long length;
+    /** Whether it runs on over a key's pages for as long as they are neighbours in host memory. */
+    boolean joinsPages;
+
     /** The translation has passed from the message's own key to one within it. */
     boolean isInner;
 

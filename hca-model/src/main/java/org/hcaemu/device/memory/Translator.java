@@ -135,7 +135,15 @@ final class Translator {
         }
         long pageSize = 1L << mkey.pageShift;
         long inPage = at & (pageSize - 1);
-        span.inHost(Mkey.addressOf(Mtt.pageIn(mtt)) + inPage, pageSize - inPage);
+        long contiguous = pageSize - inPage;
+        if (span.joinsPages) {
+            for (int next = (int) index + 1;
+                    contiguous < span.length && next < mkey.mtts && mkey.mtt(next) == mtt + inPage + contiguous;
+                    next++) {
+                contiguous += pageSize;
+            }
+        }
+        span.inHost(Mkey.addressOf(Mtt.pageIn(mtt)) + inPage, contiguous);
         return null;
     }
 

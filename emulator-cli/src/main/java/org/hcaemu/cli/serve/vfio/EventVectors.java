@@ -3,6 +3,8 @@ package org.hcaemu.cli.serve.vfio;
 import java.util.Arrays;
 import java.util.BitSet;
 import org.hcaemu.bus.Interrupts;
+import org.hcaemu.exec.os.Libc;
+import org.hcaemu.exec.os.Reactor;
 
 /** MSI-X vectors as a client sets them up: an eventfd each, and a mask that holds an interrupt back. */
 final class EventVectors implements Interrupts {
@@ -24,7 +26,7 @@ final class EventVectors implements Interrupts {
         boolean held = masked.get(vector) || descriptors[vector] == NONE;
         pending.set(vector, held);
         if (!held) {
-            Poller.signal(descriptors[vector]);
+            Reactor.signal(descriptors[vector]);
         }
     }
 
@@ -36,7 +38,7 @@ final class EventVectors implements Interrupts {
     void assign(int vector, int descriptor) {
         release(vector);
         // Whatever the client has sent, a write to it must not block the device.
-        Libc.fcntl(descriptor, Libc.F_SETFL, Libc.NONBLOCK);
+        Libc.fcntl(descriptor, Libc.F_SETFL, Libc.O_NONBLOCK);
         descriptors[vector] = descriptor;
         mask(vector, masked.get(vector));
     }

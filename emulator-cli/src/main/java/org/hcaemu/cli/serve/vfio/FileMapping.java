@@ -2,6 +2,7 @@ package org.hcaemu.cli.serve.vfio;
 
 import java.io.File;
 import org.agrona.concurrent.UnsafeBuffer;
+import org.hcaemu.exec.os.Libc;
 
 /**
  * A range of a file, mapped into this process. Linux maps a file of huge pages only in whole ones, while QEMU cuts

@@ -10,6 +10,8 @@ import org.agrona.MutableDirectBuffer;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.hcaemu.bus.Memory;
 import org.hcaemu.bus.WholeWords;
+import org.hcaemu.exec.os.Errno;
+import org.hcaemu.exec.os.Libc;
 import org.jspecify.annotations.Nullable;
 
 /** The guest's RAM, mapped into this process from the descriptors that the client sent. The guest runs during DMA. */
@@ -49,10 +51,10 @@ final class GuestMemory implements Memory {
         Refusal.unless(size > 0 && Long.compareUnsigned(last, start) >= 0, "the range is empty or wraps");
         int before = lastStartingBy(last);
         if (before >= 0 && Long.compareUnsigned(regions.get(before).last(), start) >= 0) {
-            throw new Refusal(Libc.EEXIST, "the range overlaps one that is mapped");
+            throw new Refusal(Errno.EEXIST, "the range overlaps one that is mapped");
         }
         if (regions.size() == MAX_REGIONS) {
-            throw new Refusal(Libc.ENOSPC, "more than " + MAX_REGIONS + " ranges");
+            throw new Refusal(Errno.ENOSPC, "more than " + MAX_REGIONS + " ranges");
         }
         FileMapping mapping = descriptor < 0 ? null : FileMapping.of(descriptor, offset, size, protection);
         boolean readable = (protection & Libc.PROT_READ) != 0;
@@ -69,7 +71,7 @@ final class GuestMemory implements Memory {
             first--;
         }
         if (first == end) {
-            throw new Refusal(Libc.ENOENT, "the range is not mapped");
+            throw new Refusal(Errno.ENOENT, "the range is not mapped");
         }
         Refusal.unless(
                 Long.compareUnsigned(regions.get(first).start(), start) >= 0
@@ -141,15 +143,14 @@ final class GuestMemory implements Memory {
     }
 
     @Override
-    public boolean extend(long address, int length, DirectBuffer view) {
+    public int extend(long address, int length, DirectBuffer view) {
         if (view.byteArray() != null
                 || !open(address, length, false)
-                || window.capacity() < length
                 || window.addressOffset() != view.addressOffset() + view.capacity()) {
-            return false;
+            return 0;
         }
-        view.wrap(view.addressOffset(), view.capacity() + length);
-        return true;
+        view.wrap(view.addressOffset(), view.capacity() + window.capacity());
+        return window.capacity();
     }
 
     /** Points the window at as much of a range as lies in one region. */

@@ -2,34 +2,29 @@ package org.hcaemu.cli.serve.vfio;
 
 import java.util.concurrent.TimeUnit;
 import org.agrona.concurrent.UnsafeBuffer;
+import org.hcaemu.exec.os.Libc;
+import org.hcaemu.exec.os.Reactor;
 
 /** Waits for sockets, for a time, or for another thread. */
 final class Poller implements AutoCloseable {
+    static final short POLLIN = 1;
+    static final short POLLOUT = 4;
+    static final short POLLHUP = 0x10;
+
     // struct pollfd
     private static final int ENTRY = 8;
     private static final int WANTED = 4;
     private static final int HAPPENED = 6;
 
-    private static final UnsafeBuffer ONE = Libc.allocate(Long.BYTES);
-
-    static {
-        ONE.putLong(0, 1);
-    }
-
     private final int slots;
     private final UnsafeBuffer entries;
     private final UnsafeBuffer scratch = Libc.allocate(2 * Long.BYTES);
-    private int alarm = Libc.eventfd(0, Libc.NONBLOCK | Libc.CLOEXEC);
+    private int alarm = Libc.eventfd(0, Libc.O_NONBLOCK | Libc.O_CLOEXEC);
 
     Poller(int slots) {
         this.slots = slots;
         entries = Libc.allocate((slots + 1) * ENTRY);
-        watch(slots, alarm, Libc.POLLIN);
-    }
-
-    /** Adds one to an eventfd. */
-    static void signal(int eventDescriptor) {
-        Libc.write(eventDescriptor, ONE.addressOffset(), Long.BYTES);
+        watch(slots, alarm, POLLIN);
     }
 
     /** Sets what a slot waits for; a negative descriptor is nothing. */
@@ -55,7 +50,7 @@ final class Poller implements AutoCloseable {
     /** Ends the current or the next wait. Any thread may call this, also after {@link #close}. */
     synchronized void wake() {
         if (alarm >= 0) {
-            signal(alarm);
+            Reactor.signal(alarm);
         }
     }
 

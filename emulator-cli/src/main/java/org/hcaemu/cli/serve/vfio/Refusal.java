@@ -1,5 +1,7 @@
 package org.hcaemu.cli.serve.vfio;
 
+import org.hcaemu.exec.os.Errno;
+
 /** A request that gets an error reply. */
 final class Refusal extends Exception {
     final int errno;
@@ -11,7 +13,7 @@ final class Refusal extends Exception {
 
     static void unless(boolean valid, String reason) throws Refusal {
         if (!valid) {
-            throw new Refusal(Libc.EINVAL, reason);
+            throw new Refusal(Errno.EINVAL, reason);
         }
     }
 }

@@ -5,6 +5,7 @@ import org.agrona.DirectBuffer;
 import org.agrona.MutableDirectBuffer;
 import org.agrona.collections.IntArrayList;
 import org.agrona.concurrent.UnsafeBuffer;
+import org.hcaemu.exec.os.Libc;
 
 /** A client's socket, cut into messages. It never blocks: while a reply is stuck, it takes no more requests. */
 final class VfioConnection implements AutoCloseable {
@@ -74,7 +75,7 @@ final class VfioConnection implements AutoCloseable {
     }
 
     void watch(Poller poller, int slot) {
-        poller.watch(slot, socket, sent < toSend ? Libc.POLLOUT : Libc.POLLIN);
+        poller.watch(slot, socket, sent < toSend ? Poller.POLLOUT : Poller.POLLIN);
     }
 
     /** Does what the socket is ready for. Returns false if the connection is over. */

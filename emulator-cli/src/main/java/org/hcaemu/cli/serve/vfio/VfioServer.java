@@ -32,7 +32,7 @@ public final class VfioServer implements AutoCloseable {
         this.log = log;
         poller = new Poller(2 * capacity);
         for (int slot = 0; slot < 2 * capacity; slot++) {
-            poller.watch(slot, -1, Libc.POLLIN);
+            poller.watch(slot, -1, Poller.POLLIN);
         }
     }
 

@@ -5,6 +5,7 @@ import org.agrona.MutableDirectBuffer;
 import org.agrona.collections.IntArrayList;
 import org.hcaemu.bus.PciFunction;
 import org.hcaemu.cli.serve.port.Accesses;
+import org.hcaemu.exec.os.Errno;
 
 /** What the requests of one client mean. Numbers are in the host's byte order, as the protocol has it. */
 final class VfioSession implements VfioConnection.Handler {
@@ -62,7 +63,7 @@ final class VfioSession implements VfioConnection.Handler {
             case REGION_READ -> read(atLeast(request, ACCESS), reply);
             case REGION_WRITE -> write(atLeast(request, ACCESS), reply);
             case DEVICE_RESET -> reset();
-            default -> throw new Refusal(Libc.ENOTSUP, "it is not supported");
+            default -> throw new Refusal(Errno.EOPNOTSUPP, "it is not supported");
         };
     }
 
@@ -74,7 +75,7 @@ final class VfioSession implements VfioConnection.Handler {
     /** Major, minor, capabilities. The client's limits don't matter, as nothing is sent to it unasked. */
     private int version(DirectBuffer request, MutableDirectBuffer reply) throws Refusal {
         if (request.getShort(0) != 0) {
-            throw new Refusal(Libc.ENOTSUP, "only major version 0 is supported");
+            throw new Refusal(Errno.EOPNOTSUPP, "only major version 0 is supported");
         }
         negotiated = true;
         reply.putShort(0, (short) 0);
@@ -98,7 +99,7 @@ final class VfioSession implements VfioConnection.Handler {
         switch (request.getInt(4)) {
             case 0 -> memory.unmap(request.getLong(8), request.getLong(16));
             case UNMAP_ALL -> memory.unmapAll();
-            default -> throw new Refusal(Libc.ENOTSUP, "dirty pages are not tracked");
+            default -> throw new Refusal(Errno.EOPNOTSUPP, "dirty pages are not tracked");
         }
         reply.putBytes(0, request, 0, 24);
         return 24;

@@ -9,6 +9,7 @@ import org.hcaemu.bus.Memory;
 import org.hcaemu.bus.PciFunction;
 import org.hcaemu.cli.io.BadInput;
 import org.hcaemu.cli.serve.port.SocketFile;
+import org.hcaemu.exec.os.Libc;
 import org.jspecify.annotations.Nullable;
 
 /** A socket with a function behind it, for one client at a time. Each client finds the function as after power-on. */
@@ -50,7 +51,7 @@ public final class VfioSlot {
 
     private static int listen(Path path) {
         SocketFile.clear(path);
-        int socket = Libc.socket(Libc.AF_UNIX, Libc.SOCK_STREAM | Libc.NONBLOCK | Libc.CLOEXEC, 0);
+        int socket = Libc.socket(Libc.AF_UNIX, Libc.SOCK_STREAM | Libc.O_NONBLOCK | Libc.O_CLOEXEC, 0);
         byte[] address = Libc.unixAddress(path);
         if (socket < 0 || Libc.bind(socket, address, address.length) < 0 || Libc.listen(socket, BACKLOG) < 0) {
             String reason = Libc.strerror(Libc.errno());
@@ -62,9 +63,9 @@ public final class VfioSlot {
 
     /** Takes two slots of a poller. The listener's comes first, so a client that reconnects is seen to have left. */
     void watch(Poller poller, int slot) {
-        poller.watch(slot, listener, Libc.POLLIN);
+        poller.watch(slot, listener, Poller.POLLIN);
         if (client == null) {
-            poller.watch(slot + 1, -1, Libc.POLLIN);
+            poller.watch(slot + 1, -1, Poller.POLLIN);
         } else {
             client.watch(poller, slot + 1);
         }
@@ -75,13 +76,13 @@ public final class VfioSlot {
         if (client != null && events != 0 && !client.serve()) {
             hangUp();
         }
-        if (poller.events(slot) != 0 && (events & Libc.POLLHUP) == 0) {
+        if (poller.events(slot) != 0 && (events & Poller.POLLHUP) == 0) {
             accept();
         }
     }
 
     private void accept() {
-        int socket = Libc.accept4(listener, 0, 0, Libc.NONBLOCK | Libc.CLOEXEC);
+        int socket = Libc.accept4(listener, 0, 0, Libc.O_NONBLOCK | Libc.O_CLOEXEC);
         if (socket >= 0 && client != null) {
             Libc.close(socket);
             complain("turned a second client away");

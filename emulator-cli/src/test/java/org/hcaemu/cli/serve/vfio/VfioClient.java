@@ -10,6 +10,7 @@ import java.nio.ByteOrder;
 import java.nio.file.Path;
 import java.util.Arrays;
 import org.agrona.concurrent.UnsafeBuffer;
+import org.hcaemu.exec.os.Libc;
 
 /** The monitor's end of vfio-user, written from the protocol's specification. */
 final class VfioClient implements AutoCloseable {

@@ -36,6 +36,8 @@ import org.hcaemu.bus.VirtualClock;
 import org.hcaemu.cli.serve.port.SocketFile;
 import org.hcaemu.device.Adapter;
 import org.hcaemu.device.AdapterConfig;
+import org.hcaemu.exec.os.Errno;
+import org.hcaemu.exec.os.Libc;
 import org.hcaemu.trace.Trace;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -211,12 +213,12 @@ class VfioServerTest {
 
     @Test
     void refusesMappingsThatMakeNoSense() {
-        assertThat(client.map(ram, PAGE, 0, 4 * PAGE, 3)).as("past the file").isEqualTo(Libc.EINVAL);
-        assertThat(client.map(ram, 0, -PAGE, 2 * PAGE, 3)).as("wraps").isEqualTo(Libc.EINVAL);
+        assertThat(client.map(ram, PAGE, 0, 4 * PAGE, 3)).as("past the file").isEqualTo(Errno.EINVAL);
+        assertThat(client.map(ram, 0, -PAGE, 2 * PAGE, 3)).as("wraps").isEqualTo(Errno.EINVAL);
         assertThat(client.map(ram, 0, HIGH, 2 * PAGE, 3)).isZero();
-        assertThat(client.map(ram, 0, HIGH + PAGE, 2 * PAGE, 3)).isEqualTo(Libc.EEXIST);
-        assertThat(client.unmap(HIGH, PAGE)).as("half").isEqualTo(Libc.EINVAL);
-        assertThat(client.unmap(0, PAGE)).isEqualTo(Libc.ENOENT);
+        assertThat(client.map(ram, 0, HIGH + PAGE, 2 * PAGE, 3)).isEqualTo(Errno.EEXIST);
+        assertThat(client.unmap(HIGH, PAGE)).as("half").isEqualTo(Errno.EINVAL);
+        assertThat(client.unmap(0, PAGE)).isEqualTo(Errno.ENOENT);
         assertThat(dmaRead(HIGH)).isTrue();
     }
 
@@ -239,7 +241,7 @@ class VfioServerTest {
 
     @Test
     void aMaskedVectorFiresWhenItIsUnmasked() {
-        int event = Libc.eventfd(0, Libc.NONBLOCK);
+        int event = Libc.eventfd(0, Libc.O_NONBLOCK);
         assertThat(client.call(VfioClient.SET_IRQS, pack(20, 4 | 32, MSIX, 5, 1), event)
                         .errno())
                 .isZero();
@@ -290,7 +292,7 @@ class VfioServerTest {
 
     @Test
     void badRequestsGetErrorsAndTheConnectionLasts() {
-        assertThat(client.call(99, pack()).errno()).isEqualTo(Libc.ENOTSUP);
+        assertThat(client.call(99, pack()).errno()).isEqualTo(Errno.EOPNOTSUPP);
         assertThat(List.of(
                         client.call(VfioClient.VERSION, pack(0)),
                         client.call(VfioClient.REGION_READ, pack(0L)),
@@ -300,7 +302,7 @@ class VfioServerTest {
                         client.call(VfioClient.REGION_READ, pack(0L, 12, 4)),
                         client.call(VfioClient.REGION_WRITE, pack(0L, 0, 8, 1)),
                         client.call(VfioClient.SET_IRQS, pack(20, 4 | 32, MSIX, 63, 2))))
-                .allMatch(reply -> reply.errno() == Libc.EINVAL);
+                .allMatch(reply -> reply.errno() == Errno.EINVAL);
         assertThat(client.read32(CONFIG, 0)).isEqualTo(IDENTITY);
     }
 
@@ -331,7 +333,7 @@ class VfioServerTest {
     @Test
     void requestsWithAnyDescriptorsAreAnsweredAndLeakNone() throws IOException {
         int[] kinds = {
-            Libc.eventfd(0, Libc.NONBLOCK),
+            Libc.eventfd(0, Libc.O_NONBLOCK),
             VfioClient.CALLS.open(ram.toString(), 2),
             VfioClient.CALLS.open(folder.toString(), 0)
         };

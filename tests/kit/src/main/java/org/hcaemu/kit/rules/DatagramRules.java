@@ -250,7 +250,7 @@ public final class DatagramRules {
         route.destinationAddress = (ipv4 ? 0x0100_5e00_0001L : 0x3333_0000_0001L) + number;
         if (rig.port.link == LinkLayer.INFINIBAND) {
             route.network = Route.Network.GLOBAL;
-            route.destinationAddress = Lids.FIRST_MULTICAST + number;
+            route.destinationAddress = (long) Lids.FIRST_MULTICAST + number;
         }
         route.destinationGidHigh = ipv4 ? 0 : 0xff0eL << 48;
         route.destinationGidLow = (ipv4 ? Route.IPV4_MAPPED | 0xef00_0001L : 1) + number;

@@ -19,14 +19,12 @@ import org.hcaemu.wire.Lids;
 
 /** Hostile management packets, and hostile operations and messages for a list of tags. */
 final class SubnetStorm {
-    private final Rig rig;
     private final Mangler mangler;
     private final KeyStorm keys;
     private final RigTags tags;
     private final WirePeer peer;
 
     SubnetStorm(Rig rig, Mangler mangler, KeyStorm keys) {
-        this.rig = rig;
         this.mangler = mangler;
         this.keys = keys;
         tags = new RigTags(rig, context -> context.oi(true));

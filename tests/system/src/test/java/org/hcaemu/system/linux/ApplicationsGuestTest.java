@@ -59,10 +59,8 @@ class ApplicationsGuestTest {
 
     @Test
     void mpichRunsOverUcx() throws IOException, InterruptedException {
-
         long before = rdmaBytesAtGuest0();
-
-        MpiCheck.passes(guests, folder, "rc_x,ud_x,self");
+        MpiCheck.passes(guests, folder, "mpich", "UCX_TLS=rc_x,ud_x,self UCX_NET_DEVICES=mlx5_0:1");
         assertThat(rdmaBytesAtGuest0() - before).isGreaterThan(4 * MIB);
     }
 
@@ -78,20 +76,8 @@ class ApplicationsGuestTest {
     /** Small writes go in the command's capsule, and large ones are fetched by READs. */
     @Test
     void nvmeOverFabricsReadsAndWrites() {
-        String stored = guests.run(0, """
-                modprobe nvmet_rdma
-                mount -t configfs none /sys/kernel/config
-                head -c 4M /dev/urandom >/dev/shm/disk
-                cd /sys/kernel/config/nvmet
-                mkdir subsystems/disk subsystems/disk/namespaces/1 ports/1
-                echo 1 >subsystems/disk/attr_allow_any_host
-                cd subsystems/disk/namespaces/1
-                echo 1 >buffered_io; echo /dev/shm/disk >device_path; echo 1 >enable
-                cd ../../../../ports/1
-                echo rdma >addr_trtype; echo ipv4 >addr_adrfam; echo 192.0.2.1 >addr_traddr; echo 4420 >addr_trsvcid
-                ln -s /sys/kernel/config/nvmet/subsystems/disk subsystems
-                cksum </dev/shm/disk
-                """);
+        NvmeTarget.start(guests, "head -c 4M /dev/urandom");
+        String stored = guests.run(0, "cksum </dev/shm/disk");
         assertThat(guests.run(1, """
                 modprobe nvme_rdma
                 echo transport=rdma,traddr=192.0.2.1,trsvcid=4420,nqn=disk >/dev/nvme-fabrics

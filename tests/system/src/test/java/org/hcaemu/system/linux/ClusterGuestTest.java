@@ -3,9 +3,6 @@ package org.hcaemu.system.linux;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
-import java.io.InputStream;
-import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -83,19 +80,8 @@ class ClusterGuestTest {
     @ParameterizedTest
     @ValueSource(strings = {"mpich", "openmpi"})
     void mpirunSpreadsItsRanksAndUsesRdma(String mpi) throws IOException, InterruptedException {
-        try (InputStream source = getClass().getResourceAsStream("/linux/mpi-check.c")) {
-            Files.copy(source, folder.resolve(mpi + ".c"));
-        }
-        Process compiler = new ProcessBuilder("mpicc." + mpi, "-O", "-o", mpi, mpi + ".c")
-                .directory(folder.toFile())
-                .redirectErrorStream(true)
-                .start();
-        String messages = new String(compiler.getInputStream().readAllBytes(), StandardCharsets.UTF_8);
-        assertThat(compiler.waitFor()).as(messages).isZero();
         long before = rdmaBytes();
-
-        assertThat(guests.run(0, "timeout 300 mpirun." + mpi + " -n 2 ./" + mpi))
-                .contains("rank 0: all data is right", "rank 1: all data is right");
+        MpiCheck.passes(guests, folder, mpi, "");
         assertThat(rdmaBytes() - before).isGreaterThan(1 << 20);
     }
 

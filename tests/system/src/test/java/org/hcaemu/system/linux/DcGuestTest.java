@@ -63,7 +63,7 @@ class DcGuestTest {
     @Test
     void mpichRuns() throws IOException, InterruptedException {
         long before = packets();
-        MpiCheck.passes(guests, folder, "dc_x,self");
+        MpiCheck.passes(guests, folder, "mpich", "UCX_TLS=dc_x,self UCX_NET_DEVICES=mlx5_0:1");
         assertThat(packets()).isGreaterThan(before + 1000);
     }
 

@@ -31,19 +31,7 @@ class RecoveryGuestTest {
     void boot(@TempDir Path shared) throws IOException {
         folder = shared;
         guests = new Guests(folder, "--hosts", "2");
-        guests.run(0, """
-                modprobe nvmet_rdma
-                mount -t configfs none /sys/kernel/config
-                head -c 2M /dev/zero >/dev/shm/disk
-                cd /sys/kernel/config/nvmet
-                mkdir subsystems/disk subsystems/disk/namespaces/1 ports/1
-                echo 1 >subsystems/disk/attr_allow_any_host
-                cd subsystems/disk/namespaces/1
-                echo 1 >buffered_io; echo /dev/shm/disk >device_path; echo 1 >enable
-                cd ../../../../ports/1
-                echo rdma >addr_trtype; echo ipv4 >addr_adrfam; echo 192.0.2.1 >addr_traddr; echo 4420 >addr_trsvcid
-                ln -s /sys/kernel/config/nvmet/subsystems/disk subsystems
-                """);
+        NvmeTarget.start(guests, "head -c 2M /dev/zero");
         guests.run(1, AWAIT + """
                 modprobe nvme_rdma
                 echo transport=rdma,traddr=192.0.2.1,trsvcid=4420,nqn=disk,reconnect_delay=1,ctrl_loss_tmo=-1,\
