@@ -81,6 +81,7 @@ public final class HostMemory implements Memory {
 
     private boolean writePages(long address, DirectBuffer from, int offset, int length) {
         for (int done = 0; done < length; ) {
+            int step = Math.min(length - done, PAGE_SIZE - inPage(address + done));
             Page page = find(address + done);
             if (page.number() == UNWRITTEN.number()) {
                 if (pages.size() >= maxPages) {
@@ -89,7 +90,6 @@ public final class HostMemory implements Memory {
                 page = store.take((address + done) >>> PAGE_SHIFT);
                 pages.put(page.number(), page);
             }
-            int step = runAt(page, address + done, length - done);
             from.getBytes(offset + done, page.slab(), indexOf(address + done, page), step);
             done += step;
         }
@@ -134,28 +134,44 @@ public final class HostMemory implements Memory {
     }
 
     @Override
-    public int extend(long address, int length, DirectBuffer view) {
-        Page page = find(address);
+    public int extend(DirectBuffer view, Extents more) {
+        byte[] slab = view.byteArray();
         int start = (int) (view.addressOffset() - BASE);
-        if (page.slab() != view.byteArray() || indexOf(address, page) != start + view.capacity()) {
-            return 0;
+        int added = more.offset(endOfRun(more, 0, slab, start + view.capacity()));
+        if (added > 0) {
+            view.wrap(slab, start, view.capacity() + added);
         }
-        int added = runAt(page, address, length);
-        view.wrap(page.slab(), start, view.capacity() + added);
         return added;
     }
 
-    /** How much of a range, which starts in this page, lies in one piece of the page's slab. */
-    private int runAt(Page page, long address, int length) {
-        int run = PAGE_SIZE - inPage(address);
-        while (run < length) {
-            Page next = find(address + run);
-            if (next.slab() != page.slab() || next.start() != indexOf(address, page) + run) {
+    @Override
+    public int scatter(DirectBuffer from, int offset, Extents to) {
+        int first = 0;
+        while (first < to.count()) {
+            long address = to.address(first);
+            Page page = find(address);
+            int done = to.offset(first);
+            if (watches == null && holds(page, address, 1)) {
+                first = endOfRun(to, first, page.slab(), indexOf(address, page));
+                from.getBytes(offset + done, page.slab(), indexOf(address, page), to.offset(first) - done);
+            } else if (!write(address, from, offset + done, to.length(first++))) {
+                return done;
+            }
+        }
+        return to.offset(first);
+    }
+
+    /** The index of the first piece that does not continue a run from this place of a slab. */
+    private int endOfRun(Extents pieces, int first, byte @Nullable [] slab, int start) {
+        int origin = start - pieces.offset(first);
+        int next = first;
+        for (; next < pieces.count(); next++) {
+            Page page = find(pieces.address(next));
+            if (page.slab() != slab || indexOf(pieces.address(next), page) != origin + pieces.offset(next)) {
                 break;
             }
-            run += PAGE_SIZE;
         }
-        return Math.min(run, length);
+        return next;
     }
 
     @Override
@@ -212,7 +228,7 @@ public final class HostMemory implements Memory {
         return (long) pages.size() * PAGE_SIZE;
     }
 
-    private static int inPage(long address) {
+    static int inPage(long address) {
         return (int) address & (PAGE_SIZE - 1);
     }
 

@@ -5,6 +5,7 @@ import java.nio.ByteOrder;
 import org.agrona.DirectBuffer;
 import org.agrona.MutableDirectBuffer;
 import org.agrona.concurrent.UnsafeBuffer;
+import org.hcaemu.prm.Internal;
 
 /** A 64-bit address space, as DMA sees it. An access to an address that is not mapped fails; it never throws. */
 public interface Memory {
@@ -61,9 +62,20 @@ public interface Memory {
         return false;
     }
 
-    /** Lengthens a {@link #view} by as many of these bytes as lie right after its own, and returns their number. */
-    default int extend(long address, int length, DirectBuffer view) {
+    /** Lengthens a {@link #view} by as many pieces as lie right after its own bytes. Returns the bytes that it adds. */
+    @Internal
+    default int extend(DirectBuffer view, Extents more) {
         return 0;
+    }
+
+    /** {@link #publish}es bytes to pieces in turn, until one is not mapped. Returns the bytes before that one. */
+    @Internal
+    default int scatter(DirectBuffer from, int offset, Extents to) {
+        int next = 0;
+        while (next < to.count() && publish(to.address(next), from, offset + to.offset(next), to.length(next))) {
+            next++;
+        }
+        return to.offset(next);
     }
 
     /**

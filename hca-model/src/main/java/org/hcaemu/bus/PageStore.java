@@ -10,6 +10,9 @@ import java.util.Arrays;
  * written in turn stay neighbours for the processor's prefetcher, wherever the collector moves them.
  */
 final class PageStore {
+    /** Slabs grow by a page up to this size, which keeps a fresh host cheap, and then they double. */
+    private static final int SMALL_SLAB = 12 * PAGE_SIZE;
+
     private static final int LARGEST_SLAB = 64 * PAGE_SIZE;
 
     /** A page of this number, whose bytes start at an index of an array. */
@@ -28,7 +31,8 @@ final class PageStore {
             return new Page(number, old.slab, old.start);
         }
         if (used == slab.length) {
-            slab = new byte[Math.min(slab.length + PAGE_SIZE, LARGEST_SLAB)];
+            slab = new byte
+                    [slab.length < SMALL_SLAB ? slab.length + PAGE_SIZE : Math.min(2 * slab.length, LARGEST_SLAB)];
             used = 0;
         }
         used += PAGE_SIZE;

@@ -2,6 +2,7 @@ package org.hcaemu.device.engine;
 
 import org.agrona.DirectBuffer;
 import org.agrona.MutableDirectBuffer;
+import org.hcaemu.bus.Extents;
 import org.hcaemu.bus.Memory;
 
 /** The device's way to host memory. While the platform has not enabled bus mastering, every access fails. */
@@ -57,7 +58,12 @@ public final class BusMaster implements Memory {
     }
 
     @Override
-    public int extend(long address, int length, DirectBuffer view) {
-        return enabled ? host.extend(address, length, view) : 0;
+    public int extend(DirectBuffer view, Extents more) {
+        return enabled ? host.extend(view, more) : 0;
+    }
+
+    @Override
+    public int scatter(DirectBuffer from, int offset, Extents to) {
+        return enabled ? host.scatter(from, offset, to) : 0;
     }
 }

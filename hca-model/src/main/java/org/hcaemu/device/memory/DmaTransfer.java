@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.agrona.DirectBuffer;
 import org.agrona.MutableDirectBuffer;
+import org.hcaemu.bus.Extents;
 import org.hcaemu.bus.Memory;
 import org.hcaemu.device.engine.Engine;
 import org.hcaemu.trace.PayloadWritten;
@@ -162,18 +163,9 @@ public final class DmaTransfer {
     public int extend(DirectBuffer view, int units) {
         int unit = view.capacity();
         long start = offset;
-        long end = start + (long) units * unit;
-        while (offset < end && findInHost(end) && extendBySpan(view)) {
-            pass();
-        }
-        int whole = keepWhole(start, unit);
+        int whole = keepWhole(start, memory.extend(view, list(units * unit)), unit);
         view.wrap(view, 0, (whole + 1) * unit);
         return whole;
-    }
-
-    private boolean extendBySpan(DirectBuffer view) {
-        span.length = memory.extend(span.address, (int) span.length, view);
-        return span.length > 0;
     }
 
     /**
@@ -183,26 +175,32 @@ public final class DmaTransfer {
     public void absorb(Packet train) {
         int unit = train.payload.capacity();
         long start = offset;
-        long end = start + unit * Math.min(train.followers, (remaining() - 1) / unit);
-        while (offset < end && findInHost(end) && store(train.cargo, (int) (unit + offset - start))) {
-            pass();
+        Extents to = list(unit * (int) Math.min(train.followers, (remaining() - 1) / unit));
+        for (int i = 0; trace.wants(Topic.PAYLOAD) && i < to.count(); i++) {
+            trace.emit(new PayloadWritten(to.address(i), to.length(i)));
         }
-        int whole = keepWhole(start, unit);
+        int whole = keepWhole(start, memory.scatter(train.cargo, unit, to), unit);
         if (whole > 0) {
             train.skip(whole);
         }
     }
 
-    private boolean findInHost(long end) {
-        span.joinsPages = true;
-        boolean found = find(end - offset);
-        span.joinsPages = false;
-        return found && span.place == Span.IN_HOST;
+    /** Passes the next bytes, as far as they are plain host memory and fit one list. */
+    private Extents list(int bytes) {
+        translator.extents.clear();
+        for (long left = bytes; left > 0 && !translator.extents.isFull(); left -= pass()) {
+            span.beyond = 0;
+            if (!find(left) || span.place != Span.IN_HOST) {
+                break;
+            }
+            translator.list(span, right);
+        }
+        return translator.extents;
     }
 
-    /** Moves back to the end of the last whole unit since an offset, and returns their number. */
-    private int keepWhole(long start, int unit) {
-        int whole = (int) (offset - start) / unit;
+    /** Moves to the end of the last whole unit within so many bytes of an offset, and returns the number of units. */
+    private int keepWhole(long start, int bytes, int unit) {
+        int whole = bytes / unit;
         if (offset != start + (long) whole * unit) {
             seek(start + (long) whole * unit);
         }

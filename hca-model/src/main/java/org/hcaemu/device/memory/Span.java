@@ -24,8 +24,10 @@ final class Span {
     int key;
     long address;
     long length;
-    /** Whether it runs on over a key's pages for as long as they are neighbours in host memory. */
-    boolean joinsPages;
+    /** If it ends with a page of its key's MTTs: the index of that page, and the wanted bytes in later ones. */
+    int page;
+
+    long beyond;
 
     /** The translation has passed from the message's own key to one within it. */
     boolean isInner;

@@ -1,6 +1,7 @@
 package org.hcaemu.device.memory;
 
 import java.util.Objects;
+import org.hcaemu.bus.Extents;
 import org.hcaemu.bus.PageList;
 import org.hcaemu.device.command.Limits;
 import org.hcaemu.prm.mkey.Ksm;
@@ -12,6 +13,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Checks an access against its key, and against each key within it, and finds the host memory at its start. */
 final class Translator {
+    /** The host memory of a train. One list serves all transfers, as none runs inside another. */
+    final Extents extents = new Extents();
+
     private final Mkeys keys;
     private final Ksm ksm = new Ksm();
 
@@ -28,6 +32,24 @@ final class Translator {
             obstacle = step(user, right.local(), span, depth);
         }
         return obstacle;
+    }
+
+    /**
+     * Adds a span in host memory to {@link #extents}, and the later pages of its key that were wanted, up to one that
+     * is absent. The span's length becomes the bytes that were added.
+     */
+    void list(Span span, Right right) {
+        int added = extents.add(span.address, (int) span.length);
+        long wanted = span.length + span.beyond;
+        Mkey mkey = keys.find(span.key);
+        for (int next = span.page + 1; mkey != null && added < wanted && next < mkey.mtts; next++) {
+            long mtt = mkey.mtt(next);
+            if ((mtt & right.mttBit) == 0 || extents.isFull()) {
+                break;
+            }
+            added += extents.add(Mkey.addressOf(Mtt.pageIn(mtt)), (int) Math.min(wanted - added, 1L << mkey.pageShift));
+        }
+        span.length = added;
     }
 
     /** Finds the memory at an offset of the translations of a span's signature key. */
@@ -135,15 +157,9 @@ final class Translator {
         }
         long pageSize = 1L << mkey.pageShift;
         long inPage = at & (pageSize - 1);
-        long contiguous = pageSize - inPage;
-        if (span.joinsPages) {
-            for (int next = (int) index + 1;
-                    contiguous < span.length && next < mkey.mtts && mkey.mtt(next) == mtt + inPage + contiguous;
-                    next++) {
-                contiguous += pageSize;
-            }
-        }
-        span.inHost(Mkey.addressOf(Mtt.pageIn(mtt)) + inPage, contiguous);
+        span.page = (int) index;
+        span.beyond = Math.max(0, span.length - (pageSize - inPage));
+        span.inHost(Mkey.addressOf(Mtt.pageIn(mtt)) + inPage, pageSize - inPage);
         return null;
     }
 

@@ -8,6 +8,7 @@ import java.util.function.Consumer;
 import org.agrona.DirectBuffer;
 import org.agrona.MutableDirectBuffer;
 import org.agrona.concurrent.UnsafeBuffer;
+import org.hcaemu.bus.Extents;
 import org.hcaemu.bus.Memory;
 import org.hcaemu.bus.WholeWords;
 import org.hcaemu.exec.os.Errno;
@@ -143,14 +144,16 @@ final class GuestMemory implements Memory {
     }
 
     @Override
-    public int extend(long address, int length, DirectBuffer view) {
-        if (view.byteArray() != null
-                || !open(address, length, false)
-                || window.addressOffset() != view.addressOffset() + view.capacity()) {
-            return 0;
+    public int extend(DirectBuffer view, Extents more) {
+        int next = 0;
+        while (next < more.count()
+                && view.byteArray() == null
+                && open(more.address(next), more.length(next), false)
+                && window.capacity() == more.length(next)
+                && window.addressOffset() == view.addressOffset() + view.capacity()) {
+            view.wrap(view.addressOffset(), view.capacity() + more.length(next++));
         }
-        view.wrap(view.addressOffset(), view.capacity() + window.capacity());
-        return window.capacity();
+        return more.offset(next);
     }
 
     /** Points the window at as much of a range as lies in one region. */
