@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import org.hcaemu.bus.LinkLayer;
 import org.hcaemu.kit.rig.Flyweights;
 import org.hcaemu.kit.rig.Refusal;
 import org.hcaemu.kit.rig.Rig;
@@ -21,7 +22,7 @@ import org.hcaemu.prm.register.NodeDescription;
 import org.hcaemu.prm.register.RegisterAccess;
 import org.hcaemu.prm.register.RegisterId;
 
-/** Makes a sample of every command that the {@link CommandScripts} send. */
+/** Makes a sample of every command that the {@link CommandScripts} and {@link InfinibandScripts} send. */
 final class CommandSamples {
     static final int OUTPUT_BYTES = QueryHcaCapOut.SIZE;
 
@@ -40,18 +41,21 @@ final class CommandSamples {
     /** Each supplier starts a new device. */
     static List<Supplier<Sample>> all() {
         List<Supplier<Sample>> samples = new ArrayList<>();
-        for (Consumer<Rig> script : CommandScripts.ALL) {
-            Rig rig = Probed.rig();
-            List<byte[]> sent = new ArrayList<>();
-            rig.firmware.observer = sent::add;
-            script.accept(rig);
-            IntStream.range(0, sent.size()).forEach(i -> samples.add(() -> before(script, i)));
-        }
+        CommandScripts.ALL.forEach(script -> addEach(LinkLayer.ETHERNET, script, samples));
+        InfinibandScripts.ALL.forEach(script -> addEach(LinkLayer.INFINIBAND, script, samples));
         return samples;
     }
 
-    private static Sample before(Consumer<Rig> script, int command) {
-        Rig rig = Probed.rig();
+    private static void addEach(LinkLayer link, Consumer<Rig> script, List<Supplier<Sample>> samples) {
+        Rig rig = Probed.rig(link);
+        List<byte[]> sent = new ArrayList<>();
+        rig.firmware.observer = sent::add;
+        script.accept(rig);
+        IntStream.range(0, sent.size()).forEach(i -> samples.add(() -> before(link, script, i)));
+    }
+
+    private static Sample before(LinkLayer link, Consumer<Rig> script, int command) {
+        Rig rig = Probed.rig(link);
         int[] left = {command};
         rig.firmware.observer = input -> {
             if (left[0]-- == 0) {

@@ -15,6 +15,7 @@ import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.hcaemu.bus.LinkLayer;
 import org.hcaemu.kit.rig.Expect;
 import org.hcaemu.kit.rig.Flyweights;
 import org.hcaemu.kit.rig.RawWqe;
@@ -34,6 +35,8 @@ import org.hcaemu.prm.cq.CqeSyndrome;
 import org.hcaemu.prm.wqe.WqeOpcode;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /**
  * No command or WQE succeeds without its effect. Each field of a sample is changed in turn. The device must then refuse
@@ -118,9 +121,10 @@ class EveryFieldTest {
                 .isEmpty();
     }
 
-    @Test
-    void eachCommandThatTheDeviceHasIsASample() {
-        Rig rig = Probed.rig();
+    @ParameterizedTest
+    @EnumSource
+    void eachCommandThatTheDeviceHasIsASample(LinkLayer link) {
+        Rig rig = Probed.rig(link);
         rig.start();
         Set<String> sampled = COMMANDS.stream().map(fresh -> fresh.get().name()).collect(Collectors.toSet());
         for (Enumeration.Value command : CommandOpcode.enumeration().values()) {
@@ -138,7 +142,7 @@ class EveryFieldTest {
 
     @Test
     void eachWqeThatTheDeviceRunsIsASample() {
-        Rig rig = Probed.rig();
+        Rig rig = Probed.rig(LinkLayer.ETHERNET);
         rig.start();
         RigEthernet ethernet = new RigEthernet(rig);
         Set<String> sampled = WQES.stream().map(fresh -> fresh.get().name()).collect(Collectors.toSet());

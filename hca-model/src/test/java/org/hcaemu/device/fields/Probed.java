@@ -4,6 +4,7 @@ import java.util.Arrays;
 import java.util.List;
 import org.agrona.DirectBuffer;
 import org.agrona.MutableDirectBuffer;
+import org.hcaemu.bus.LinkLayer;
 import org.hcaemu.bus.Memory;
 import org.hcaemu.device.AdapterConfig;
 import org.hcaemu.kit.bus.ModelDevice;
@@ -19,13 +20,13 @@ final class Probed extends ModelDevice {
 
     private long written;
 
-    private Probed() {
-        super(AdapterConfig.defaults());
+    private Probed(LinkLayer link) {
+        super(AdapterConfig.defaults().withLink(link));
     }
 
     /** A function that has been enabled, and whose rig makes the same choices each time. */
-    static Rig rig() {
-        return new Rig(new Probed(), new Choices(List.of(new ScriptStep(1))));
+    static Rig rig(LinkLayer link) {
+        return new Rig(new Probed(link), new Choices(List.of(new ScriptStep(1))));
     }
 
     static Probed of(Rig rig) {

@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.hcaemu.bus.LinkLayer;
 import org.hcaemu.kit.rig.Extent;
 import org.hcaemu.kit.rig.Flyweights;
 import org.hcaemu.kit.rig.RawWqe;
@@ -20,6 +21,7 @@ import org.hcaemu.kit.rig.RigRegion;
 import org.hcaemu.kit.rig.RigSendQueue;
 import org.hcaemu.kit.rig.RigSignatureKey;
 import org.hcaemu.kit.rig.RigSrq;
+import org.hcaemu.kit.rig.RigTags;
 import org.hcaemu.kit.rig.WirePeer;
 import org.hcaemu.kit.rules.SrqRules;
 import org.hcaemu.kit.rules.UmrRules;
@@ -49,6 +51,9 @@ import org.hcaemu.prm.wqe.MkeyMaskBit;
 import org.hcaemu.prm.wqe.MmoOperation;
 import org.hcaemu.prm.wqe.NextSegment;
 import org.hcaemu.prm.wqe.RemoteAddressSegment;
+import org.hcaemu.prm.wqe.TagMessage;
+import org.hcaemu.prm.wqe.TagOperation;
+import org.hcaemu.prm.wqe.TagSegment;
 import org.hcaemu.prm.wqe.UmrControlSegment;
 import org.hcaemu.prm.wqe.WqeOpcode;
 import org.hcaemu.prm.wqe.XrcSegment;
@@ -58,12 +63,13 @@ import org.hcaemu.wire.Route;
 final class WqeSamples {
     private static final int BYTES = 16;
 
-    private final Rig rig = Probed.rig();
+    private final Rig rig;
     private final RigRegion region;
     private final Extent from;
     private final Extent to;
 
-    private WqeSamples() {
+    private WqeSamples(LinkLayer link) {
+        rig = Probed.rig(link);
         rig.start();
         region = rig.region();
         from = region.at(64, BYTES);
@@ -72,9 +78,18 @@ final class WqeSamples {
 
     /** Each supplier starts a new device. */
     static List<Supplier<Sample>> all() {
-        return Stream.concat(particular().stream(), byOpcode().stream())
-                .<Supplier<Sample>>map(kind -> () -> kind.apply(new WqeSamples()))
+        return Stream.of(
+                        on(LinkLayer.ETHERNET, particular()),
+                        on(LinkLayer.ETHERNET, byOpcode()),
+                        on(
+                                LinkLayer.INFINIBAND,
+                                List.of(WqeSamples::datagramToPeer, them -> them.tag(0), them -> them.tag(-1))))
+                .flatMap(samples -> samples)
                 .toList();
+    }
+
+    private static Stream<Supplier<Sample>> on(LinkLayer link, List<Function<WqeSamples, Sample>> kinds) {
+        return kinds.stream().map(kind -> () -> kind.apply(new WqeSamples(link)));
     }
 
     private static List<Function<WqeSamples, Sample>> particular() {
@@ -216,8 +231,39 @@ final class WqeSamples {
         do {
             rig.port.setAddress(rig.port.index, 5);
         } while (rig.port.network != Route.Network.IPV6);
+        return datagramToPeer();
+    }
+
+    private Sample datagramToPeer() {
         RigQp qp = rig.peer(context -> context.st(ServiceType.UD)).qp;
         return sample(qp.sq, qp.cq, new RawWqe(WqeOpcode.SEND), rig.port.vector(true, WirePeer.QPN, 1));
+    }
+
+    /** An unexpected message comes first. What the WQE has done shows when another message and another tag follow. */
+    private Sample tag(long mask) {
+        RigTags tags = new RigTags(rig, context -> {});
+        RigQp sender = rig.pair(tags::serve);
+        byte[] message = RigTags.message(TagMessage.EAGER, ~mask, new byte[8]);
+        RawWqe send = RawWqe.send(region.at(256, message.length).holding(message));
+        tags.rq.post(region.at(512, 64));
+        tags.rq.post(region.at(512, 64));
+        sender.sq.run(send);
+        TagSegment segment = new TagSegment()
+                .allocate()
+                .operation(TagOperation.APPEND)
+                .index(1)
+                .hasCount(true)
+                .swCnt(1)
+                .wantsCqe(true)
+                .appendMask(mask);
+        RigQp qp = tags.commandQp;
+        Sample append = sample(qp.sq, qp.cq, new RawWqe(WqeOpcode.TAG_MATCHING), segment, to.segment());
+        return new Sample(append.name(), append.bytes(), append.parts(), bytes -> {
+            append.giving().apply(bytes);
+            sender.sq.run(send);
+            qp.sq.run(new RawWqe(WqeOpcode.TAG_MATCHING).add(segment).add(to.segment()));
+            return new Sample.Answer(false, Probed.of(rig).output(), 0);
+        });
     }
 
     /** Changes all that a UMR can, of a key that is free or is bound to another QP. */

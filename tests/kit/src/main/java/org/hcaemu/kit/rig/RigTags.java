@@ -26,14 +26,13 @@ public final class RigTags {
     private static final int LOG_STRIDE = 6;
     private static final int LOG_TAGS = 5;
 
+    public final int number;
     public final RigCq cq;
     public final RigReceiveQueue rq;
     public final RigQp commandQp;
 
     /** The unexpected messages that the next operation on the list tells of. */
     public int seen;
-
-    private final int number;
 
     private int next;
 
