@@ -6,6 +6,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.StringJoiner;
 import org.agrona.concurrent.UnsafeBuffer;
+import org.hcaemu.cli.report.Advice;
 import org.hcaemu.prm.cq.CqeOpcode;
 import org.hcaemu.prm.cq.CqeSyndrome;
 import org.hcaemu.prm.cq.ErrorCqe;
@@ -13,6 +14,10 @@ import org.hcaemu.prm.cq.ErrorCqe;
 /** What a failed completion's status and syndromes mean. */
 final class CompletionError {
     private static final int GENERAL_ERROR = 21;
+    private static final String VENDOR = "vendor_err_synd";
+
+    /** A vendor error that does not fit a CQE's byte. */
+    private static final String FOREIGN = "foreign vendor error";
 
     /** The verbs' status that Linux and rdma-core report for a syndrome. */
     private static final Map<Integer, Integer> STATUSES = Map.ofEntries(
@@ -44,7 +49,7 @@ final class CompletionError {
         if (facts.has("syndrome")) {
             facts.put("status", STATUSES.getOrDefault((int) syndrome, GENERAL_ERROR));
         }
-        if (syndrome > 0xff || syndrome == 0 || facts.get("vendor_err_synd") > 0xff) {
+        if (syndrome > 0xff || syndrome == 0) {
             return false;
         }
         STATUSES.forEach((known, status) -> {
@@ -52,7 +57,26 @@ final class CompletionError {
                 facts.put("syndrome", known);
             }
         });
-        return !Names.of("status").namesOf(facts.get("status")).isEmpty();
+        boolean hasVendor = facts.has(VENDOR);
+        settleVendor(facts);
+        return !Names.of("status").namesOf(facts.get("status")).isEmpty() || (hasVendor && facts.get("status") != 0);
+    }
+
+    /** Sets aside what can't be mlx5's, and reads bare digits as hex if only that makes a known code. */
+    private static void settleVendor(Facts facts) {
+        String digits = facts.words(Facts.BARE_DIGITS);
+        if (facts.has(VENDOR) && Long.compareUnsigned(facts.get(VENDOR), 0xff) > 0) {
+            facts.put(FOREIGN, Decoded.hex(facts.remove(VENDOR)));
+        } else if (!digits.isEmpty()
+                && !isKnown(facts, facts.get(VENDOR))
+                && isKnown(facts, Long.parseLong(digits, 16))) {
+            facts.put(VENDOR, Long.parseLong(digits, 16));
+        }
+    }
+
+    private static boolean isKnown(Facts facts, long vendor) {
+        Advice advice = Advice.on("syndrome " + Decoded.hex(facts.get("syndrome")) + " vendor " + Decoded.hex(vendor));
+        return !advice.says().isEmpty() || !advice.causes().isEmpty();
     }
 
     /** Explains a completion that a log tells of in words, whose codes no CQE's table shows. */
@@ -70,12 +94,15 @@ final class CompletionError {
         long status = facts.get("status");
         List<String> names = Names.of("status").namesOf(status);
         boolean known = CqeSyndrome.enumeration().find(syndrome) != null;
-        String outcome = known || !facts.has("syndrome") ? names.get(1) : "unknown syndrome " + Decoded.hex(syndrome);
+        String outcome = outcomeOf(facts, known, names);
         decoded.say(subject(facts) + " failed: " + outcome + ".")
                 .say((known ? Decoded.meaning(CqeSyndrome.enumeration(), syndrome) + " " : "")
-                        + "The verbs report this as status " + status + ", " + names.get(0) + ". " + codes(facts));
+                        + (names.isEmpty()
+                                ? ""
+                                : "The verbs report this as status " + status + ", " + names.get(0) + ". ")
+                        + codes(facts));
         String general = "syndrome " + Decoded.hex(syndrome);
-        String vendor = " vendor " + Decoded.hex(facts.get("vendor_err_synd"));
+        String vendor = " vendor " + Decoded.hex(facts.get(VENDOR));
         String hardware = " hardware " + Decoded.hex(facts.get("hw_error_syndrome"));
         decoded.advise(general + vendor + hardware)
                 .advise(general + hardware)
@@ -83,9 +110,19 @@ final class CompletionError {
                 .advise(general)
                 .advise(general + (isReceive(facts) ? " receive" : " opcode " + Decoded.hex(facts.get("s_wqe_opcode"))))
                 .advise("status " + status);
-        boolean vendorTells = facts.has("vendor_err_synd") && syndrome != CqeSyndrome.WR_FLUSH_ERR;
-        String label = outcome + (vendorTells ? ", vendor syndrome " + Decoded.hex(facts.get("vendor_err_synd")) : "");
+        boolean vendorTells = facts.has(VENDOR) && syndrome != CqeSyndrome.WR_FLUSH_ERR;
+        String label = outcome + (vendorTells ? ", vendor syndrome " + Decoded.hex(facts.get(VENDOR)) : "");
         decoded.fails(FailureKind.FAILED_COMPLETION, facts, label, roleOf(syndrome));
+    }
+
+    private static String outcomeOf(Facts facts, boolean knownSyndrome, List<String> names) {
+        if (facts.has("syndrome") && !knownSyndrome) {
+            return "unknown syndrome " + Decoded.hex(facts.get("syndrome"));
+        }
+        if (!facts.has("status")) {
+            return "a syndrome that the log does not name";
+        }
+        return names.isEmpty() ? "status " + facts.get("status") + ", which mlx5 never reports" : names.get(1);
     }
 
     private static Failure.Role roleOf(long syndrome) {
@@ -131,10 +168,13 @@ final class CompletionError {
     }
 
     private static String codes(Facts facts) {
-        if (!facts.has("vendor_err_synd")) {
+        if (!facts.has(VENDOR) && !facts.words(FOREIGN).isEmpty()) {
+            return "The vendor error " + facts.words(FOREIGN) + " is none of mlx5's, which have one byte.";
+        }
+        if (!facts.has(VENDOR)) {
             return "The log gives no vendor error, which would narrow it down.";
         }
-        return "The vendor syndrome is " + bothWays(facts.get("vendor_err_synd"))
+        return "The vendor syndrome is " + bothWays(facts.get(VENDOR))
                 + (facts.get("hw_error_syndrome") > 0
                         ? ", and the hardware syndrome " + bothWays(facts.get("hw_error_syndrome"))
                         : "")

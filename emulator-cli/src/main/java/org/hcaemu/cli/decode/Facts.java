@@ -10,6 +10,17 @@ import java.util.regex.Pattern;
 final class Facts {
     static final long NOT_GIVEN = -1;
 
+    /** The words of a number that has been taken as decimal, and may be hex. */
+    static final String BARE_DIGITS = "bare digits";
+
+    /** Lines of one failure may be so far apart, as when a stack trace goes to a slow console between them. */
+    private static final int SECONDS_APART = 10;
+
+    private static final Pattern UPTIME = Pattern.compile("\\[ *+(\\d{1,10}+)\\.\\d++]");
+
+    /** After an {@code @}, it is the peer's. */
+    private static final Pattern DEVICE = Pattern.compile("(?<![\\w@])mlx5_(?:bond_)?\\d++(?!\\w)");
+
     /** The host and process in the prefixes of UCX and of NCCL, and the host in libmlx5's line before a CQE. */
     private static final Pattern ORIGIN =
             Pattern.compile("\\[(?!\\d\\d:|\\d{4}-)([\\w-]++)[\\w.-]*+:(\\d++) *+:[\\d: ]++]"
@@ -17,6 +28,9 @@ final class Facts {
 
     private final Map<String, Long> numbers = new LinkedHashMap<>();
     private final Map<String, String> words = new LinkedHashMap<>();
+
+    /** The kernel's time, in seconds. */
+    private long uptime = NOT_GIVEN;
 
     boolean has(String name) {
         return numbers.containsKey(name);
@@ -51,8 +65,10 @@ final class Facts {
         return Collections.unmodifiableMap(numbers);
     }
 
-    /** Notes who printed a line, if its start tells. */
+    /** Notes who printed a line, when, and of which device, as far as its start tells. */
     Facts from(String line) {
+        DEVICE.matcher(line).results().findFirst().ifPresent(device -> put("device", device.group()));
+        UPTIME.matcher(line).results().findFirst().ifPresent(time -> uptime = Long.parseLong(time.group(1)));
         Matcher origin = ORIGIN.matcher(line);
         for (int group = origin.find() ? 1 : Integer.MAX_VALUE; group <= origin.groupCount(); group++) {
             if (origin.group(group) != null) {
@@ -64,7 +80,9 @@ final class Facts {
 
     /** Whether nothing that both give differs. */
     boolean agreeWith(Facts other) {
-        return agree(numbers, other.numbers) && agree(words, other.words);
+        boolean atOnce =
+                uptime == NOT_GIVEN || other.uptime == NOT_GIVEN || Math.abs(uptime - other.uptime) <= SECONDS_APART;
+        return atOnce && agree(numbers, other.numbers) && agree(words, other.words);
     }
 
     boolean shareNumberWith(Facts other) {
@@ -83,5 +101,6 @@ final class Facts {
     void addAll(Facts other) {
         numbers.putAll(other.numbers);
         words.putAll(other.words);
+        uptime = Math.max(uptime, other.uptime);
     }
 }

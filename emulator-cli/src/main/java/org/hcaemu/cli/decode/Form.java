@@ -165,6 +165,7 @@ final class Form {
         return switch (type) {
             case "hex" -> "(?:0x)?\\p{XDigit}{1,16}+(?!\\w)";
             case "num" -> "(?:0x\\p{XDigit}{1,16}+|\\d{1,18}+)(?!\\w)";
+            case "code" -> "(?:0x\\p{XDigit}{1,16}+|\\p{XDigit}{2}|\\d{1,18}+)(?!\\w)";
             case "word" -> "[\\w.:%-]{1,64}+";
             case "words" -> "\\w[\\w\\s=/-]{0,79}?";
             case "segments" -> "(?:[sfe-]{3} )?(?:\\s?\\[[a-z]{1,10}[ =][\\w\\s=:.-]{1,160}+]){1,16}+";
@@ -200,6 +201,11 @@ final class Form {
             case "hex", "num" -> {
                 boolean hex = slot.type().equals("hex") || text.startsWith("0x");
                 yield facts.put(slot.fact(), Long.parseUnsignedLong(text.replace("0x", ""), hex ? 16 : 10));
+            }
+            case "code" -> {
+                boolean hex = !text.chars().allMatch(Character::isDigit);
+                facts.put(slot.fact(), Long.parseUnsignedLong(text.replace("0x", ""), hex ? 16 : 10));
+                yield hex || text.length() != 2 ? facts : facts.put(Facts.BARE_DIGITS, text);
             }
             case "word", "words", "segments" -> facts.put(slot.fact(), text);
             default ->

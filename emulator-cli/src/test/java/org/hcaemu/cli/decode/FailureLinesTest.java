@@ -105,6 +105,16 @@ class FailureLinesTest {
     }
 
     @Test
+    void equalStatusesOfAnotherDeviceOrTimeAreTwo() throws IOException {
+        String driver = "[ 900.5] infiniband mlx5_0: WC error: 12, Message: transport retry counter exceeded\n";
+        String nvme = "[ %s] nvme nvme0: SEND for CQE 0x1 failed with status transport retry counter exceeded (12)\n";
+        assertThat(decode(driver + nvme.formatted("901.0")).structures()).hasSize(1);
+        assertThat(decode(driver + nvme.formatted("1800.0")).structures()).hasSize(2);
+        assertThat(decode(driver + "mlx5_0: wc status 12").structures()).hasSize(1);
+        assertThat(decode(driver + "mlx5_7: wc status 12").structures()).hasSize(2);
+    }
+
+    @Test
     void numbersOfAnySizeEndInAnAnswerAndNeverInAFault() throws IOException {
         String all = samples().stream().map(Sample::text).collect(Collectors.joining());
         List<String> numbers =

@@ -13,6 +13,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -32,6 +33,8 @@ import org.junit.jupiter.params.provider.MethodSource;
 class DocumentationTest {
     private static final Pattern BLOCK = Pattern.compile("(?ms)^```(\\w+)\\n(.*?)^```$");
 
+    private static final Pattern LINK = Pattern.compile("]\\(([\\w./-]*)(?:#([\\w-]+))?\\)");
+
     /** What feeds the command, its arguments, and what it feeds. */
     private static final Pattern COMMAND = Pattern.compile("(?s)(?:(.*)\\|\\s+)?(?:bin/)?hcaemu ([^|>]*)(?:\\| (.*))?");
 
@@ -42,19 +45,45 @@ class DocumentationTest {
 
     private static List<Named<String>> blocks(String language) throws IOException {
         List<Named<String>> blocks = new ArrayList<>();
-        try (Stream<Path> top = Files.list(Runs.ROOT);
-                Stream<Path> docs = Files.list(Runs.ROOT.resolve("docs"))) {
-            for (Path page : Stream.concat(top, docs)
-                    .filter(file -> file.toString().endsWith(".md"))
-                    .sorted()
-                    .toList()) {
-                BLOCK.matcher(Files.readString(page))
-                        .results()
-                        .filter(block -> block.group(1).equals(language))
-                        .forEach(block -> blocks.add(Named.of(page.getFileName().toString(), block.group(2))));
-            }
+        for (Path page : pages()) {
+            BLOCK.matcher(Files.readString(page))
+                    .results()
+                    .filter(block -> block.group(1).equals(language))
+                    .forEach(block -> blocks.add(Named.of(page.getFileName().toString(), block.group(2))));
         }
         return blocks;
+    }
+
+    static List<Path> pages() throws IOException {
+        try (Stream<Path> top = Files.list(Runs.ROOT);
+                Stream<Path> docs = Files.list(Runs.ROOT.resolve("docs"))) {
+            return Stream.concat(top, docs)
+                    .filter(file -> file.toString().endsWith(".md"))
+                    .sorted()
+                    .toList();
+        }
+    }
+
+    /** A table without its head, or a link to a section that is gone, is the sign of an edit that has gone wrong. */
+    @ParameterizedTest
+    @MethodSource("pages")
+    void aPageIsWholeAndLinksOnlyToWhatTheArchiveHas(Path page) throws IOException {
+        String prose = BLOCK.matcher(Files.readString(page)).replaceAll("");
+        assertThat(prose.split("\n\n+"))
+                .filteredOn(paragraph -> paragraph.startsWith("|"))
+                .allMatch(table -> table.matches("(?s)[^\n]*\n\\| ---.*"));
+        for (MatchResult link : LINK.matcher(prose).results().toList()) {
+            Path target = link.group(1).isEmpty() ? page : page.resolveSibling(link.group(1));
+            assertThat(target).exists();
+            assertThat(link.group(1)).doesNotContain("/src/");
+            if (link.group(2) != null) {
+                assertThat(Files.readAllLines(target))
+                        .filteredOn(line -> line.startsWith("#"))
+                        .map(line -> line.replaceAll("^#+ |[^\\w -]", "").replace(' ', '-'))
+                        .as(link.group())
+                        .anyMatch(link.group(2)::equalsIgnoreCase);
+            }
+        }
     }
 
     static Stream<Named<String>> scenarios() throws IOException {
