@@ -777,3 +777,37 @@ steps:
   - connect: a
   - post_wqe: {qp: a, segments: [control_segment: {opcode: mmo, opmod: 1}, hex: '00', hex: '00', hex: '00']}
   - poll: {cq: a, status: local_qp_op_err}
+---
+title: mkey-violation | or the length has the wrong byte order
+hosts: {a: {memory: {buffer: 64KiB}}}
+steps: [connect: a, post_write: {qp: a, to: {at: a, address: $a.buffer.address + 8}, length: 64KiB}]
+---
+title: mkey-violation | page
+hosts: {a: {qps: {qp: {memcpy: true}}, memory: {paged: {paged: true}, plain: 4KiB}}}
+steps: [connect: a, post_memcpy: {qp: a, from: a.paged, to: a.plain}]
+---
+title: receive-missing-or-short | its DC target had no receive WQE
+hosts: {a: {qps: {qp: {type: dci}}}, b: {srqs: {srq: {}}, dcts: {dct: {}}}}
+steps: [post_send: {qp: a, dct: b, length: 100}, poll: {cq: a, status: rnr_retry_exc_err}]
+---
+title: page-fault-outlasts-retries | its DC target waited for a page
+hosts: {a: {qps: {qp: {type: dci}}}, b: {srqs: {srq: {}}, dcts: {dct: {}}, memory: {m: {paged: true}}}}
+steps:
+  - hold_faults: b
+  - post_write: {qp: a, dct: b, to: b.m, length: 100}
+  - poll: {cq: a, status: rnr_retry_exc_err}
+  - release_faults: b
+---
+title: fault-never-strikes | the run ended 1000000000 ns before it
+hosts: [a]
+steps: [outage: {host: a, after: 1s, time: 1s}]
+---
+title: wrong-pkey | both of limited members
+link: infiniband
+hosts: {a: {pkeys: [5]}, b: {pkeys: [5]}}
+steps: [connect: {ends: [a, b], pkey_index: 1}, post_write: {qp: a, to: b}, poll: {cq: a, status: any}]
+---
+title: wrong-pkey | 0 is an empty entry
+link: infiniband
+hosts: [a, b]
+steps: [connect: {ends: [a, b], pkey_index: 5}, post_write: {qp: a, to: b}, poll: {cq: a, status: any}]

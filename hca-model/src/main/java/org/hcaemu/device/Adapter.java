@@ -104,6 +104,7 @@ public final class Adapter implements PciFunction, Steppable {
         return new AdapterStatus(
                 HealthSyndrome.nameOf(initSegment.health().syndrome()),
                 function.qps().stream().map(AdapterStatus::of).toList(),
+                function.dcts().stream().map(AdapterStatus::of).toList(),
                 function.cqs().stream().map(AdapterStatus::of).toList(),
                 traps.describe(),
                 port.describeSubnet());

@@ -58,6 +58,9 @@ public final class AdapterFaults {
 
     /** Gives a QP a fatal error: it raises the event, enters ERR and flushes. {@link #ANY} fails them all. */
     public AdapterFaults failQp(int qpn) {
+        require(
+                function.dcts().stream().noneMatch(dct -> dct.number() == qpn),
+                label("DCT", qpn) + " has no error state; fail its initiators, or its CQ");
         List<QpProbe> struck = function.qps().stream()
                 .filter(qp -> qpn == ANY ? Traps.isConnected(qp.context().st()) : qp.number() == qpn)
                 .filter(qp ->

@@ -3,10 +3,12 @@ package org.hcaemu.device;
 import java.util.List;
 import org.hcaemu.bus.Wrapping;
 import org.hcaemu.device.queue.CqProbe;
+import org.hcaemu.device.transport.DctProbe;
 import org.hcaemu.device.transport.QpProbe;
 import org.hcaemu.prm.cq.CqArmState;
 import org.hcaemu.prm.cq.CqContext;
 import org.hcaemu.prm.cq.CqStatus;
+import org.hcaemu.prm.qp.DctState;
 import org.hcaemu.prm.qp.QpContext;
 import org.hcaemu.prm.qp.QpState;
 import org.hcaemu.prm.qp.ServiceType;
@@ -19,7 +21,8 @@ import org.hcaemu.prm.qp.ServiceType;
  * @param faults the adapter's faults that are in force, in words
  * @param subnet on InfiniBand, the port's state and LID in words, and else empty
  */
-public record AdapterStatus(String health, List<Qp> qps, List<Cq> cqs, List<String> faults, String subnet) {
+public record AdapterStatus(
+        String health, List<Qp> qps, List<Dct> dcts, List<Cq> cqs, List<String> faults, String subnet) {
     /**
      * One QP.
      *
@@ -40,6 +43,9 @@ public record AdapterStatus(String health, List<Qp> qps, List<Cq> cqs, List<Stri
             int wqebbsOutstanding,
             int receivesPosted,
             String waitsFor) {}
+
+    /** One DC target, with the number of initiators that are connected to it. */
+    public record Dct(int dctn, String state, int connections) {}
 
     /**
      * One CQ.
@@ -63,6 +69,10 @@ public record AdapterStatus(String health, List<Qp> qps, List<Cq> cqs, List<Stri
                 Wrapping.to16(context.swSqWqebbCounter() - context.hwSqWqebbCounter()),
                 Wrapping.to16(context.swRqCounter() - context.hwRqCounter()),
                 qp.waitsFor());
+    }
+
+    static Dct of(DctProbe dct) {
+        return new Dct(dct.number(), DctState.nameOf(dct.state()), dct.connections());
     }
 
     static Cq of(CqProbe cq) {

@@ -12,7 +12,6 @@ import org.hcaemu.device.command.CommandTable;
 import org.hcaemu.device.command.Domains;
 import org.hcaemu.device.command.Inventory;
 import org.hcaemu.device.command.Lifecycle;
-import org.hcaemu.device.command.ObjectTable;
 import org.hcaemu.device.command.ReservedQpNumbers;
 import org.hcaemu.device.engine.Engine;
 import org.hcaemu.device.ethernet.Ethernet;
@@ -37,6 +36,7 @@ import org.hcaemu.device.queue.SendRings;
 import org.hcaemu.device.queue.SharedReceiveQueues;
 import org.hcaemu.device.queue.TagQueues;
 import org.hcaemu.device.queue.Uars;
+import org.hcaemu.device.transport.DctProbe;
 import org.hcaemu.device.transport.QpAssembler;
 import org.hcaemu.device.transport.QpCommands;
 import org.hcaemu.device.transport.QpProbe;
@@ -53,7 +53,7 @@ final class HcaFunction implements CommandQueue.Firmware {
             Domains domains,
             EventQueues eqs,
             CompletionQueues cqs,
-            ObjectTable<?> qps,
+            QpCommands qps,
             Flushing flushing,
             Mmio deviceMemory,
             Doorbells doorbells) {}
@@ -93,7 +93,11 @@ final class HcaFunction implements CommandQueue.Firmware {
     }
 
     List<QpProbe> qps() {
-        return QpProbe.of(contents.qps());
+        return QpProbe.of(contents.qps().table());
+    }
+
+    List<DctProbe> dcts() {
+        return contents.qps().dcts();
     }
 
     List<CqProbe> cqs() {
@@ -192,7 +196,7 @@ final class HcaFunction implements CommandQueue.Firmware {
                 domains,
                 eqs,
                 cqs,
-                qps.table(),
+                qps,
                 flushing,
                 new DeviceMemoryWindow(onCard, engine.trace()),
                 new Doorbells(engine, uars, sendRings, eqs, cqs));

@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.stream.Stream;
 import org.agrona.DirectBuffer;
 import org.hcaemu.trace.FrameFaulted;
@@ -25,9 +26,9 @@ abstract class Channel implements WireSink {
     private static final int POOL_LIMIT_FOR_TRAINS = 8;
 
     /** The longest that a train keeps other frames waiting. */
-    private static final long TRAIN_NANOS = 11_000;
+    static final long TRAIN_NANOS = 11_000;
 
-    final Pace pace = new Pace();
+    final Pace pace;
     final Timetable timetable;
 
     private final WireSink farEnd;
@@ -55,6 +56,7 @@ abstract class Channel implements WireSink {
         this.farEnd = farEnd;
         this.inbound = inbound;
         this.timetable = timetable;
+        pace = new Pace(timetable.lateness);
         this.codec = codec;
         this.trace = trace;
     }
@@ -67,9 +69,18 @@ abstract class Channel implements WireSink {
         changed();
     }
 
+    final OptionalLong queueLimit() {
+        return lossless ? OptionalLong.empty() : OptionalLong.of(queueLimit);
+    }
+
     final void queueLimit(long bytes) {
         queueLimit = bytes;
         lossless = false;
+    }
+
+    final void noQueueLimit() {
+        queueLimit = MAX_QUEUE;
+        lossless = true;
     }
 
     final void inject(Saboteur saboteur) {
@@ -112,7 +123,8 @@ abstract class Channel implements WireSink {
     }
 
     final int longestTrainOf(int length) {
-        return takesTrains() ? pace.framesIn(TRAIN_NANOS, length) : 1;
+        boolean timesAreShown = pace.takesTime() && trace.wants(Topic.PACKET);
+        return takesTrains() && !timesAreShown ? pace.framesIn(TRAIN_NANOS, length) : 1;
     }
 
     private void changed() {
@@ -201,7 +213,7 @@ abstract class Channel implements WireSink {
     /** Returns when its last bit has gone. A train's packets go on as they come, so its last is no later than alone. */
     private long send(Flight flight, long start) {
         if (flight.frames() == 1) {
-            return pace.take(start, flight.length(), 1);
+            return Math.max(start, pace.take(start, flight.length(), 1));
         }
         long first = pace.take(start - flight.spread, flight.length(), 1);
         pace.take(first, flight.length(), flight.frames() - 2);

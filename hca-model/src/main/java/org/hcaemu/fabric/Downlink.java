@@ -10,7 +10,7 @@ import org.hcaemu.wire.WirePort;
 final class Downlink extends Channel {
     private final WirePort port;
     /** Runs as the transmitter will, when the frames that are booked reach it. */
-    private final Pace bookings = new Pace();
+    private final Pace bookings = new Pace(timetable.lateness);
 
     Downlink(WirePort port, Timetable timetable, PacketCodec codec, Trace trace) {
         super(port, true, timetable, codec, trace);

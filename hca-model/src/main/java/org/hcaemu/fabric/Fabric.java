@@ -22,6 +22,8 @@ public final class Fabric implements Steppable {
     /** The P_Keys of one block, less the default one. */
     public static final int MOST_PARTITIONS = 31;
 
+    private static final long LATENESS_OF_A_THREAD = 1_000_000;
+
     private final Switch hub;
     private final Map<String, Link> links = new LinkedHashMap<>();
     private final PacketCodec codec = new PacketCodec();
@@ -31,8 +33,8 @@ public final class Fabric implements Steppable {
     private final Trace trace;
     private @Nullable SubnetSweeper manager;
 
-    public Fabric(NanoClock clock, long seed, Trace trace) {
-        this.timetable = new Timetable(clock);
+    public Fabric(NanoClock clock, boolean byWallClock, long seed, Trace trace) {
+        this.timetable = new Timetable(clock, byWallClock ? LATENESS_OF_A_THREAD : 0);
         this.seed = new SplittableRandom(seed).nextLong();
         this.trace = trace;
         hub = trace.link() == LinkLayer.ETHERNET ? new LearningSwitch() : new SubnetSwitch(timetable);
@@ -91,6 +93,11 @@ public final class Fabric implements Steppable {
     /** Steps a network that is not this switch along with it. */
     public void include(Steppable other) {
         others.add(other);
+    }
+
+    /** Tells it until when its caller means to let it run, or with 0 that this is unknown. */
+    public void horizon(long time) {
+        timetable.horizon(time);
     }
 
     @Override

@@ -1,8 +1,10 @@
 package org.hcaemu.fabric;
 
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.stream.Stream;
 import org.hcaemu.trace.FrameFaulted;
 import org.hcaemu.trace.IdleFault;
 import org.hcaemu.trace.LinkChanged;
@@ -28,11 +30,11 @@ public final class Link {
     private final WirePort port;
     final Switch.Socket socket;
     private final Switch hub;
-    private final Timetable timetable;
     private final SplittableRandom random;
     private final Trace trace;
     private final IdleFaults idle = new IdleFaults();
 
+    private final Outages outages;
     private final Uplink uplink;
     private final Downlink downlink;
     private final List<Channel> channels;
@@ -52,7 +54,7 @@ public final class Link {
             Trace trace) {
         this.name = name;
         this.port = port;
-        this.timetable = timetable;
+        outages = new Outages(timetable, this::changeDowns);
         this.random = random;
         this.trace = trace;
         this.hub = hub;
@@ -98,20 +100,48 @@ public final class Link {
         return this;
     }
 
+    /** Takes the {@link #queueLimit} away, so that senders wait for the link again. */
+    public Link noQueueLimit() {
+        channels.forEach(Channel::noQueueLimit);
+        return this;
+    }
+
     /** Adds a fault. Each fault sees, and counts, the frames that earlier ones have not dropped. */
     public Link inject(Fault fault) {
         (fault.aim().inbound() ? downlink : uplink).inject(idle.add(new Saboteur(fault, random.split())));
         return this;
     }
 
-    /** The faults that have had no frame to strike so far, each with the likely reason. */
+    /** The faults that have had no frame to strike so far, and the outages that have not begun, each with a reason. */
     public List<IdleFault> idleFaults() {
-        return idle.explain(name);
+        return Stream.concat(idle.explain(name).stream(), outages.idle()).toList();
     }
 
     /** The faults that can still strike. */
     public List<Fault> faults() {
         return channels.stream().flatMap(Channel::faults).toList();
+    }
+
+    /** All that keeps it from being perfect, in words: its shape, its outages and its faults. */
+    public List<String> conditions() {
+        Pace pace = uplink.pace;
+        List<String> all = new ArrayList<>();
+        if (pace.rate() != UNLIMITED) {
+            all.add("a rate of " + pace.rate() + " b/s");
+        }
+        if (pace.delay() != 0) {
+            all.add("a delay of " + pace.delay() + " ns");
+        }
+        uplink.queueLimit().ifPresent(bytes -> all.add("a queue of " + bytes + " bytes"));
+        outages.describe().forEach(all::add);
+        faults().forEach(fault -> all.add(fault.toString()));
+        return all;
+    }
+
+    /** Ends the outages that are under way, and drops those that are planned, also by {@link #flap}. */
+    public Link clearOutages() {
+        outages.clear();
+        return this;
     }
 
     /** Removes all faults. Rate, delay and outages stay. */
@@ -120,11 +150,16 @@ public final class Link {
         return this;
     }
 
-    /** Pulls the cable or puts it back. The port loses its carrier, and frames on the way are lost. */
+    /**
+     * Pulls the cable or puts it back. The port loses its carrier, and frames on the way are lost. Asking for a link to
+     * be up that only an outage keeps down {@linkplain #clearOutages clears the outages}.
+     */
     public Link up(boolean up) {
         if (pulled == up) {
             pulled = !up;
             changeDowns(up ? -1 : 1);
+        } else if (up && !isUp()) {
+            outages.clear();
         }
         return this;
     }
@@ -135,7 +170,9 @@ public final class Link {
 
     /** Takes the link down once, {@code after} from now. */
     public Link outage(Duration after, Duration length) {
-        scheduleOutage(nanos(after), nanos(length), () -> {});
+        long up = nanos(after);
+        long down = nanos(length);
+        outages.plan("an outage", 1, () -> up, () -> down);
         return this;
     }
 
@@ -144,7 +181,10 @@ public final class Link {
         if (times < 0) {
             throw new IllegalArgumentException("a link cannot flap " + times + " times");
         }
-        flap(times, nanos(meanUp), nanos(meanDown), random.split());
+        long up = 2 * nanos(meanUp) + 1;
+        long down = 2 * nanos(meanDown) + 1;
+        SplittableRandom luck = random.split();
+        outages.plan("a flap", times, () -> luck.nextLong(up), () -> luck.nextLong(down));
         return this;
     }
 
@@ -163,23 +203,6 @@ public final class Link {
             throw new IllegalArgumentException("a time on a link is from 0 to a day, not " + duration);
         }
         return duration.toNanos();
-    }
-
-    private void flap(int times, long meanUp, long meanDown, SplittableRandom luck) {
-        if (times > 0) {
-            scheduleOutage(
-                    luck.nextLong(2 * meanUp + 1),
-                    luck.nextLong(2 * meanDown + 1),
-                    () -> flap(times - 1, meanUp, meanDown, luck));
-        }
-    }
-
-    private void scheduleOutage(long after, long length, Runnable then) {
-        timetable.after(after, () -> changeDowns(1));
-        timetable.after(after + length, () -> {
-            changeDowns(-1);
-            then.run();
-        });
     }
 
     private void changeDowns(int change) {

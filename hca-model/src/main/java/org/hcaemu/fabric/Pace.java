@@ -11,6 +11,9 @@ final class Pace {
     private static final long BURST_WITHOUT_RATE = 16 << 20;
     private static final long BURST_WITH_RATE = 256 << 20;
 
+    /** A frame that comes so much too late is still taken to follow the last at once. */
+    private final long lateness;
+
     private long bitsPerSecond = Link.UNLIMITED;
     private long delay;
     private long busyUntil;
@@ -19,6 +22,10 @@ final class Pace {
 
     private long burstEnd;
     private long burst;
+
+    Pace(long lateness) {
+        this.lateness = lateness;
+    }
 
     /** What a frame of this length counts as. */
     static int weight(int length) {
@@ -71,7 +78,7 @@ final class Pace {
 
     /** Takes frames of one length, after those before and not before a time. Returns when their last bit has gone. */
     long take(long earliest, int length, int frames) {
-        long start = Math.max(earliest, busyUntil);
+        long start = earliest - busyUntil <= (bitsPerSecond == Link.UNLIMITED ? 0 : lateness) ? busyUntil : earliest;
         if (start >= burstEnd) {
             burstEnd = start + delay;
             burst = 0;

@@ -4,6 +4,7 @@ import java.nio.ByteOrder;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
@@ -27,8 +28,11 @@ import org.hcaemu.wire.Lids;
 final class SubnetSweeper {
     private static final int OWN_LID = SubnetSwitch.MOST_PORTS + 1;
     private static final int SUBNET_TIMEOUT = 18;
-    private static final long PATIENCE = TimeUnit.MILLISECONDS.toNanos(10);
-    private static final int TRIES = 200;
+
+    // A request is repeated at a sixteenth of its age, within these bounds, so that even a wait with no limit ends.
+    private static final long SHORTEST_PAUSE = TimeUnit.MILLISECONDS.toNanos(10);
+    private static final long LONGEST_PAUSE = TimeUnit.SECONDS.toNanos(1);
+    private static final long OLDEST = TimeUnit.DAYS.toNanos(1);
 
     /** In place of the port behind which a node lies. */
     private static final int SWITCH = 0;
@@ -169,16 +173,18 @@ final class SubnetSweeper {
                 .transactionId(++transactions);
         smp.mutableBuffer().putByte(Smp.INITIAL_PATH_OFFSET + 1, (byte) node);
         waiting.put(smp.transactionId(), then);
-        send(smp, TRIES);
+        send(smp, node, 0);
     }
 
     /** Only what crosses a link can be lost. */
-    private void send(Smp smp, int tries) {
+    private void send(Smp smp, int node, long age) {
         agent.submit(new Smp().allocate().copy(smp));
-        if (smp.hopCount() > 0) {
-            timetable.after(PATIENCE, () -> {
-                if (tries > 1 && waiting.containsKey(smp.transactionId())) {
-                    send(smp, tries - 1);
+        if (node != SWITCH) {
+            long pause = Math.min(Math.max(age / 16, SHORTEST_PAUSE), LONGEST_PAUSE);
+            timetable.after(pause, () -> {
+                boolean linked = Objects.requireNonNull(agent.port(node)).state() != PortState.DOWN;
+                if (linked && age < OLDEST && waiting.containsKey(smp.transactionId())) {
+                    send(smp, node, age + pause);
                 } else {
                     waiting.remove(smp.transactionId());
                 }

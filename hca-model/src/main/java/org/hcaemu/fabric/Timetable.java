@@ -22,12 +22,21 @@ final class Timetable implements Steppable {
         }
     }
 
+    /** By how much its runner may be late, which links then make up for. */
+    final long lateness;
+
     private final PriorityQueue<Entry> entries = new PriorityQueue<>();
+
+    /** When the actions of {@link #after} are due. */
+    private final PriorityQueue<Long> actions = new PriorityQueue<>();
+
     private final NanoClock clock;
     private long sequence;
+    private long horizon;
     private @Nullable Entry running;
 
-    Timetable(NanoClock clock) {
+    Timetable(NanoClock clock, long lateness) {
+        this.lateness = lateness;
         this.clock = clock;
     }
 
@@ -48,12 +57,25 @@ final class Timetable implements Steppable {
     }
 
     void after(long nanos, Runnable action) {
-        add(now() + nanos, new Entry() {
+        long due = now() + nanos;
+        actions.add(due);
+        add(due, new Entry() {
             @Override
             void run() {
+                actions.remove();
                 action.run();
             }
         });
+    }
+
+    void horizon(long time) {
+        horizon = time;
+    }
+
+    /** For how long from now neither an action nor whoever runs the fabric is due to change anything. */
+    long undisturbedFor() {
+        Long action = actions.peek();
+        return (action == null ? horizon : Math.min(action, horizon)) - now();
     }
 
     @Override

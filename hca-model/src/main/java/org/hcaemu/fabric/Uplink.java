@@ -41,7 +41,15 @@ final class Uplink extends Channel {
     public int longestTrain(long destination, int length) {
         int own = longestTrainOf(length);
         Downlink far = own > 1 ? socket.linkTo(destination) : null;
-        return far == null || far == socket.egress ? 1 : Math.min(own, far.longestTrain(destination, length));
+        return far == null || far == socket.egress || !arrivesUndisturbed(far)
+                ? 1
+                : Math.min(own, far.longestTrain(destination, length));
+    }
+
+    /** A train is committed as a whole, so no outage and no step of the user's may fall within its journey. */
+    private boolean arrivesUndisturbed(Downlink far) {
+        return !(pace.takesTime() || far.pace.takesTime())
+                || timetable.undisturbedFor() > 2 * TRAIN_NANOS + pace.delay() + far.pace.delay();
     }
 
     @Override

@@ -111,6 +111,10 @@ public final class Host {
 
     /** Takes the cable off the switch. Each frame that leaves the port, without its FCS, now goes to your network. */
     public void rewire(Consumer<byte[]> network) {
+        if (machine.trace().link() != LinkLayer.ETHERNET) {
+            throw new IllegalStateException(
+                    "only an Ethernet port can be rewired, as the subnet manager is on the switch");
+        }
         link.up(false);
         machine.port().plug(new OutsideCable(network));
         machine.port().carrier(true);

@@ -5,6 +5,7 @@ import java.util.function.LongConsumer;
 import org.agrona.concurrent.NanoClock;
 import org.hcaemu.bus.Bus;
 import org.hcaemu.bus.Steppable;
+import org.hcaemu.fabric.Fabric;
 
 /**
  * Steps the machines that are awake, in turn, and lets time pass when none is. A machine that has no work sleeps, and
@@ -13,7 +14,7 @@ import org.hcaemu.bus.Steppable;
 final class HostScheduler {
     private final NanoClock clock;
     private final LongConsumer passTimeTo;
-    private final Steppable fabric;
+    private final Fabric fabric;
     private final WakeTimes wakeTimes = new WakeTimes();
     private Machine[] machines = new Machine[2];
     private int count;
@@ -25,7 +26,7 @@ final class HostScheduler {
     private int tail;
     private long rounds;
 
-    HostScheduler(NanoClock clock, LongConsumer passTimeTo, Steppable fabric) {
+    HostScheduler(NanoClock clock, LongConsumer passTimeTo, Fabric fabric) {
         this.clock = clock;
         this.passTimeTo = passTimeTo;
         this.fabric = fabric;
@@ -69,7 +70,10 @@ final class HostScheduler {
 
     /** Keeps the contract of {@link Bus#advance}. */
     boolean advance(long deadline) {
-        return round() > 0 || head != tail || passTime(deadline);
+        fabric.horizon(deadline);
+        int work = round();
+        fabric.horizon(0);
+        return work > 0 || head != tail || passTime(deadline);
     }
 
     /** Returns the work done. A machine has one turn in a round, even if it wakes during it. */

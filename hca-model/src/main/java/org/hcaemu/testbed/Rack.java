@@ -30,7 +30,7 @@ public final class Rack implements Steppable, NanoClock {
         this.clock = clock;
         this.realTime = realTime;
         this.trace = trace;
-        fabric = new Fabric(clock, seed, trace);
+        fabric = new Fabric(clock, realTime, seed, trace);
         scheduler = new HostScheduler(clock, passTimeTo, fabric);
     }
 

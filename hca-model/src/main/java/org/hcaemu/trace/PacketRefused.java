@@ -24,6 +24,8 @@ public record PacketRefused(int qpn, int opcode, int psn, Reason reason, long se
         WRONG_LID("it comes from LID %d, and the QP's path leads to LID %d"),
         WRONG_GRH("it has %d GRH(s), and the QP's path has %d"),
         WRONG_PKEY("P_Key 0x%x does not match 0x%x"),
+        LIMITED_PKEYS("P_Keys 0x%x and 0x%x are both of limited members, as their top bits are 0"),
+        EMPTY_PKEY("its P_Key is 0x%x and the QP's 0x%x, and 0 is an empty entry of the partition table"),
         WRONG_QKEY("Q_Key 0x%x is not 0x%x"),
         WRONG_DC_KEY("its DC access key is 0x%x, and the DCT's 0x%x"),
         NO_CONNECTION("DC connection %d is not open"),
@@ -46,6 +48,11 @@ public record PacketRefused(int qpn, int opcode, int psn, Reason reason, long se
 
         Reason(String template) {
             this.template = template;
+        }
+
+        /** Whether it is one of the reasons for which two P_Keys do not match. */
+        public boolean isPkey() {
+            return this == WRONG_PKEY || this == LIMITED_PKEYS || this == EMPTY_PKEY;
         }
     }
 

@@ -26,7 +26,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 class FabricTest {
     private final VirtualClock clock = new VirtualClock();
     private final Trace trace = new Trace(clock);
-    private final Fabric fabric = new Fabric(clock, 1, trace);
+    private final Fabric fabric = new Fabric(clock, false, 1, trace);
     private final Station a = new Station(fabric, clock, 1);
     private final Station b = new Station(fabric, clock, 2);
     private final Station c = new Station(fabric, clock, 3);
@@ -192,7 +192,7 @@ class FabricTest {
     }
 
     private List<Integer> survivors(long seed, int bystanders) {
-        Fabric lossy = new Fabric(clock, seed, trace);
+        Fabric lossy = new Fabric(clock, false, seed, trace);
         IntStream.range(0, bystanders).forEach(i -> new Station(lossy, clock, 10 + i).link.inject(Fault.drop()));
         Station from = new Station(lossy, clock, 1);
         Station to = new Station(lossy, clock, 2);

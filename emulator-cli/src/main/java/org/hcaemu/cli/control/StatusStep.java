@@ -22,6 +22,7 @@ final class StatusStep implements Family {
             String health,
             List<String> faults,
             List<AdapterStatus.Qp> qps,
+            List<AdapterStatus.Dct> dcts,
             List<AdapterStatus.Cq> cqs) {}
 
     private record Report(int version, List<HostStatus> hosts) {}
@@ -56,7 +57,7 @@ final class StatusStep implements Family {
     private static HostStatus statusOf(ScenarioHost host) {
         AdapterStatus adapter = host.adapter().status();
         List<String> faults = Stream.concat(
-                        host.link().faults().stream().map(fault -> "link: " + fault), adapter.faults().stream())
+                        host.link().conditions().stream().map(fault -> "link: " + fault), adapter.faults().stream())
                 .toList();
         return new HostStatus(
                 host.name(),
@@ -65,6 +66,7 @@ final class StatusStep implements Family {
                 adapter.health(),
                 faults,
                 adapter.qps(),
+                adapter.dcts(),
                 adapter.cqs());
     }
 
@@ -103,6 +105,9 @@ final class StatusStep implements Family {
                         qp.waitsFor());
             }
         }
+        host.dcts()
+                .forEach(dct ->
+                        line("  DCT %s: %s, %d open connection(s)", hex(dct.dctn()), dct.state(), dct.connections()));
         if (!host.cqs().isEmpty()) {
             String row = "  %-9s %-14s %9s %9s %9s  %s";
             line(row, "CQ", "status", "entries", "producer", "consumer", "armed");

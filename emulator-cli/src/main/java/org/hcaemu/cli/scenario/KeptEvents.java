@@ -46,6 +46,10 @@ public final class KeptEvents<E extends Event> implements TraceListener {
         return events.isEmpty();
     }
 
+    void clear() {
+        events.clear();
+    }
+
     public E take() {
         return events.remove();
     }

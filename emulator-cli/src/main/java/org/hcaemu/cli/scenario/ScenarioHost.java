@@ -243,6 +243,8 @@ public final class ScenarioHost {
             byte[] address = ByteBuffer.allocate(Long.BYTES).putLong(mac).array();
             String shown = HexFormat.ofDelimiter(":").formatHex(address, Long.BYTES - MAC_BYTES, Long.BYTES);
             RdmaDevice device = device();
+            // What the port has answered to the subnet manager is not the scenario's.
+            kept.values().forEach(KeptEvents::clear);
             report(
                     device.link() == LinkLayer.ETHERNET
                             ? new DriverStarted(

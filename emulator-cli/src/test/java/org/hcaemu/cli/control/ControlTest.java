@@ -16,7 +16,11 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 import org.hcaemu.cli.Hcaemu;
 import org.hcaemu.cli.report.Timeline;
+import org.hcaemu.host.verbs.DcTarget;
+import org.hcaemu.host.verbs.DcTargetOptions;
+import org.hcaemu.host.verbs.ProtectionDomain;
 import org.hcaemu.host.verbs.QueuePair;
+import org.hcaemu.host.verbs.RdmaDevice;
 import org.hcaemu.testbed.Host;
 import org.hcaemu.testbed.Testbed;
 import org.junit.jupiter.api.AfterEach;
@@ -104,6 +108,25 @@ class ControlTest {
                 .contains("\"wqes_in_flight\": 1", "\"link_up\": true", "\"arming\": \"no\"");
         succeed("clear_faults:", "hca1");
         assertThat(succeed("status: hca1")).doesNotContain("fault", "hca0");
+    }
+
+    @Test
+    void statusShowsDcTargets() {
+        RdmaDevice device = testbed.hosts().get(0).device();
+        ProtectionDomain pd = device.allocatePd();
+        DcTarget target = pd.createDcTarget(new DcTargetOptions(pd.createSrq(1, 1), device.createCq(4), 1));
+        assertThat(succeed("status")).contains("DCT 0x%x: ACTIVE, 0 open connection".formatted(target.number()));
+    }
+
+    @Test
+    void statusShowsALinksShapeAndOutagesUntilTheyAreTakenAway() {
+        succeed("link: {host: hca1, rate: 1Gb/s, queue: 4KiB}");
+        succeed("outage: {host: hca1, after: 1s, time: 1s}");
+        assertThat(succeed("status: hca1"))
+                .contains("a rate of 1000000000 b/s", "a queue of 4096 bytes", "an outage that begins in");
+        succeed("link: {host: hca1, rate: unlimited, queue: unlimited}");
+        succeed("clear_outages: hca1");
+        assertThat(succeed("status: hca1")).doesNotContain("fault");
     }
 
     @Test

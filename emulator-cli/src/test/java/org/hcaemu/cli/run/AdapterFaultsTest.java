@@ -49,6 +49,15 @@ class AdapterFaultsTest {
     }
 
     @Test
+    void aWaitOnADeadAdapterOrForOneNamesTheFault() throws IOException {
+        for (String host : List.of("alice", "bob")) {
+            assertThat(run("- fatal: " + host + "\n- post_write: {qp: alice, to: bob}\n- poll: alice\n")
+                            .err())
+                    .contains("met the injected fault 'the firmware dies");
+        }
+    }
+
+    @Test
     void aFailedCqTakesItsQpWithIt() throws IOException {
         holds("""
                 - fail_cq: {host: alice, cqn: $alice.cq.number}

@@ -112,6 +112,19 @@ static int watch(int server)
     return 1;
 }
 
+/* Keeps a name from driving the terminal. The second range of controls takes two bytes in UTF-8. */
+static void hide_controls(unsigned char *text)
+{
+    for (; *text; text++) {
+        if (*text == 0xc2 && text[1] >= 0x80 && text[1] < 0xa0) {
+            *text++ = '?';
+            *text = '?';
+        } else if (*text < ' ' || *text == 0x7f) {
+            *text = '?';
+        }
+    }
+}
+
 int main(int count, char **arguments)
 {
     sigset_t all, none;
@@ -133,6 +146,7 @@ int main(int count, char **arguments)
         if (command == 0) {
             sigprocmask(SIG_SETMASK, &none, NULL);
             execvp(arguments[3], arguments + 3);
+            hide_controls((unsigned char *)arguments[3]);
             fprintf(stderr, "hcaemu: cannot run %s: %s\n", arguments[3], strerror(errno));
             _exit(errno == ENOENT ? 127 : 126);
         }

@@ -163,7 +163,12 @@ public final class DmaTransfer {
     public int extend(DirectBuffer view, int units) {
         int unit = view.capacity();
         long start = offset;
-        int whole = keepWhole(start, memory.extend(view, list(units * unit)), unit);
+        // Pages that are no neighbours mostly show at once, so the first list is short.
+        int added = memory.extend(view, list(unit));
+        if (added == unit) {
+            added += memory.extend(view, list((units - 1) * unit));
+        }
+        int whole = keepWhole(start, added, unit);
         view.wrap(view, 0, (whole + 1) * unit);
         return whole;
     }

@@ -37,6 +37,7 @@ public final class Port implements WirePort {
 
     final Egress egress;
     final LinkLayer layer;
+    boolean takesTrains = true;
 
     private final Trace trace;
     private final NanoClock clock;
@@ -191,13 +192,13 @@ public final class Port implements WirePort {
 
     /** While no sender waits for its turn, as many packets of a path MTU as the cable takes at once. */
     int longestTrainTo(long destination, int mtu) {
-        boolean clear = link.isUp() && !loopback.isOn() && !egress.hasLine();
+        boolean clear = takesTrains && link.isUp() && !loopback.isOn() && !egress.hasLine();
         return clear && cable != null ? cable.longestTrain(destination, mtu) : 1;
     }
 
     @Override
     public int longestTrain(long destination, int length) {
-        return Packet.LONGEST_TRAIN;
+        return takesTrains ? Packet.LONGEST_TRAIN : 1;
     }
 
     /** Returns the time by which the packet will have left, or 0 if it has. */

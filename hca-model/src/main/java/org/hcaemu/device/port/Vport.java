@@ -136,6 +136,11 @@ public final class Vport {
                 : port.longestTrainTo(route.destinationAddress, mtu);
     }
 
+    /** No train crosses the cable any more, either way, as one could keep an answer waiting for too long. */
+    public void refuseTrains() {
+        port.takesTrains = false;
+    }
+
     /** Whether packets of this route come back to the function, and never reach the link. */
     public boolean loopsBack(Route route) {
         return routing.loopsBack(route);

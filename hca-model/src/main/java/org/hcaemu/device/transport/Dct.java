@@ -78,6 +78,10 @@ final class Dct extends DeviceObject implements Endpoint {
         context.copy(created);
     }
 
+    int connectionCount() {
+        return connections.size();
+    }
+
     ReliableResponder newResponder(DcConnection connection) {
         Qp.Parts parts = template.parts;
         return service.newResponder(

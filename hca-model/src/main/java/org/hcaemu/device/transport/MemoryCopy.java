@@ -3,6 +3,8 @@ package org.hcaemu.device.transport;
 import org.agrona.MutableDirectBuffer;
 import org.hcaemu.device.command.Limits;
 import org.hcaemu.device.memory.DmaTransfer;
+import org.hcaemu.device.memory.KeyedMemory;
+import org.hcaemu.device.memory.Obstacle;
 import org.hcaemu.device.memory.Right;
 import org.hcaemu.device.queue.Flaw;
 import org.hcaemu.device.queue.SendRing;
@@ -25,12 +27,14 @@ final class MemoryCopy {
     private final Qp qp;
     private final SendRing ring;
     private final Request request;
+    private final KeyedMemory memory;
     private final MmoMetadataSegment metadata;
     private final DataSegment source;
     private final DataSegment destination;
     private int copied;
 
-    MemoryCopy(Qp qp, SendRing ring, Request request) {
+    MemoryCopy(Qp qp, SendRing ring, Request request, KeyedMemory memory) {
+        this.memory = memory;
         this.qp = qp;
         this.ring = ring;
         this.request = request;
@@ -63,12 +67,11 @@ final class MemoryCopy {
         int length = source.byteCount();
         int bytes = Math.max(0, Math.min(STEP_BYTES, length - start));
         MutableDirectBuffer passage = request.passage(STEP_BYTES);
-        DmaTransfer transfer = request.wqe.transfer;
         if (over(source, Right.LOCAL_READ, start).read(passage, 0, bytes) != DmaTransfer.End.DONE) {
-            return WqeError.ofGather(transfer.obstacle());
+            return WqeError.ofGather(obstacle());
         }
         if (over(destination, Right.LOCAL_WRITE, start).write(passage, 0, bytes) != DmaTransfer.End.DONE) {
-            return WqeError.ofScatter(transfer.obstacle());
+            return WqeError.ofScatter(obstacle());
         }
         if (start + bytes < length) {
             copied = start + bytes;
@@ -105,7 +108,7 @@ final class MemoryCopy {
     private @Nullable WqeError checkKeys() {
         DmaTransfer transfer = request.wqe.transfer;
         if (over(source, Right.LOCAL_READ, 0).check() != DmaTransfer.End.DONE) {
-            return WqeError.ofGather(transfer.obstacle());
+            return WqeError.ofGather(obstacle());
         }
         boolean writable = over(destination, Right.LOCAL_WRITE, 0).check() == DmaTransfer.End.DONE
                 && transfer.begin(
@@ -116,7 +119,15 @@ final class MemoryCopy {
                                         STATUS_BYTES)
                                 .check()
                         == DmaTransfer.End.DONE;
-        return writable ? null : WqeError.ofScatter(transfer.obstacle());
+        return writable ? null : WqeError.ofScatter(obstacle());
+    }
+
+    /** What has stopped the transfer. A copy can't wait for a page, so an absent one is refused. */
+    private Obstacle obstacle() {
+        if (request.wqe.transfer.isAbsent()) {
+            memory.refuseAbsence(qp.keyUser());
+        }
+        return request.wqe.transfer.obstacle();
     }
 
     private DmaTransfer over(DataSegment segment, Right right, int start) {

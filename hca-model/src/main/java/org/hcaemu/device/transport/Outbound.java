@@ -72,7 +72,8 @@ final class Outbound {
      * many follow it.
      */
     int lengthen(DmaTransfer transfer, Path path, int most) {
-        int packets = most < SHORTEST_TRAIN
+        // For a round trip, the message before may still complete, and its program act on that.
+        int packets = most < SHORTEST_TRAIN || transfer.offset() < vport.roundTripBytes(path.route())
                 ? 1
                 : Math.min(most, vport.longestTrain(path.route(), path.forcesLoopback(), path.mtu()));
         if (packets >= SHORTEST_TRAIN) {
@@ -81,6 +82,10 @@ final class Outbound {
             packet.lastAsks = false;
         }
         return packet.followers;
+    }
+
+    void refuseTrains() {
+        vport.refuseTrains();
     }
 
     /** Those of the packet that was last begun. */

@@ -1,5 +1,6 @@
 package org.hcaemu.device.transport;
 
+import java.util.List;
 import org.hcaemu.device.command.Capabilities;
 import org.hcaemu.device.command.Command;
 import org.hcaemu.device.command.CommandFailure;
@@ -32,6 +33,7 @@ public final class QpCommands {
 
     private final Capabilities capabilities;
     private final ObjectTable<Qp> table;
+    private final DctService dcts;
     private final QpAssembler assembler;
 
     private final Services services;
@@ -63,7 +65,7 @@ public final class QpCommands {
                 access,
                 assembler.srqs,
                 assembler.engine.clock().nanoTime());
-        DctService dcts = new DctService(table, inventory, assembler, routing, outbound, access);
+        dcts = new DctService(table, inventory, assembler, routing, outbound, access);
         dcts.addTo(commands);
         groups = new MulticastGroups(table, inventory, commands);
         vport.receivePacketsWith(new Inbound(assembler.engine.trace(), table, dcts.table, groups, services));
@@ -76,6 +78,10 @@ public final class QpCommands {
 
     public ObjectTable<?> table() {
         return table;
+    }
+
+    public List<DctProbe> dcts() {
+        return DctProbe.of(dcts.table);
     }
 
     private void create(Command command) {

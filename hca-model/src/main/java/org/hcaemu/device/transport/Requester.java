@@ -41,6 +41,9 @@ final class Requester extends SendRing.Worker {
     /** With the longest READ, this stays within the half of all PSNs that lie ahead. */
     private static final int WIDEST_WINDOW = 1 << 21;
 
+    /** The code of 131 µs. A shorter ACK timeout could run out while a request and its answer wait behind trains. */
+    private static final int LEAST_TIMEOUT_FOR_TRAINS = 5;
+
     final Completer completer;
     /** Only a DC initiator has one. */
     final @Nullable Dialer dialer;
@@ -92,7 +95,7 @@ final class Requester extends SendRing.Worker {
     }
 
     void enableCopies(boolean on) {
-        copy = on ? new MemoryCopy(qp, ring, request) : null;
+        copy = on ? new MemoryCopy(qp, ring, request, memory) : null;
     }
 
     void offload(Offload wqe) {
@@ -121,6 +124,9 @@ final class Requester extends SendRing.Worker {
     /** The QP is ready to send, for the first time or again. */
     void resume() {
         drainsToFence = false;
+        if (qp.ackTimeout != 0 && qp.ackTimeout < LEAST_TIMEOUT_FOR_TRAINS) {
+            outbound.refuseTrains();
+        }
         if (flush != null) {
             flush = null;
             startAt(window.unsentPsn());

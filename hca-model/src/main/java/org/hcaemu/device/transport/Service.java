@@ -120,7 +120,9 @@ abstract class Service {
     /** Drops a packet that does not {@link #sharesPartition}. */
     final void refuseStranger(Qp qp, Packet packet) {
         routing.countPkeyViolation();
-        qp.refuse(packet, Reason.WRONG_PKEY, packet.pkey, partitions.get(qp.path.pkeyIndex()));
+        int own = partitions.get(qp.path.pkeyIndex());
+        Reason differing = own == packet.pkey ? Reason.LIMITED_PKEYS : Reason.WRONG_PKEY;
+        qp.refuse(packet, own == 0 || packet.pkey == 0 ? Reason.EMPTY_PKEY : differing, packet.pkey, own);
     }
 
     /** Whether its QPs may receive from an XRQ. */

@@ -14,6 +14,7 @@ import org.hcaemu.host.memory.Ring;
 import org.hcaemu.prm.Flyweight;
 import org.hcaemu.prm.command.CommandEntry;
 import org.hcaemu.prm.command.CommandIn;
+import org.hcaemu.prm.command.CommandOpcode;
 import org.hcaemu.prm.command.CommandOut;
 import org.hcaemu.prm.command.CommandStatus;
 import org.hcaemu.prm.command.InitSegment;
@@ -127,7 +128,10 @@ public final class CommandChannel {
         registers.store(InitSegment.COMMAND_DOORBELL_VECTOR_OFFSET);
         // After a timeout the slot stays busy, as the device may yet write to it.
         interrupts.awaitShielded(
-                () -> (!byEvent || (announced & bit) != 0) && slot.isDone(), TIMEOUT, "answer to a command");
+                () -> (!byEvent || (announced & bit) != 0) && slot.isDone(),
+                TIMEOUT,
+                "answer to a command ("
+                        + CommandOpcode.nameOf(new CommandIn().wrap(in, 0).opcode()) + ")");
         busy &= ~bit;
         try {
             slot.collect(out, checkSignatures);

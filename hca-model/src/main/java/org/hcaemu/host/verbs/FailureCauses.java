@@ -3,6 +3,7 @@ package org.hcaemu.host.verbs;
 import java.util.List;
 import java.util.Objects;
 import org.hcaemu.prm.qp.QpState;
+import org.hcaemu.trace.AdapterFaulted;
 import org.hcaemu.trace.Event;
 import org.hcaemu.trace.KeyRefused;
 import org.hcaemu.trace.PacketRefused;
@@ -18,6 +19,9 @@ final class FailureCauses {
     static String of(WorkQueues qp, CompletionStatus status) {
         Neighbour host = qp.scope.neighbour;
         Incidents.OfQp own = host.incidents().latest(qp.number());
+        if (own.refusal instanceof AdapterFaulted injected && status != CompletionStatus.WR_FLUSH_ERR) {
+            return "the adapter " + refused(injected);
+        }
         return switch (status) {
             case WR_FLUSH_ERR -> flush(qp, own);
             case TRANSPORT_RETRY_EXC_ERR -> host.isAlone() ? "" : silence(qp);
@@ -60,6 +64,8 @@ final class FailureCauses {
                     WRONG_GRH,
                     NOT_INVALIDATED,
                     WRONG_PKEY,
+                    LIMITED_PKEYS,
+                    EMPTY_PKEY,
                     WRONG_QKEY -> true;
             default -> false;
         };
@@ -84,6 +90,10 @@ final class FailureCauses {
             return "no answer came, and no host here has the MAC address or LID that it sends to";
         }
         String name = "its peer, " + far.nameOf(peer.qpn()) + ", ";
+        AdapterFaulted death = far.incidents().death();
+        if (death != null) {
+            return name + "is on an adapter that " + refused(death);
+        }
         Incidents.OfQp theirs = far.incidents().current(peer.qpn());
         if (!theirs.failure.isEmpty()) {
             return name + "has failed (" + theirs.failure + ")";
@@ -124,6 +134,9 @@ final class FailureCauses {
     static String refused(Event refusal) {
         if (refusal instanceof KeyRefused key) {
             return "refused " + VerbsObject.named("key", key.key()) + " for a " + key.explanation();
+        }
+        if (refusal instanceof AdapterFaulted injected) {
+            return "met the injected fault '" + injected.fault() + "'";
         }
         if (refusal instanceof PageFaultEnded) {
             return "met an absent page, for which the driver has no memory";

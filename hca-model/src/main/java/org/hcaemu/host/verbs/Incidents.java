@@ -4,6 +4,7 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.IntToLongFunction;
 import org.hcaemu.prm.qp.QpState;
+import org.hcaemu.trace.AdapterFaulted;
 import org.hcaemu.trace.DoorbellIgnored;
 import org.hcaemu.trace.Event;
 import org.hcaemu.trace.FrameDropped;
@@ -56,6 +57,7 @@ final class Incidents {
     private final IntToLongFunction progress;
     private @Nullable FrameDropped lastDrop;
     private @Nullable PacketTooLong tooLong;
+    private @Nullable AdapterFaulted death;
     private long lostFrames;
 
     /** {@code progress} gives for a QP's number a value that changes when one of its completions is polled. */
@@ -76,6 +78,8 @@ final class Incidents {
             touch(ignored.number()).strayDoorbell = ignored;
         } else if (event instanceof QpStateChanged changed) {
             noteState(changed);
+        } else if (event instanceof AdapterFaulted fault) {
+            noteFault(fault);
         } else {
             noteOther(event);
         }
@@ -94,6 +98,7 @@ final class Incidents {
     private void noteState(QpStateChanged changed) {
         if (changed.from() == QpState.RST || (changed.from() == QpState.SQER && changed.to() == QpState.RTS)) {
             qps.remove(changed.qpn());
+            death = null;
         } else if (changed.severity() == Event.Severity.ERROR) {
             touch(changed.qpn()).failure = changed.cause();
         }
@@ -119,6 +124,20 @@ final class Incidents {
                 && faulted.fate() != FrameFaulted.Fate.DUPLICATED) {
             lostFrames++;
         }
+    }
+
+    private void noteFault(AdapterFaulted fault) {
+        if (fault.kind() == AdapterFaulted.Kind.FATAL) {
+            death = fault;
+        } else if (fault.kind() == AdapterFaulted.Kind.FAILED_WQE && fault.struck()) {
+            refuse(fault.number(), fault);
+        }
+    }
+
+    /** The fault that has killed the firmware, unless a QP has started since. */
+    @Nullable
+    AdapterFaulted death() {
+        return death;
     }
 
     private static boolean isQp(QueueKind kind) {

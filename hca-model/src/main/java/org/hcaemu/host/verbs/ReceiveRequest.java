@@ -5,6 +5,7 @@ import org.hcaemu.host.ExhaustedException;
 import org.hcaemu.host.driver.RqProducer;
 import org.hcaemu.prm.Internal;
 import org.hcaemu.prm.wqe.DataSegment;
+import org.jspecify.annotations.Nullable;
 
 /** A receive WQE in the making. One without pieces takes an empty message, or an RDMA WRITE with immediate. */
 public final class ReceiveRequest {
@@ -22,6 +23,7 @@ public final class ReceiveRequest {
     private boolean faltered;
 
     private boolean replaced;
+    private @Nullable ReceiveRequest twin;
 
     ReceiveRequest(VerbsObject queue, RqProducer ring) {
         this.queue = queue;
@@ -96,10 +98,14 @@ public final class ReceiveRequest {
         size = NOT_STARTED;
     }
 
-    /** The object for the next receive. One that was given up is never reused, as its holder may yet post it. */
+    /** The object for the next receive, as {@link SendRequest#successor} chooses it. */
     ReceiveRequest successor() {
         if (size == NOT_STARTED) {
-            return this;
+            if (twin == null) {
+                twin = new ReceiveRequest(queue, ring);
+                twin.twin = this;
+            }
+            return twin;
         }
         if (!faltered) {
             throw new IllegalStateException("a receive of " + queue + " has been started and not posted: end it with"

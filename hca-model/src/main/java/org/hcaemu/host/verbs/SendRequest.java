@@ -26,6 +26,7 @@ import org.hcaemu.prm.wqe.TagHeader;
 import org.hcaemu.prm.wqe.TagMessage;
 import org.hcaemu.prm.wqe.WqeOpcode;
 import org.hcaemu.prm.wqe.XrcSegment;
+import org.jspecify.annotations.Nullable;
 
 /** A send WQE in the making. Ranges and keys are the device's to check: a bad one gives an error completion. */
 public final class SendRequest {
@@ -46,6 +47,7 @@ public final class SendRequest {
     private final AddressVector vector = new AddressVector().wrap(wqe, ControlSegment.SIZE);
     private final XrcSegment xrc = new XrcSegment().wrap(wqe, ControlSegment.SIZE);
 
+    private @Nullable SendRequest twin;
     private int opcode = NOT_STARTED;
     private int size;
     private int immediate;
@@ -276,10 +278,15 @@ public final class SendRequest {
         };
     }
 
-    /** The object for the next request. One that was given up is never reused, as its holder may yet post it. */
+    /**
+     * The object for the next request. Two take turns, so that a call on the last request can't reach the next. One
+     * that was given up is never reused, as its holder may yet post it.
+     */
     SendRequest successor() {
         if (opcode == NOT_STARTED) {
-            return this;
+            SendRequest next = twin != null ? twin : size == 0 ? this : newTwin();
+            next.followsUmr = followsUmr;
+            return next;
         }
         if (!faltered) {
             throw new IllegalStateException(name() + " on " + qp + " has been started and not posted: end it with"
@@ -289,6 +296,12 @@ public final class SendRequest {
         SendRequest next = new SendRequest(qp);
         next.followsUmr = followsUmr;
         return next;
+    }
+
+    private SendRequest newTwin() {
+        twin = new SendRequest(qp);
+        twin.twin = this;
+        return twin;
     }
 
     void discard() {

@@ -9,6 +9,7 @@ import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.hcaemu.bus.Wrapping;
 import org.hcaemu.host.driver.RqProducer;
+import org.hcaemu.trace.AdapterFaulted;
 import org.hcaemu.trace.Event;
 import org.hcaemu.trace.RingFailed;
 
@@ -20,6 +21,10 @@ final class Stall {
     private Stall() {}
 
     static String of(CompletionSource cq) {
+        AdapterFaulted death = cq.scope.neighbour.incidents().death();
+        if (death != null) {
+            return "the adapter " + FailureCauses.refused(death);
+        }
         RingFailed failed = cq.scope.neighbour.incidents().failureOfCq(cq.number());
         if (failed != null) {
             return failed.summary() + ", so it takes no more completions";

@@ -2,6 +2,7 @@ package org.hcaemu.host.verbs;
 
 import java.util.ArrayDeque;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.stream.IntStream;
@@ -32,9 +33,8 @@ import org.hcaemu.prm.wqe.WqeOpcode;
 import org.hcaemu.prm.wqe.XrqContext;
 
 /**
- * An SRQ that matches tags, on InfiniBand. A message that matches goes straight to its tag's buffer. Any other
- * takes one
- * of the ordinary receives, with its header of 16 bytes, and is software's to match.
+ * An SRQ that matches tags, on InfiniBand. A message that matches goes straight to its tag's buffer. Any other takes
+ * one of the ordinary receives, with its header of 16 bytes, and is software's to match.
  *
  * <p>A tag matches nothing while there is an unexpected message that software had not polled when it added the tag, as
  * the tag may be for that one. So hold each unexpected message against your tags, {@link #remove} the one that it
@@ -42,18 +42,32 @@ import org.hcaemu.prm.wqe.XrqContext;
  */
 public final class TagQueue extends SharedReceiveQueue {
     private static final int TAG_MATCHING = 1;
+    private static final int NO_QP = -1;
+
+    /** The operations on the list that may be unpolled. Each takes one WQEBB. */
+    private static final int OPERATIONS = 16;
 
     /** The id that a tag was added with, and the tag of the message that has matched it. */
     private static final class Entry {
         final long id;
         long tag;
 
+        /** The QP whose message has matched it, and has yet to end. */
+        int takenBy = NO_QP;
+
+        boolean isLeaving;
+
         Entry(long id) {
             this.id = id;
         }
     }
 
+    private final CompletionQueue commandCq;
     private final QueuePair commandQp;
+
+    /** The entries whose removal has yet to complete, oldest first. */
+    private final ArrayDeque<Integer> removals = new ArrayDeque<>();
+
     private final Map<Integer, Entry> entries = new LinkedHashMap<>();
 
     /** The list's free entries. The first is the one that the device appends to next, so it is never the last. */
@@ -65,10 +79,9 @@ public final class TagQueue extends SharedReceiveQueue {
     TagQueue(ProtectionDomain domain, CompletionQueue cq, int depth, int maxTags, Rollback rollback) {
         super(domain, depth, 1, null, rollback, (ring, record) -> create(domain, cq, maxTags, ring, record));
         IntStream.rangeClosed(0, maxTags).forEach(free::add);
-        commandQp = domain.createQp(new QpOptions(QpType.RC, cq)
-                .srq(this)
-                .sendDepth(2 * (maxTags + 1))
-                .sqSigAll(false));
+        commandCq = domain.device().createCq(OPERATIONS);
+        commandQp = domain.createQp(
+                new QpOptions(QpType.RC, commandCq).receiveCq(cq).srq(this).sendDepth(OPERATIONS));
         commandQp.connect(commandQp);
         letGo(); // its own QP does not keep it open
     }
@@ -111,18 +124,20 @@ public final class TagQueue extends SharedReceiveQueue {
                 .lkey(length == 0 ? ListKey.TERMINATOR : lkey)
                 .addr(address);
         entries.put(index, new Entry(id));
-        post(index);
+        post();
     }
 
     /** Removes the oldest tag with this id. It completes as removed, unless a message has matched it first. */
     public void remove(long id) {
         int index = entries.entrySet().stream()
-                .filter(entry -> entry.getValue().id == id)
+                .filter(entry -> entry.getValue().id == id && !entry.getValue().isLeaving)
                 .findFirst()
                 .orElseThrow(() -> new IllegalArgumentException(this + " has no tag with id " + id))
                 .getKey();
-        segmentOf(start(TagOperation.REMOVE, 0)).index(index);
-        post(index);
+        segmentOf(start(TagOperation.REMOVE, 0)).index(index).wantsCqe(true);
+        Objects.requireNonNull(entries.get(index)).isLeaving = true;
+        removals.add(index);
+        post();
     }
 
     /**
@@ -130,7 +145,7 @@ public final class TagQueue extends SharedReceiveQueue {
      */
     public void sync() {
         start(TagOperation.NOP, 0);
-        post(0);
+        post();
     }
 
     /** Reads the context from the device. */
@@ -158,6 +173,7 @@ public final class TagQueue extends SharedReceiveQueue {
     @Override
     void destroyQueue() {
         commandQp.close();
+        commandCq.close();
         commands()
                 .execute(new DestroyXrqIn()
                         .allocate()
@@ -165,16 +181,23 @@ public final class TagQueue extends SharedReceiveQueue {
                         .xrqn(number()));
     }
 
-    /** Takes the CQE of an operation on the list, unless that is a removal which has worked. */
+    /** Takes the CQE of a removal that came too late. The message's own completion tells of that tag. */
     boolean takesSilently(Cqe cqe) {
-        int completion = tagCqe.wrap(cqe.buffer(), cqe.offset()).appOp();
-        boolean silent = completion == TagCompletion.APPEND
-                || completion == TagCompletion.NOOP
-                || (completion == TagCompletion.REMOVE && !tagCqe.success());
+        boolean silent = tagCqe.wrap(cqe.buffer(), cqe.offset()).appOp() == TagCompletion.REMOVE && !tagCqe.success();
         if (silent) {
-            commandQp.sendRing().complete(cqe.wqeCounter());
+            removals.remove();
         }
         return silent;
+    }
+
+    /** Frees the tags whose messages will never end, as their QP has been reset or destroyed. */
+    void forget(int qpn) {
+        for (int index : List.copyOf(entries.keySet())) {
+            if (Objects.requireNonNull(entries.get(index)).takenBy == qpn) {
+                entries.remove(index);
+                free.add(index);
+            }
+        }
     }
 
     /** Gives a completion the id of its tag. Returns false if it is that of an ordinary receive. */
@@ -184,8 +207,7 @@ public final class TagQueue extends SharedReceiveQueue {
         if (completion.isErrorCqe() || what == TagCompletion.UNEXPECTED || what == TagCompletion.NO_TAG) {
             return false;
         }
-        int index =
-                what == TagCompletion.REMOVE ? (int) commandQp.sendRing().complete(cqe.wqeCounter()) : tagCqe.appInfo();
+        int index = what == TagCompletion.REMOVE ? removals.remove() : tagCqe.appInfo();
         Entry entry =
                 Objects.requireNonNull(what == TagCompletion.CONSUMED ? entries.get(index) : entries.remove(index));
         if (what == TagCompletion.CONSUMED
@@ -193,8 +215,13 @@ public final class TagQueue extends SharedReceiveQueue {
                 || what == TagCompletion.CONSUMED_MSG_SW_RDNV) {
             entry.tag = tagCqe.header().tag();
         }
-        if (what != TagCompletion.CONSUMED) {
+        if (what == TagCompletion.CONSUMED) {
+            entry.takenBy = cqe.qpn();
+        } else {
             free.add(index);
+        }
+        if (what == TagCompletion.MSG_COMPLETION_CANCELED) {
+            completion.fail(CompletionStatus.WR_FLUSH_ERR, "its QP failed before the tag's buffer had the message");
         }
         completion.id(entry.id);
         completion.tag(entry.tag);
@@ -203,15 +230,18 @@ public final class TagQueue extends SharedReceiveQueue {
 
     private MutableDirectBuffer start(int operation, int more) {
         requireOpen();
+        if (commandQp.sendRing().room() == 0) {
+            commandCq.await().check();
+        }
         MutableDirectBuffer wqe = commandQp
                 .request()
                 .startKeyChange(WqeOpcode.TAG_MATCHING, 0, ControlSegment.SIZE + TagSegment.SIZE + more);
-        segmentOf(wqe).operation(operation).wantsCqe(true).hasCount(true).swCnt(Wrapping.to16(unexpected));
+        segmentOf(wqe).operation(operation).hasCount(true).swCnt(Wrapping.to16(unexpected));
         return wqe;
     }
 
-    private void post(int index) {
-        commandQp.started().done().id(index).post();
+    private void post() {
+        commandQp.started().done().signalled().post();
     }
 
     private static TagSegment segmentOf(MutableDirectBuffer wqe) {

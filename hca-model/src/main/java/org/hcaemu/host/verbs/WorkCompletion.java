@@ -33,8 +33,10 @@ public final class WorkCompletion {
         TAG_RECEIVE,
         /** A message that matched no tag is in a receive, with its header. */
         TAG_UNEXPECTED,
-        /** A tag has matched, but its buffer has not got the data: that was too long, or the QP has failed. */
+        /** A rendezvous has matched a tag, whose buffer holds its request, for software to finish. */
         TAG_INCOMPLETE,
+        /** A message has matched a tag, and then its QP has failed. */
+        TAG_CANCELLED,
         TAG_REMOVED
     }
 
@@ -46,7 +48,9 @@ public final class WorkCompletion {
     private long id;
     private long tag;
     private int index;
-    private boolean failedLocally;
+
+    /** What the driver makes of a CQE that is no error. */
+    private CompletionStatus verdict = CompletionStatus.SUCCESS;
 
     /** A completion for {@link CompletionSource#poll(WorkCompletion)} to fill. Until then it has failed. */
     public WorkCompletion() {
@@ -59,14 +63,11 @@ public final class WorkCompletion {
     }
 
     public CompletionStatus status() {
-        if (isErrorCqe()) {
-            return CompletionStatus.of(error.syndrome());
-        }
-        return failedLocally ? CompletionStatus.LOCAL_PROT_ERR : CompletionStatus.SUCCESS;
+        return isErrorCqe() ? CompletionStatus.of(error.syndrome()) : verdict;
     }
 
     public boolean succeeded() {
-        return !isErrorCqe() && !failedLocally;
+        return !isErrorCqe() && verdict == CompletionStatus.SUCCESS;
     }
 
     /**
@@ -118,7 +119,8 @@ public final class WorkCompletion {
             case TagCompletion.CONSUMED -> Kind.TAG_MATCH;
             case TagCompletion.CONSUMED_MSG, TagCompletion.EXPECTED -> Kind.TAG_RECEIVE;
             case TagCompletion.UNEXPECTED -> Kind.TAG_UNEXPECTED;
-            case TagCompletion.CONSUMED_MSG_SW_RDNV, TagCompletion.MSG_COMPLETION_CANCELED -> Kind.TAG_INCOMPLETE;
+            case TagCompletion.CONSUMED_MSG_SW_RDNV -> Kind.TAG_INCOMPLETE;
+            case TagCompletion.MSG_COMPLETION_CANCELED -> Kind.TAG_CANCELLED;
             case TagCompletion.REMOVE -> Kind.TAG_REMOVED;
             default -> Kind.RECEIVE;
         };
@@ -195,7 +197,7 @@ public final class WorkCompletion {
         copy.id = id;
         copy.tag = tag;
         copy.cause = cause;
-        copy.failedLocally = failedLocally;
+        copy.verdict = verdict;
         return copy;
     }
 
@@ -224,7 +226,7 @@ public final class WorkCompletion {
         index = newIndex;
         id = 0;
         tag = 0;
-        failedLocally = false;
+        verdict = CompletionStatus.SUCCESS;
     }
 
     void id(long requestId) {
@@ -237,8 +239,14 @@ public final class WorkCompletion {
 
     /** The CQE held the message, and the WQE's keys did not take it. */
     void failLocally() {
-        failedLocally = true;
-        cause = "the message came in the CQE, and the WQE's keys do not allow it to be written where the WQE says";
+        fail(
+                CompletionStatus.LOCAL_PROT_ERR,
+                "the message came in the CQE, and the WQE's keys do not allow it to be written where the WQE says");
+    }
+
+    void fail(CompletionStatus status, String why) {
+        verdict = status;
+        cause = why;
     }
 
     void cause(String text) {

@@ -322,6 +322,10 @@ public abstract class WorkQueues extends VerbsObject {
         if (receiveCq != sendCq) {
             receiveCq.discard(number, sharedReceiveRing());
         }
+        TagQueue tags = tagQueue();
+        if (tags != null) {
+            tags.forget(number);
+        }
     }
 
     /** Undoes the constructor. */

@@ -47,6 +47,9 @@ final class ConnectionRules {
     private final IntHashSet qps = new IntHashSet();
     private final Map<Integer, ConnectionEnd> ends = new LinkedHashMap<>();
 
+    /** Whether the last RNR NAK of any host's DC target was for a page. */
+    private boolean targetAwaitsPage;
+
     ConnectionRules(Witness witness, List<ConnectionRules> hosts) {
         this.witness = witness;
         this.hosts = hosts;
@@ -211,6 +214,7 @@ final class ConnectionRules {
                     end == null ? List.of() : end.context);
         }
         if (end == null) {
+            onTargetRefusal(refused.reason());
             return;
         }
         end.awaitsPage = refused.reason() == PacketRefused.Reason.AWAITS_PAGE
@@ -231,12 +235,15 @@ final class ConnectionRules {
         }
     }
 
+    private void onTargetRefusal(PacketRefused.Reason reason) {
+        if (reason == PacketRefused.Reason.AWAITS_PAGE || reason == PacketRefused.Reason.NO_RECEIVE_WQE) {
+            hosts.forEach(host -> host.targetAwaitsPage = reason == PacketRefused.Reason.AWAITS_PAGE);
+        }
+    }
+
     /** A group's members and QP1 hear from all partitions. */
     private boolean isFromOtherPartition(PacketRefused refused) {
-        return refused.reason() == PacketRefused.Reason.WRONG_PKEY
-                && !lids.isEmpty()
-                && refused.qpn() > 1
-                && refused.qpn() != Wrapping.to24(-1);
+        return refused.reason().isPkey() && !lids.isEmpty() && refused.qpn() > 1 && refused.qpn() != Wrapping.to24(-1);
     }
 
     private static boolean isFromOtherNetwork(PacketRefused refused) {
@@ -268,15 +275,20 @@ final class ConnectionRules {
 
     void onSendError(ErrorCqe cqe, List<Part> parts) {
         ConnectionEnd end = ends.get(cqe.qpn());
-        if (end != null && !end.rnrExplained && cqe.syndrome() == CqeSyndrome.RNR_RETRY_EXC_ERR) {
-            ConnectionEnd peer = peerOf(end);
-            boolean paging = peer != null && peer.awaitsPage;
-            String seen = "its peer, " + QueueKind.RECEIVE.label(end.remoteQpn)
-                    + (paging ? ", waited for a page" : ", had no receive WQE") + " for WQE " + cqe.wqeCounter()
-                    + " until the RNR retries ran out";
-            witness.report(
-                    paging ? Rule.PAGE_FAULT_OUTLASTS_RETRIES : Rule.RECEIVE_MISSING_OR_SHORT, name(end), seen, parts);
+        if (cqe.syndrome() != CqeSyndrome.RNR_RETRY_EXC_ERR || (end != null && end.rnrExplained)) {
+            return;
         }
+        // Of the QPs that can get an RNR NAK, only a DC initiator has no end.
+        ConnectionEnd peer = end == null ? null : peerOf(end);
+        boolean paging = end == null ? targetAwaitsPage : peer != null && peer.awaitsPage;
+        String seen = (end == null ? "its DC target" : "its peer, " + QueueKind.RECEIVE.label(end.remoteQpn) + ",")
+                + (paging ? " waited for a page" : " had no receive WQE") + " for WQE " + cqe.wqeCounter()
+                + " until the RNR retries ran out";
+        witness.report(
+                paging ? Rule.PAGE_FAULT_OUTLASTS_RETRIES : Rule.RECEIVE_MISSING_OR_SHORT,
+                end == null ? QueueKind.SEND.label(cqe.qpn()) : name(end),
+                seen,
+                parts);
     }
 
     /** Compares the ends that name each other, but have not sent. */

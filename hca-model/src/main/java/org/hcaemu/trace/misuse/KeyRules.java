@@ -29,7 +29,10 @@ final class KeyRules {
         String swap = swap(refused, refused.keyContext());
         String seen = refused.explanation();
         String owner = owner(refused);
-        if (swap == null || !owner.isEmpty()) {
+        if (swap != null && owner.isEmpty() && mayMeanItsLength(refused)) {
+            String hint = "; or the length has the wrong byte order: " + swap;
+            witness.report(Rule.MKEY_VIOLATION, object, seen + hint, refused.parts());
+        } else if (swap == null || !owner.isEmpty()) {
             witness.report(Rule.MKEY_VIOLATION, object, seen + owner, refused.parts());
         } else {
             witness.report(Rule.BYTE_ORDER, object, seen + "; " + swap, refused.parts());
@@ -75,6 +78,14 @@ final class KeyRules {
             }
         }
         return "";
+    }
+
+    /** Usual sizes are each other swapped, such as 64 KiB and 256, or 1 MiB and 4 KiB. */
+    private static boolean mayMeanItsLength(KeyRefused refused) {
+        MkeyContext key = refused.keyContext();
+        return refused.fault() == KeyFault.BOUNDS
+                && covers(key, refused.address(), 1)
+                && (refused.length() < 1 << 24 || Long.compareUnsigned(refused.length(), key.len()) <= 0);
     }
 
     private static @Nullable String swap(KeyRefused refused, MkeyContext key) {

@@ -27,7 +27,7 @@ public enum Rule {
             "Poll a signature error's CQE before the key's next UMR, and set expected_sigerr_count in that."),
     BYTE_ORDER("Write every field big-endian."),
     BAD_COMMAND_OR_TRANSITION("Send well-formed commands in an order that the states allow; destroy users first."),
-    PEER_MISMATCH("Give both ends one path MTU, RoCE version and VLAN, and each the other's QP number and first PSN."),
+    PEER_MISMATCH("Give both ends one path MTU and one kind of address, and each the other's QP number and first PSN."),
     WRONG_LID("Address the LID that the peer's port has once it is active, in the host's byte order for verbs."),
     WRONG_PKEY("Put both QPs in one partition, of which at least one port is a full member."),
     WRONG_DC_KEY("Put the target's access key, big-endian, into the address vector of each WQE for it."),
@@ -37,7 +37,7 @@ public enum Rule {
     PAGE_FAULT_UNSERVED("Give each MTT its rights; or take page faults on an EQ, map the pages by UMR, and resume."),
     PAGE_FAULT_OUTLASTS_RETRIES("Set rnr_retry to 7, which is for ever, on a QP whose peer has paged memory."),
     RESET_UNDER_DRIVER("Unload the driver before a PCI reset, or have it bring the adapter up again before all else."),
-    FAULT_NEVER_STRIKES("Inject a fault before its traffic, on a link and in a direction that the traffic takes.");
+    FAULT_NEVER_STRIKES("Inject a fault before what it is to strike, and aim it where that will pass.");
 
     private final String advice;
 

@@ -41,7 +41,7 @@ final class SegmentRules {
         ControlSegment control = witness.control(wqe);
         int opcode = control.opcode();
         fresh &= announced.counter() + WqeRules.wqebbs(control.ds()) <= queue.ring.entries();
-        if (control.opmod() != 0 && !takesOpmod(opcode)) {
+        if (hasStrayOpmod(control)) {
             String seen = "WQE " + announced.counter() + ": opmod is " + control.opmod() + ", and must be 0 on "
                     + WqeOpcode.nameOf(opcode) + "; a WQE index that is not cut to 16 bits spills into it";
             queue.report(Rule.WQE_MALFORMED, seen, wqes.partsOf(wqe));
@@ -64,6 +64,10 @@ final class SegmentRules {
     }
 
     /** Those that the adapter does not run get a finding of their own. LSO's opmod once asked for several packets. */
+    static boolean hasStrayOpmod(ControlSegment control) {
+        return control.opmod() != 0 && !takesOpmod(control.opcode());
+    }
+
     private static boolean takesOpmod(int opcode) {
         return !carriesData(opcode)
                 && opcode != WqeOpcode.NOP

@@ -103,11 +103,15 @@ final class WqeRules {
             case MISPLACED -> judgeMisplaced(rejected.counter(), rejected.wqe(), false);
             case SIZE -> queue.derail(Rule.WQE_WRAP_OR_SIZE, seen, WqeDissection.parts(rejected.wqe(), format));
             case LENGTH -> judgeLengths(rejected, seen);
-            default ->
-                queue.report(
-                        Rule.WQE_MALFORMED,
-                        "WQE " + rejected.counter() + ": " + cause(rejected),
-                        partsOf(rejected.wqe()));
+            default -> {
+                // A stray opmod has been reported at the doorbell.
+                if (!SegmentRules.hasStrayOpmod(witness.control(rejected.wqe()))) {
+                    queue.report(
+                            Rule.WQE_MALFORMED,
+                            "WQE " + rejected.counter() + ": " + cause(rejected),
+                            partsOf(rejected.wqe()));
+                }
+            }
         }
     }
 

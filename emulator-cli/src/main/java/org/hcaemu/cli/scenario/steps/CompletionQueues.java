@@ -53,7 +53,7 @@ public final class CompletionQueues implements Family {
     @Override
     public List<String> signatures() {
         return List.of(
-                "poll: cq count status id length immediate fields save update_ci timeout",
+                "poll: cq count status kind id length immediate fields save update_ci timeout",
                 "expect_empty: cq",
                 "update_ci: cq",
                 "arm: cq solicited sequence",

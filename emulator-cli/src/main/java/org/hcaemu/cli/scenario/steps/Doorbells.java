@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import org.agrona.concurrent.UnsafeBuffer;
+import org.hcaemu.cli.io.BadInput;
 import org.hcaemu.cli.scenario.Declared;
 import org.hcaemu.cli.scenario.Family;
 import org.hcaemu.cli.scenario.FieldValues;
@@ -47,18 +48,29 @@ public final class Doorbells implements Family {
 
     private static Runnable wqe(Declared<QpEnd> declared, Keys keys, Scope scope) {
         List<WqeSegment> segments = new ArrayList<>();
+        List<String> mistakes = new ArrayList<>();
         int size = 0;
         for (YamlNode item : keys.get("segments").items()) {
             for (YamlNode.Entry entry : item.isScalar()
                     ? List.of(new YamlNode.Entry(item, YamlNode.empty(item.place())))
                     : item.entries()) {
-                WqeSegment segment = WqeSegment.of(entry.key(), entry.value(), scope);
-                segments.add(segment);
-                size += segment.room();
+                try {
+                    WqeSegment segment = WqeSegment.of(entry.key(), entry.value(), scope);
+                    segments.add(segment);
+                    size += segment.room();
+                } catch (BadInput mistake) {
+                    mistakes.addAll(mistake.messages());
+                    size += SqProducer.SEGMENT;
+                }
             }
             if (size > MAX_WQE) {
-                throw item.error("a WQE has at most " + MAX_WQE + " bytes");
+                mistakes.addAll(
+                        item.error("a WQE has at most " + MAX_WQE + " bytes").messages());
+                break;
             }
+        }
+        if (!mistakes.isEmpty()) {
+            throw new BadInput(mistakes);
         }
         if (size == 0) {
             throw keys.get("segments").error("a WQE has at least its control_segment");

@@ -36,6 +36,7 @@ public final class LinkSteps implements Family {
                 "link: host rate delay queue up",
                 "fault: host do probability traffic direction qpn psn nth count every time",
                 "clear_faults: host",
+                "clear_outages: host",
                 "outage: host after time",
                 "flap: host times up down",
                 "expect_link: host up frames");
@@ -64,6 +65,7 @@ public final class LinkSteps implements Family {
                         yield link -> link.inject(fault.get());
                     }
 
+                    case "clear_outages" -> Link::clearOutages;
                     case "outage" -> {
                         Duration after = keys.has("after") ? time(keys, "after") : Duration.ZERO;
                         Duration length = time(keys, "time");
@@ -102,7 +104,9 @@ public final class LinkSteps implements Family {
             Duration delay = time(keys, "delay");
             action = action.andThen(link -> link.delay(delay));
         }
-        if (keys.has("queue")) {
+        if (keys.has("queue") && keys.get("queue").isKeyword("queue", "unlimited")) {
+            action = action.andThen(Link::noQueueLimit);
+        } else if (keys.has("queue")) {
             long bytes = keys.number("queue", 0, 0, Scope.MAX_MEMORY);
             action = action.andThen(link -> link.queueLimit(bytes));
         }

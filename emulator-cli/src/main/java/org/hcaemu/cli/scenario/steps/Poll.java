@@ -32,6 +32,7 @@ final class Poll implements Runnable {
     /** Null for any. */
     private final @Nullable CompletionStatus status;
 
+    private final WorkCompletion.@Nullable Kind kind;
     private final @Nullable Bounds id;
     private final @Nullable Bounds length;
     private final @Nullable Bounds immediate;
@@ -46,6 +47,7 @@ final class Poll implements Runnable {
         updateCi = keys.flag("update_ci", true);
         timeout = keys.duration("timeout", Stage.DEFAULT_TIMEOUT);
         status = status(keys);
+        kind = keys.has("kind") ? keys.get("kind").choice("kind of completion", WorkCompletion.Kind.values()) : null;
         id = bounds(keys, "id", -1, scope);
         length = bounds(keys, "length", MAX_32_BITS, scope);
         immediate = bounds(keys, "immediate", MAX_32_BITS, scope);
@@ -104,6 +106,10 @@ final class Poll implements Runnable {
             throw new StepFailure("completion " + completion.index() + " of " + cq + " has status "
                     + YamlNode.word(completion.status()) + ", expected " + YamlNode.word(status)
                     + (completion.cause().isEmpty() ? "" : ": " + completion.cause()));
+        }
+        if (kind != null && completion.kind() != kind) {
+            throw new StepFailure("the completion's kind is " + YamlNode.word(completion.kind()) + ", expected "
+                    + YamlNode.word(kind));
         }
         if (id != null) {
             id.expect(completion.id(), "the completion's id");

@@ -5,6 +5,7 @@ import java.util.Objects;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
+import org.hcaemu.bus.LinkLayer;
 import org.hcaemu.cli.scenario.Declared;
 import org.hcaemu.cli.scenario.Family;
 import org.hcaemu.cli.scenario.FieldValues;
@@ -58,6 +59,9 @@ public final class Tirs implements Family {
         if (keys.name().endsWith("port")) {
             ScenarioHost host = scope.host(keys);
             host.requireDriver(keys.node(), keys.name());
+            if (scope.stage().link() != LinkLayer.ETHERNET) {
+                throw keys.node().error(keys.name() + " is only for Ethernet; on InfiniBand, use link and expect_link");
+            }
             return keys.name().equals("port") ? port(host, keys, scope) : queryPort(host, keys, scope);
         }
         Declared<Tir> tir = scope.find(TIR, keys.get("tir"));

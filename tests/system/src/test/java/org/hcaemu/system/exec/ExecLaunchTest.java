@@ -149,6 +149,7 @@ class ExecLaunchTest {
                 "XDG_CACHE_HOME=/proc CC=false \"$@\" true | 2 | false cannot compile exec's library",
                 "cc -static -xc -o static - <<<'int main() {}'; \"$@\" ./static | 2 | ./static is linked statically",
                 "\"$@\" no-such-program | 127 | cannot run no-such-program: No such file or directory",
+                "\"$@\" $'\\e[31mred' | 127 | cannot run ?[31mred: No such file or directory",
                 "\"$@\" ./pair.sh | 126 | cannot run ./pair.sh: Permission denied"
             })
     void anObstacleGetsOneLine(String script, int status, String line) {

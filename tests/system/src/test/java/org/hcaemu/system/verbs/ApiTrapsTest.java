@@ -19,6 +19,7 @@ import org.hcaemu.host.verbs.RdmaDevice;
 import org.hcaemu.host.verbs.ReceiveRequest;
 import org.hcaemu.host.verbs.SendRequest;
 import org.hcaemu.host.verbs.WorkCompletion;
+import org.hcaemu.prm.cq.CqeSyndrome;
 import org.hcaemu.testbed.Testbed;
 import org.hcaemu.trace.misuse.Rule;
 import org.junit.jupiter.api.AfterEach;
@@ -70,6 +71,27 @@ class ApiTrapsTest {
         assertThat(rig.a.cq().await(into).check().id()).isEqualTo(6);
         assertThat(into.qpNumber()).isEqualTo(other.a().number());
         assertThat(List.of(received.id(), received.length())).containsExactly(5L, 300L);
+    }
+
+    @Test
+    void aRequestThatHasEndedCannotPostTheNext() {
+        SendRequest first = write();
+        first.post();
+        SendRequest second = write();
+        assertThatIllegalStateException().isThrownBy(first::post).withMessageContaining("already posted");
+        second.post();
+
+        ReceiveRequest receive = pair.b().receive();
+        receive.post();
+        pair.b().receive();
+        assertThatIllegalStateException().isThrownBy(receive::post).withMessageContaining("already posted");
+    }
+
+    @Test
+    void aWaitNamesTheInjectedFaultBehindIt() {
+        rig.a.host().adapter().faults().failWqe(pair.a().number(), 1, CqeSyndrome.LOCAL_LENGTH_ERR);
+        write().post();
+        assertThat(rig.a.cq().await().cause()).contains("met the injected fault 'WQE 1 of QP 0x100");
     }
 
     @Test

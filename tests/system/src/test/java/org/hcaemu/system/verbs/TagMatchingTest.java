@@ -8,8 +8,10 @@ import java.util.List;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.hcaemu.bus.LinkLayer;
 import org.hcaemu.fabric.Fault;
+import org.hcaemu.fabric.Traffic;
 import org.hcaemu.host.ExhaustedException;
 import org.hcaemu.host.verbs.CompletionQueue;
+import org.hcaemu.host.verbs.CompletionStatus;
 import org.hcaemu.host.verbs.MemoryRegion;
 import org.hcaemu.host.verbs.ProtectionDomain;
 import org.hcaemu.host.verbs.QpOptions;
@@ -115,8 +117,43 @@ class TagMatchingTest {
                 .rendezvous(7, new RemoteRegion(outbox.address(), SLOT, outbox.rkey() + 1))
                 .post();
         expect(Kind.TAG_MATCH, 1);
-        assertThat(cqB.await().kind()).isEqualTo(Kind.TAG_INCOMPLETE);
+        WorkCompletion ended = cqB.await();
+        assertThat(List.of(ended.kind(), ended.status()))
+                .containsExactly(Kind.TAG_CANCELLED, CompletionStatus.WR_FLUSH_ERR);
         assertThat(qpB.query().state()).isEqualTo(QpState.ERR);
+    }
+
+    @Test
+    void operationsOnTheListDoNotFillTheUsersCq() {
+        for (int i = 0; i < 200; i++) {
+            tags.sync();
+        }
+        tags.add(7, inbox, 0, 64, 1);
+        qpA.send().tagged(7).post();
+        expect(Kind.TAG_RECEIVE, 1);
+    }
+
+    @Test
+    void twoRemovalsOfOneIdTakeTwoTags() {
+        tags.add(7, inbox, 0, 64, 1);
+        tags.add(8, inbox, 0, 64, 1);
+        tags.remove(1);
+        tags.remove(1);
+        expect(Kind.TAG_REMOVED, 1);
+        expect(Kind.TAG_REMOVED, 1);
+    }
+
+    @Test
+    void aQpThatGoesInMidRendezvousFreesItsTag() {
+        sender.link().inject(Fault.drop().only(Traffic.READ_RESPONSE));
+        tags.add(7, inbox, 0, SLOT, 1);
+        qpA.send().rendezvous(7, outbox.remote()).post();
+        expect(Kind.TAG_MATCH, 1);
+        qpB.close();
+        for (int id = 2; id < 5; id++) {
+            tags.add(id, inbox, 0, 64, id);
+        }
+        assertThatThrownBy(() -> tags.remove(1)).hasMessageContaining("has no tag with id 1");
     }
 
     @Test
