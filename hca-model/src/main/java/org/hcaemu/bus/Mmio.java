@@ -15,9 +15,8 @@ public interface Mmio {
     void write(long offset, int size, long value);
 
     /**
-     * Moves the allocation of device memory at an offset into memory that a platform can map into a process, or
-     * with null
-     * back out of it. Returns false if there is none, or if this BAR can't be mapped.
+     * Moves the allocation of device memory at an offset into memory that a platform can map into a process, or with
+     * null back out of it. Returns false if there is none, or if this BAR can't be mapped.
      */
     @Internal
     default boolean share(long offset, @Nullable MutableDirectBuffer mapped) {

@@ -32,12 +32,19 @@ public final class PcapWriter implements TraceListener, Closeable {
     private static final short VERSION_MINOR = 4;
     private static final int SNAPSHOT_LENGTH = 256 << 10;
     private static final int LINK_TYPE_ETHERNET = 1;
-    private static final int LINK_TYPE_INFINIBAND = 247;
+
+    // Wireshark reads InfiniBand only within ERF records, as ibdump writes it, and not under its own link type.
+    private static final int LINK_TYPE_ERF = 197;
+    private static final int ERF_HEADER = 16;
+    private static final byte ERF_INFINIBAND = 21;
+    private static final byte ERF_ANY_LENGTH = 4;
+
     private static final int FILE_HEADER = 24;
     private static final FileKind KIND =
             new FileKind("a capture", "[\\xd4M][\\xc3<]\\xb2\\xa1|\\xa1\\xb2[\\xc3<][\\xd4M]|\\n\\r\\r\\n");
 
-    private final ByteBuffer header = ByteBuffer.allocate(FILE_HEADER).order(ByteOrder.LITTLE_ENDIAN);
+    private final ByteBuffer header =
+            ByteBuffer.allocate(FILE_HEADER + ERF_HEADER).order(ByteOrder.LITTLE_ENDIAN);
     private final Trace trace;
     private final boolean isStream;
     private final PendingFile file;
@@ -55,7 +62,7 @@ public final class PcapWriter implements TraceListener, Closeable {
         header.putInt(MAGIC_MICROSECONDS).putShort(VERSION_MAJOR).putShort(VERSION_MINOR);
         header.putLong(0)
                 .putInt(SNAPSHOT_LENGTH)
-                .putInt(trace.link() == LinkLayer.ETHERNET ? LINK_TYPE_ETHERNET : LINK_TYPE_INFINIBAND);
+                .putInt(trace.link() == LinkLayer.ETHERNET ? LINK_TYPE_ETHERNET : LINK_TYPE_ERF);
         write(new byte[0], 0, true);
         if (failure != null) {
             throw failure;
@@ -86,9 +93,25 @@ public final class PcapWriter implements TraceListener, Closeable {
             int kept = Math.min(frame.length, SNAPSHOT_LENGTH);
             Duration when = Duration.ofNanos(time);
             header.putInt((int) when.toSeconds()).putInt((int) TimeUnit.NANOSECONDS.toMicros(when.toNanosPart()));
-            header.putInt(kept).putInt(frame.length);
+            int wrapping = trace.link() == LinkLayer.ETHERNET ? 0 : ERF_HEADER;
+            header.putInt(wrapping + kept).putInt(wrapping + frame.length);
+            if (wrapping > 0) {
+                putErfHeader(when, frame.length);
+            }
             write(frame, kept, isStream);
         }
+    }
+
+    /** Its time is in seconds with 32 bits of fraction, and its three lengths and counts are big-endian. */
+    private void putErfHeader(Duration when, int length) {
+        long fraction = ((long) when.toNanosPart() << Integer.SIZE) / TimeUnit.SECONDS.toNanos(1);
+        header.putInt((int) fraction)
+                .putInt((int) when.toSeconds())
+                .put(ERF_INFINIBAND)
+                .put(ERF_ANY_LENGTH);
+        header.putShort(Short.reverseBytes((short) (ERF_HEADER + length)))
+                .putShort((short) 0)
+                .putShort(Short.reverseBytes((short) length));
     }
 
     /** Writes the header that has been prepared, then a frame. */

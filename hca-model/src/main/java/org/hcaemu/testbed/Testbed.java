@@ -133,8 +133,7 @@ public final class Testbed implements AutoCloseable {
 
     /**
      * Runs something of yours, such as a network simulator, on the testbed's clock. It gets a turn whenever the
-     * adapters
-     * do, and time never passes its next deadline.
+     * adapters do, and time never passes its next deadline.
      */
     public void include(Steppable other) {
         rack.fabric().include(other);

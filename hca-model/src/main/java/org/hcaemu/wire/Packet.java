@@ -5,9 +5,8 @@ import org.agrona.concurrent.UnsafeBuffer;
 import org.hcaemu.bus.Wrapping;
 
 /**
- * A packet of the transport, on either link layer. Its sender reuses it, with its route and payload, as soon as
- * the call that sent it returns. Fields of
- * extension headers that the opcode does not have hold anything.
+ * A packet of the transport, on either link layer. Its sender reuses it, with its route and payload, as soon as the
+ * call that sent it returns. Fields of extension headers that the opcode does not have hold anything.
  */
 public final class Packet {
     /** The most packets of a train. */

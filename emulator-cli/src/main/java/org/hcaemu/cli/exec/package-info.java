@@ -1,6 +1,5 @@
 /**
- * {@code hcaemu exec}: runs a command whose processes see the adapters.
- * This package has the options and the reports.
+ * {@code hcaemu exec}: runs a command whose processes see the adapters. This package has the options and the reports.
  * The server itself is {@link org.hcaemu.exec.ExecServer}.
  */
 @Internal

@@ -91,9 +91,8 @@ final class CaptureInput {
     }
 
     /**
-     * A packet as a frame without its FCS, or null if its link carries no IP, Ethernet or InfiniBand. Where the
-     * link has no
-     * Ethernet header the frame gets one, with zeros for what is unknown.
+     * A packet as a frame without its FCS, or null if its link carries no IP, Ethernet or InfiniBand. Where the link
+     * has no Ethernet header the frame gets one, with zeros for what is unknown.
      */
     @Nullable
     CapturedFrame frame(int linkType, long time, ByteBuffer data, long original, int fcsLength) {

@@ -1,7 +1,6 @@
 /**
  * What the server's drivers share of one adapter, as Linux's share {@code mlx5_core}: commands, events and addresses.
- * It reaches the adapter by the bus alone.
- * It also carries doorbells there from the pages that processes have mapped.
+ * It reaches the adapter by the bus alone. It also carries doorbells there from the pages that processes have mapped.
  */
 @Internal
 @NullMarked

@@ -17,8 +17,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A port's source addresses. As under Linux, entries 0 and 1 are its link-local address in RoCE v1 and v2. An
- * InfiniBand
- * port has entry 0 alone, which has the form of v1.
+ * InfiniBand port has entry 0 alone, which has the form of v1.
  */
 public final class GidTable {
     /** Null on Ethernet. */

@@ -212,9 +212,8 @@ public abstract class WorkQueues extends VerbsObject {
     }
 
     /**
-     * Posts a send WQE's bytes just as they are, and rings the doorbell. A right one has this QP's {@link
-     * #number} and its
-     * {@link #sendCounter}; a wrong one gets the device's error completion.
+     * Posts a send WQE's bytes just as they are, and rings the doorbell. A right one has this QP's {@link #number} and
+     * its {@link #sendCounter}; a wrong one gets the device's error completion.
      */
     public final void postWqe(byte[] wqe, long id) {
         request().enqueue(wqe, id);

@@ -1,7 +1,6 @@
 /**
- * The declarations and steps of scenarios: one class for each family.
- * A family checks its keys, and returns an action that holds no YAML.
- * To add one, list it in {@code Families} and describe it in docs/scenarios.md.
+ * The declarations and steps of scenarios: one class for each family. A family checks its keys, and returns an action
+ * that holds no YAML. To add one, list it in {@code Families} and describe it in docs/scenarios.md.
  */
 @Internal
 @NullMarked

@@ -1,7 +1,6 @@
 /**
- * What the qtest and vfio-user ports share.
- * Each listens on a Unix socket, and takes runs of bytes for the BAR.
- * Nothing here knows either protocol.
+ * What the qtest and vfio-user ports share. Each listens on a Unix socket, and takes runs of bytes for the BAR. Nothing
+ * here knows either protocol.
  */
 @Internal
 @NullMarked

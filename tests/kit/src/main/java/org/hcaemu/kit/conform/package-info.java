@@ -1,7 +1,6 @@
 /**
- * The command {@code hcaemu conform}: runs the catalogue's properties, shrinks what fails, and reports.
- * Its reports are text, JSON, JUnit XML, and a scenario for each failure.
- * It also writes the catalogue's page of the documentation.
+ * The command {@code hcaemu conform}: runs the catalogue's properties, shrinks what fails, and reports. Its reports are
+ * text, JSON, JUnit XML, and a scenario for each failure. It also writes the catalogue's page of the documentation.
  */
 @Internal
 @NullMarked
