@@ -12,14 +12,14 @@ import org.jspecify.annotations.Nullable;
  * Turns the DMA of a message's packets into a few system calls, as one call costs as much as copying 16 KiB.
  *
  * <p>It keeps to what PCI allows a card. Writes become visible in their order. What has been read ahead serves the next
- * packet of the same message, and else only until something is written or a doorbell record is read. So payload is
- * never older than the doorbell that announces it, or than a write to it.
+ * packet until a doorbell record is read, and other reads only until that or any write. So payload is never older than
+ * the doorbell that announces it, or than a write to it.
  */
 @SuppressWarnings("ReferenceEquality") // a mapping or client is itself alone
 final class Bursts {
     private static final int CAPACITY = 128 << 10;
     /** No ring's entry is read or written in a piece this large, so such a piece is payload. */
-    private static final int PAYLOAD = 1024;
+    static final int PAYLOAD = 1024;
 
     private final Iommu.StaleDma stale;
     private final UnsafeBuffer ahead = Libc.allocate(CAPACITY);
@@ -29,7 +29,7 @@ final class Bursts {
     private @Nullable Mapping reading;
     private long aheadStart;
     private long aheadEnd;
-    /** Nothing but payload has been read since the last payload. */
+    /** No doorbell record has been read since the last payload. */
     private boolean inMessage;
     /** Nothing has been written, and no doorbell record read, since it was read ahead. */
     private boolean unwritten;
@@ -72,7 +72,7 @@ final class Bursts {
         int span = BitUtil.align(skipped + length, Long.BYTES);
         boolean whole = mapping.client.read(address - skipped, words, span) == span;
         to.putBytes(offset, words, skipped, length);
-        inMessage = false;
+        inMessage &= length > QpDoorbellRecord.SIZE;
         unwritten &= length > QpDoorbellRecord.SIZE;
         return whole;
     }
@@ -130,7 +130,7 @@ final class Bursts {
         aheadEnd = aheadStart;
     }
 
-    private void flush() {
+    void flush() {
         Mapping mapping = writing;
         if (mapping != null) {
             int length = behindLength;

@@ -27,11 +27,19 @@ public final class Iommu {
     private final Int2ObjectHashMap<Mapping> mappings = new Int2ObjectHashMap<>();
     private final StaleDma stale;
     private final Bursts bursts;
+
+    /**
+     * The payload that an observer has read. It serves again until the step ends or the adapter reads a doorbell
+     * record, as the WQEs that it is wanted for until then were in flight when it was read.
+     */
+    private final Bursts observed;
+
     private int lastNumber;
 
     public Iommu(StaleDma stale) {
         this.stale = stale;
         bursts = new Bursts(stale);
+        observed = new Bursts(stale);
     }
 
     /** Lets the adapters reach a range of a process, in whole pages. */
@@ -58,6 +66,7 @@ public final class Iommu {
     /** Completes all writes, and forgets what was read ahead. Call it after each step of an adapter. */
     public void settle() {
         bursts.settle();
+        observed.settle();
     }
 
     /** One adapter's view. An {@code observer} is not the adapter: it only looks, and is never reported. */
@@ -85,7 +94,7 @@ public final class Iommu {
                 return false;
             }
             long virtual = mapping.virtual(address);
-            if (!mapping.hasLost(virtual, length) && bursts.read(mapping, virtual, to, offset, length)) {
+            if (!mapping.hasLost(virtual, length) && readerOf(length).read(mapping, virtual, to, offset, length)) {
                 return true;
             }
             if (!observer && !mapping.client.isDead()) {
@@ -94,8 +103,19 @@ public final class Iommu {
             return false;
         }
 
+        private Bursts readerOf(int length) {
+            if (!observer || length < Bursts.PAYLOAD) {
+                return bursts;
+            }
+            bursts.flush();
+            return observed;
+        }
+
         @Override
         public long readDword(long address) {
+            if (!observer) {
+                observed.settle();
+            }
             return read(address, word, 0, Integer.BYTES)
                     ? Integer.toUnsignedLong(word.getInt(0, ByteOrder.BIG_ENDIAN))
                     : UNMAPPED;

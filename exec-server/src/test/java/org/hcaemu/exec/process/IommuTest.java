@@ -108,6 +108,20 @@ class IommuTest {
     }
 
     @Test
+    void anObserverReadsABufferOnceUntilTheAdapterReadsADoorbellRecord() {
+        Memory observer = iommu.viewOf(new HostMemory(), true);
+        for (int wqe = 0; wqe < 3; wqe++) {
+            observer.read(bus, bytes, 0, PACKET);
+            dma.publish(bus + SIZE - 64, bytes, 0, 64);
+        }
+        assertThat(reads).isOne();
+        process.putByte(0, (byte) 7);
+        dma.readDword(bus + SIZE - 128);
+        observer.read(bus, bytes, 0, PACKET);
+        assertThat(bytes.getByte(0)).isEqualTo((byte) 7);
+    }
+
+    @Test
     void onlyWhatIsMappedCanBeReached() {
         Mapping page = iommu.map(client, BASE + 5000, 10);
         long start = page.pages(12)[0];

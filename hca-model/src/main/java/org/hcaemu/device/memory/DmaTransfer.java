@@ -173,6 +173,18 @@ public final class DmaTransfer {
         return whole;
     }
 
+    /** As {@link #extend}, for a unit that lies at the start of a spare buffer. The others are copied after it. */
+    public int gather(MutableDirectBuffer spare, int unit, int units) {
+        long start = offset;
+        Extents from = list(units * unit);
+        int next = 0;
+        while (next < from.count()
+                && memory.read(from.address(next), spare, unit + from.offset(next), from.length(next))) {
+            next++;
+        }
+        return keepWhole(start, from.offset(next), unit);
+    }
+
     /**
      * Scatters the followers of a packet that has just been scattered, and makes it the last of those that were. It
      * stops at anything but plain host memory, and before the message's last byte.

@@ -1,5 +1,6 @@
 package org.hcaemu.device.transport;
 
+import java.util.Arrays;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.hcaemu.bus.Wrapping;
 import org.hcaemu.device.engine.Awkwardness;
@@ -78,10 +79,24 @@ final class Outbound {
                 : Math.min(most, vport.longestTrain(path.route(), path.forcesLoopback(), path.mtu()));
         if (packets >= SHORTEST_TRAIN) {
             packet.cargo.wrap(packet.payload);
-            packet.followers = transfer.extend(packet.cargo, packets - 1);
+            packet.followers = packet.payload.byteArray() == gathered.byteArray()
+                    ? gatherMore(transfer, packets - 1)
+                    : transfer.extend(packet.cargo, packets - 1);
             packet.lastAsks = false;
         }
         return packet.followers;
+    }
+
+    /** A payload that had to be copied gets its followers copied too. The room for them is made at the first need. */
+    private int gatherMore(DmaTransfer transfer, int most) {
+        int unit = packet.payload.capacity();
+        if (gathered.capacity() == MAX_MTU) {
+            gathered.wrap(Arrays.copyOf(gathered.byteArray(), Packet.LONGEST_TRAIN * MAX_MTU));
+            packet.payload.wrap(gathered, 0, unit);
+        }
+        int followers = transfer.gather(gathered, unit, most);
+        packet.cargo.wrap(gathered, 0, (followers + 1) * unit);
+        return followers;
     }
 
     void refuseTrains() {

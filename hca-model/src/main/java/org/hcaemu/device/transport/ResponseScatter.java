@@ -22,6 +22,9 @@ final class ResponseScatter {
 
     private final UnsafeBuffer atomicResult = new UnsafeBuffer(new byte[Long.BYTES]);
 
+    /** Whose WQE the request holds. The packets of one response that come in a row share that copy. */
+    private SendWindow.@Nullable Entry loaded;
+
     ResponseScatter(KeyedMemory memory, Capabilities capabilities) {
         this.capabilities = capabilities;
         request = new Request(new SendWqe(memory));
@@ -50,8 +53,11 @@ final class ResponseScatter {
     /** Stores bytes at an offset of a WQE's message. Returns the error, if any, or {@link WqeError#PAGE_FAULT}. */
     @Nullable
     WqeError store(Qp qp, SendRing ring, SendWindow.Entry entry, long offset, DirectBuffer data, int bytes) {
-        if (!request.reload(qp, ring, entry)) {
-            return WqeError.MALFORMED;
+        if (offset == 0 || !entry.equals(loaded)) {
+            loaded = request.reload(qp, ring, entry) ? entry : null;
+            if (loaded == null) {
+                return WqeError.MALFORMED;
+            }
         }
         DmaTransfer transfer = request.wqe.transfer.begin(qp.keyUser(), Right.LOCAL_WRITE, offset);
         boolean stored = (offset > 0 || transfer.check() == DmaTransfer.End.DONE)
