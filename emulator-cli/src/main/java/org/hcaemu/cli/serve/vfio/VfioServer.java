@@ -13,6 +13,11 @@ public final class VfioServer implements AutoCloseable {
     /** How long devices may work before the clients are heard again. */
     private static final long SLICE = TimeUnit.MICROSECONDS.toNanos(50);
 
+    /** After work it looks for the next doorbell for so long before it sleeps, which spares that one a wake-up. */
+    private static final long SPIN = TimeUnit.MICROSECONDS.toNanos(50);
+
+    private static final int CPUS_OF_A_GUEST = 2;
+
     // Receive queues have no doorbell, so an adapter must look now and then for WQEs to flush. They mostly follow other
     // work closely, so the loop sleeps for as long as it has been idle, within these bounds.
     private static final long FIRST_SLEEP = TimeUnit.MILLISECONDS.toNanos(10);
@@ -20,6 +25,7 @@ public final class VfioServer implements AutoCloseable {
 
     private final List<VfioSlot> slots = new ArrayList<>();
     private final List<Steppable> parts = new ArrayList<>();
+    private final int processors = Runtime.getRuntime().availableProcessors();
     private final NanoClock clock;
     private final Consumer<String> log;
     private final Poller poller;
@@ -93,6 +99,9 @@ public final class VfioServer implements AutoCloseable {
             deadline = Math.min(deadline, parts.get(i).nextDeadline());
         }
         long now = clock.nanoTime();
+        if (now - lastWork < SPIN && CPUS_OF_A_GUEST * slots.size() < processors) {
+            return 0;
+        }
         long sleep = Math.min(Math.max(now - lastWork, FIRST_SLEEP), LONGEST_SLEEP);
         return Math.max(0, Math.min(deadline - now, sleep));
     }
