@@ -13,7 +13,8 @@ final class PageStore {
     /** Slabs grow by a page up to this size, which keeps a fresh host cheap, and then they double. */
     private static final int SMALL_SLAB = 12 * PAGE_SIZE;
 
-    private static final int LARGEST_SLAB = 64 * PAGE_SIZE;
+    /** From half a mebibyte on, G1 would give an array regions of its own. */
+    private static final int LARGEST_SLAB = 127 * PAGE_SIZE;
 
     /** A page of this number, whose bytes start at an index of an array. */
     @SuppressWarnings("ArrayRecordComponent") // pages are never compared

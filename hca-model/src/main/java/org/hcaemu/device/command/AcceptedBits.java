@@ -131,10 +131,10 @@ final class AcceptedBits {
                 .filter(field -> IN_ANY_COMMAND.contains(field.name()))
                 .forEach(field -> mark(field, 0, false));
 
-        refusedByDword = new int[layout.size() / Integer.BYTES];
-        for (int bit = accepted.nextClearBit(0);
-                bit < refusedByDword.length * Integer.SIZE;
-                bit = accepted.nextClearBit(bit + 1)) {
+        // A page of capabilities has a thousand dwords at its end, of which none needs a look.
+        int lastRefused = accepted.previousClearBit(layout.size() * Byte.SIZE - 1);
+        refusedByDword = new int[lastRefused / Integer.SIZE + 1];
+        for (int bit = accepted.nextClearBit(0); bit <= lastRefused; bit = accepted.nextClearBit(bit + 1)) {
             refusedByDword[bit / Integer.SIZE] |= Integer.MIN_VALUE >>> (bit % Integer.SIZE);
         }
     }

@@ -15,7 +15,7 @@ final class Outbound {
     private static final int MAX_MTU = 4096;
 
     /** Fewer packets are not worth the asking. */
-    private static final int SHORTEST_TRAIN = 8;
+    private static final int SHORTEST_TRAIN = 3;
 
     private final Vport vport;
     private final Partitions partitions;
@@ -71,10 +71,12 @@ final class Outbound {
     /**
      * Makes the packet, which is from the middle of its message, the first of a train of up to so many. Returns how
      * many follow it.
+     *
+     * @param isAlone no earlier message is unfinished. One that is may complete for a round trip yet, and its program
+     *     act on that
      */
-    int lengthen(DmaTransfer transfer, Path path, int most) {
-        // For a round trip, the message before may still complete, and its program act on that.
-        int packets = most < SHORTEST_TRAIN || transfer.offset() < vport.roundTripBytes(path.route())
+    int lengthen(DmaTransfer transfer, Path path, int most, boolean isAlone) {
+        int packets = most < SHORTEST_TRAIN || (!isAlone && transfer.offset() < vport.roundTripBytes(path.route()))
                 ? 1
                 : Math.min(most, vport.longestTrain(path.route(), path.forcesLoopback(), path.mtu()));
         if (packets >= SHORTEST_TRAIN) {

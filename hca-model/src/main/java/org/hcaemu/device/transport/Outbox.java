@@ -323,7 +323,7 @@ final class Outbox {
             return 0;
         }
         int followers = operation == BthOperation.READ_RESPONSE_MIDDLE
-                ? outbound.lengthen(transfer, qp.path, Math.min(most, qp.path.packets(transfer.remaining())))
+                ? outbound.lengthen(transfer, qp.path, Math.min(most, qp.path.packets(transfer.remaining())), false)
                 : 0;
         response.psn = Wrapping.to24(response.psn + 1 + followers);
         if (ends) {

@@ -449,7 +449,7 @@ final class Requester extends SendRing.Worker {
                 return onGatherStopped(entry, transfer, bytes);
             }
             if (!starts && !ends) {
-                index += outbound.lengthen(transfer, path, room(entry, index, budget));
+                index += outbound.lengthen(transfer, path, room(entry, index, budget), entry == window.oldest());
             }
         }
         boolean asks = service.reliable && (ends || (index & ackMask) == ackMask);
