@@ -66,6 +66,8 @@ final class Measurements {
         return results.computeIfAbsent(benchmark, name -> {
             // An iteration of whole runs must be long enough to take its share of garbage collection.
             boolean whole = name.startsWith("Scale");
+            // Bringing adapters up runs much code, whose compiling takes a dozen seconds.
+            int warmUps = name.endsWith(".testbed") ? 40 : whole || name.startsWith("Operation") ? 10 : 4;
             System.err.print("measuring " + name + ": ");
             try {
                 List<RunResult> found = List.copyOf(new Runner(new OptionsBuilder()
@@ -74,7 +76,7 @@ final class Measurements {
                                 .timeUnit(TimeUnit.NANOSECONDS)
                                 .forks(1)
                                 .jvmArgsPrepend(HEAP)
-                                .warmupIterations(whole || name.startsWith("Operation") ? 10 : 4)
+                                .warmupIterations(warmUps)
                                 .warmupTime(TimeValue.milliseconds(400))
                                 .measurementIterations(whole ? 8 : 40)
                                 .measurementTime(TimeValue.milliseconds(whole ? 300 : 50))
