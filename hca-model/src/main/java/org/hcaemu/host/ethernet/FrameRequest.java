@@ -10,7 +10,7 @@ import org.hcaemu.prm.wqe.EthernetSegment;
 
 /**
  * One send WQE, which is always signalled. The setters chain, and {@link #post} or {@link #enqueue} ends it. Its queue
- * then uses the object for a later request.
+ * uses the object again once another request has ended.
  */
 public final class FrameRequest {
     private static final int MOST_INLINE = 512;

@@ -59,7 +59,9 @@ public final class RawSendQueue extends RawQueue {
     private final DataSegment pointer = new DataSegment();
     private final UnsafeBuffer source = new UnsafeBuffer();
 
-    /** A request that has ended. */
+    /** The request that ended last, which its holder may still post again, and the one before, which is reused. */
+    private @Nullable FrameRequest last;
+
     private @Nullable FrameRequest spare;
 
     private long bytesWritten;
@@ -233,7 +235,10 @@ public final class RawSendQueue extends RawQueue {
         request.edit.accept(wqe);
         ring.write(wqe, 0, size, end);
         bytesWritten = end;
-        spare = request;
+        if (!request.equals(last)) {
+            spare = last;
+            last = request;
+        }
     }
 
     /** Returns the WQE's size so far. */

@@ -60,6 +60,15 @@ class RawSendTest {
     }
 
     @Test
+    void theLastRequestIsNotTheNextOnesObject() {
+        FrameRequest first = sq.frame(NicRig.frameOf(100));
+        first.post().await().check();
+        sq.frame(NicRig.frameOf(200));
+        first.post().await().check();
+        assertThat(rig.sent).containsExactly(NicRig.frameOf(100), NicRig.frameOf(100));
+    }
+
+    @Test
     void aShortFrameIsPaddedWithZeros() {
         sq.send(NicRig.frameOf(200));
         sq.send(NicRig.frameOf(43));
