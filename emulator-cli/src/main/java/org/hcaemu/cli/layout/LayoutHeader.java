@@ -11,9 +11,10 @@ import org.hcaemu.prm.Structure;
 final class LayoutHeader {
     private static final String PREFACE = """
             /*
-             * Written by hcaemu layout --format c. A field lies in the big-endian word at byte OFFSET: its value is
-             * (word >> SHIFT) & MASK. The word has 32 bits, or 64 where the mask ends in ull. An array or a nested
-             * structure starts at byte OFFSET, and each element has BITS bits.
+             * Written by hcaemu layout --format c.
+             * A field lies in the big-endian word at byte OFFSET: its value is (word >> SHIFT) & MASK.
+             * The word has 32 bits, or 64 where the mask ends in ull.
+             * An array or a nested structure starts at byte OFFSET, and each element has BITS bits.
              */
             #include <stdint.h>
             """;
