@@ -41,12 +41,12 @@ import org.hcaemu.prm.wire.UdpHeader;
 import org.hcaemu.prm.wire.UdpPort;
 import org.hcaemu.prm.wire.VlanTag;
 import org.hcaemu.prm.wire.XrcEth;
+import org.hcaemu.subnet.Mads;
 import org.hcaemu.trace.Event.Part;
 import org.hcaemu.wire.Addresses;
 import org.hcaemu.wire.Opcodes;
 import org.hcaemu.wire.Packet;
 import org.hcaemu.wire.PacketCodec;
-import org.hcaemu.wire.Route;
 
 /** Any frame's headers and its description in one line. It shows as much of a short or damaged frame as is there. */
 @Internal
@@ -98,10 +98,7 @@ public final class FrameDissection {
     }
 
     private static boolean isSmp(Packet packet) {
-        return packet.route.network == Route.Network.LOCAL
-                && Opcodes.hasDeth(packet.opcode)
-                && packet.destinationQp == 0
-                && packet.payload.capacity() == Smp.SIZE;
+        return Mads.isSmp(packet) && packet.payload.capacity() == Smp.SIZE;
     }
 
     private static String describeSmp(Packet packet) {

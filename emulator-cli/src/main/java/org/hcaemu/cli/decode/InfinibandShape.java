@@ -50,11 +50,11 @@ final class InfinibandShape implements Shape {
 
     @Override
     public int limit(Bytes start, @Nullable Announcement announcement) {
-        int dwords = start.length() < Lrh.SIZE
-                ? 0
-                : new Lrh().wrap(start.buffer(), 0).packetLength();
-        int length = dwords * Integer.BYTES + Short.BYTES;
-        return start.length() < Lrh.SIZE ? Shape.LARGEST : Math.max(length, Lrh.SIZE + Bth.SIZE);
+        if (start.length() < Lrh.SIZE) {
+            return Shape.LARGEST;
+        }
+        int dwords = new Lrh().wrap(start.buffer(), 0).packetLength();
+        return Math.max(dwords * Integer.BYTES + Short.BYTES, Lrh.SIZE + Bth.SIZE);
     }
 
     @Override

@@ -29,7 +29,7 @@ public final class Scope {
 
     private static final int MAX_NAME_LENGTH = 64;
 
-    /** Twice as many as there are levels of flow tables, which make the longest chain that the adapter accepts. */
+    /** More than there are levels of flow tables, which make the longest chain that the adapter accepts. */
     private static final int MAX_CHAIN = 300;
 
     private final Stage stage;

@@ -31,10 +31,6 @@ public final class Stage {
 
     LinkLayer link = LinkLayer.ETHERNET;
 
-    public LinkLayer link() {
-        return link;
-    }
-
     private final String file;
     private @Nullable Testbed testbed;
     private @Nullable RunObserver observer;
@@ -46,6 +42,10 @@ public final class Stage {
     /** @param file what messages call the scenario's own file */
     Stage(String file) {
         this.file = file;
+    }
+
+    public LinkLayer link() {
+        return link;
     }
 
     void open(Testbed newTestbed, RunObserver newObserver) {

@@ -287,8 +287,7 @@ final class Requester extends SendRing.Worker {
     }
 
     private SendWindow.@Nullable Entry startOffload(ArrayDeque<Offload> waiting) {
-        request.wqe.load(waiting.element().wqe);
-        request.parse(qp);
+        loadOffload(waiting);
         if (qp.state != QpState.RTS || !window.takesWqe() || mustWait()) {
             return null;
         }
@@ -297,12 +296,16 @@ final class Requester extends SendRing.Worker {
         return entry;
     }
 
-    private SendWindow.Entry takeOffload(ArrayDeque<Offload> waiting) {
+    private void loadOffload(ArrayDeque<Offload> waiting) {
         request.wqe.load(waiting.element().wqe);
+        request.parse(qp);
+    }
+
+    /** Puts the offload that was loaded in the window. */
+    private SendWindow.Entry takeOffload(ArrayDeque<Offload> waiting) {
         SendWindow.Entry entry = window.add(request.wqe, 0);
         entry.offload = waiting.remove();
         offloads = waiting.isEmpty() ? null : waiting;
-        request.parse(qp);
         return entry;
     }
 
@@ -469,7 +472,9 @@ final class Requester extends SendRing.Worker {
     /** Gives the oldest WQE its flush CQE. False if none is left. */
     private boolean flushOne() {
         if (window.isEmpty() && offloads != null) {
-            takeOffload(offloads);
+            ArrayDeque<Offload> waiting = offloads;
+            loadOffload(waiting);
+            takeOffload(waiting);
         } else if (window.isEmpty()) {
             if (!ring.hasNext()) {
                 return false;

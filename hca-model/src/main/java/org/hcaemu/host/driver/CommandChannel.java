@@ -130,7 +130,7 @@ public final class CommandChannel {
         interrupts.awaitShielded(
                 () -> (!byEvent || (announced & bit) != 0) && slot.isDone(),
                 TIMEOUT,
-                "answer to a command ("
+                () -> "answer to a command ("
                         + CommandOpcode.nameOf(new CommandIn().wrap(in, 0).opcode()) + ")");
         busy &= ~bit;
         try {

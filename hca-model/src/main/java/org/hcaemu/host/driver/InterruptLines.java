@@ -83,7 +83,7 @@ public final class InterruptLines implements Interrupts {
      * As {@link #await}, for work that must not be left half done, such as a command. What a handler throws meanwhile
      * is kept, and thrown by the next wait of another kind.
      */
-    public void awaitShielded(BooleanSupplier condition, long timeout, String awaited) {
+    public void awaitShielded(BooleanSupplier condition, long timeout, Supplier<String> awaited) {
         long deadline = deadline(timeout);
         int failures = 0;
         shieldedWaits++;
@@ -92,7 +92,7 @@ public final class InterruptLines implements Interrupts {
                 if (!more) {
                     // What was thrown is then the likelier cause.
                     throwFailure();
-                    throw new WaitTimeoutException(awaited, timeout);
+                    throw new WaitTimeoutException(awaited.get(), timeout);
                 }
                 try {
                     more = advance(deadline);

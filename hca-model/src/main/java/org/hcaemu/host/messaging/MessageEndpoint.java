@@ -191,7 +191,7 @@ public final class MessageEndpoint implements AutoCloseable {
             channel.qp.toError();
             InterruptLines interrupts = registrations.domain().device().driver().interrupts();
             interrupts.awaitShielded(
-                    this::pollUntilDrained, RdmaDevice.DEFAULT_TIMEOUT.toNanos(), "flush of " + channel.qp);
+                    this::pollUntilDrained, RdmaDevice.DEFAULT_TIMEOUT.toNanos(), () -> "flush of " + channel.qp);
         }
         settle();
         channel.report(EndpointChanged.State.CLOSED, buffers);

@@ -152,10 +152,12 @@ public abstract class CompletionSource extends VerbsObject {
 
     private boolean discardsTag(Cqe cqe) {
         TagQueue tags = tagsOf(cqe);
+        if (tags == null) {
+            return false;
+        }
         WorkCompletion lost = new WorkCompletion();
         lost.fill(cqe, 0);
-        return tags != null
-                && ((cqe.opcode() == CqeOpcode.NO_PACKET && tags.takesSilently(cqe)) || tags.retire(cqe, lost));
+        return (cqe.opcode() == CqeOpcode.NO_PACKET && tags.takesSilently(cqe)) || tags.retire(cqe, lost);
     }
 
     private @Nullable TagQueue tagsOf(Cqe cqe) {

@@ -2,10 +2,8 @@ package org.hcaemu.host.verbs;
 
 import java.nio.ByteOrder;
 import org.agrona.DirectBuffer;
-import org.hcaemu.host.WaitTimeoutException;
 import org.hcaemu.host.driver.CommandChannel;
 import org.hcaemu.host.driver.Driver;
-import org.hcaemu.host.driver.InterruptLines;
 import org.hcaemu.prm.command.HcaVportContext;
 import org.hcaemu.prm.command.QueryHcaVportContextIn;
 import org.hcaemu.prm.command.QueryHcaVportContextOut;
@@ -34,16 +32,12 @@ public final class InfinibandPort {
 
     /** Lets the world run until the port is active, for at most {@link RdmaDevice#DEFAULT_TIMEOUT}. */
     public void awaitActive() {
-        InterruptLines interrupts = driver.interrupts();
-        long timeout = RdmaDevice.DEFAULT_TIMEOUT.toNanos();
-        long deadline = interrupts.deadline(timeout);
-        for (boolean more = true; !isActive(); more = interrupts.advance(deadline)) {
-            if (!more) {
-                String state = PortState.nameOf(query().portState());
-                throw new WaitTimeoutException(
-                        "active port", timeout, "it is " + state + ", and no subnet manager has reached it");
-            }
-        }
+        driver.interrupts()
+                .await(this::isActive, RdmaDevice.DEFAULT_TIMEOUT.toNanos(), "active port", this::whyInactive);
+    }
+
+    private String whyInactive() {
+        return "it is " + PortState.nameOf(query().portState()) + ", and no subnet manager has reached it";
     }
 
     /** An entry of its partition table, or 0 if that is empty. */

@@ -39,7 +39,7 @@ final class TranslationWriter {
                 .awaitShielded(
                         () -> hasCompleted(own),
                         RdmaDevice.DEFAULT_TIMEOUT.toNanos(),
-                        "completion of the driver's UMR");
+                        () -> "completion of the driver's UMR");
     }
 
     private boolean hasCompleted(long count) {

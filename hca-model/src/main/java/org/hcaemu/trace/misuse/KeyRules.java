@@ -29,11 +29,11 @@ final class KeyRules {
         String swap = swap(refused, refused.keyContext());
         String seen = refused.explanation();
         String owner = owner(refused);
-        if (swap != null && owner.isEmpty() && mayMeanItsLength(refused)) {
+        if (swap == null || !owner.isEmpty()) {
+            witness.report(Rule.MKEY_VIOLATION, object, seen + owner, refused.parts());
+        } else if (mayMeanItsLength(refused)) {
             String hint = "; or the length has the wrong byte order: " + swap;
             witness.report(Rule.MKEY_VIOLATION, object, seen + hint, refused.parts());
-        } else if (swap == null || !owner.isEmpty()) {
-            witness.report(Rule.MKEY_VIOLATION, object, seen + owner, refused.parts());
         } else {
             witness.report(Rule.BYTE_ORDER, object, seen + "; " + swap, refused.parts());
         }

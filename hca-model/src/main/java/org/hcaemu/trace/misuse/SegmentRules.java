@@ -63,11 +63,11 @@ final class SegmentRules {
         }
     }
 
-    /** Those that the adapter does not run get a finding of their own. LSO's opmod once asked for several packets. */
     static boolean hasStrayOpmod(ControlSegment control) {
         return control.opmod() != 0 && !takesOpmod(control.opcode());
     }
 
+    /** Those that the adapter does not run get a finding of their own. LSO's opmod once asked for several packets. */
     private static boolean takesOpmod(int opcode) {
         return !carriesData(opcode)
                 && opcode != WqeOpcode.NOP

@@ -13,6 +13,7 @@ import org.hcaemu.host.verbs.GidEntry;
 import org.hcaemu.host.verbs.QpEndpoint;
 import org.hcaemu.host.verbs.QueuePair;
 import org.hcaemu.host.verbs.WorkQueues;
+import org.hcaemu.subnet.Partitions;
 import org.jspecify.annotations.Nullable;
 
 /** A QP, and the attributes that its end of a connection has been given so far. */
@@ -90,7 +91,7 @@ final class QpEnd {
 
     private static void setForInfiniband(String key, Keys keys, ConnectionOptions options) {
         switch (key) {
-            case "pkey_index" -> options.pkeyIndex(keys.integer(key, 0, 0, 127));
+            case "pkey_index" -> options.pkeyIndex(keys.integer(key, 0, 0, Partitions.SIZE - 1));
             case "sl" -> options.serviceLevel(keys.integer(key, 0, 0, 15));
             case "grh" -> options.global(keys.flag(key, false));
             default -> {} // roce and vlan choose the source address
