@@ -137,10 +137,7 @@ public final class Adapter implements PciFunction, Steppable {
     public void reset() {
         config.reset();
         msix.reset();
-        initSegment.reset();
-        if (function.isRunning()) {
-            initSegment.health().onResetWhileRunning();
-        }
+        initSegment.reset(function.isRunning());
         function.reset();
         configChanged();
     }

@@ -142,6 +142,23 @@ class AdapterFaultsTest {
                 """);
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"wait: 1ms", "pci_reset: alice", "fatal: alice"})
+    void aPciResetLeavesTheInterfaceDisabledWhateverCameBefore(String before) throws IOException {
+        holds("""
+                - BEFORE
+                - pci_reset: alice
+                - mmio_read: {host: alice, offset: 0x16, size: 1, mask: 7, equals: 1}
+                """.replace("BEFORE", before));
+    }
+
+    @Test
+    void aSecondPciResetDoesNotHideTheFirst() throws IOException {
+        assertThat(run("- pci_reset: alice\n- pci_reset: alice\n- post_nop: alice")
+                        .err())
+                .contains("reset-under-driver");
+    }
+
     @Test
     void aFaultThatNeverStrikesIsAFinding() throws IOException {
         Hcaemu run = run("- fail_wqe: {host: bob, nth: 2}\n- post_nop: bob\n- poll: bob");

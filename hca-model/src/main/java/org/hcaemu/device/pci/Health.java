@@ -3,7 +3,6 @@ package org.hcaemu.device.pci;
 import org.hcaemu.prm.command.HealthBuffer;
 import org.hcaemu.prm.command.HealthSyndrome;
 import org.hcaemu.prm.command.InitSegment;
-import org.hcaemu.prm.command.NicInterface;
 import org.hcaemu.trace.ResetUnnoticed;
 import org.hcaemu.trace.Topic;
 import org.hcaemu.trace.Trace;
@@ -51,9 +50,7 @@ public final class Health {
         segment.mutableBuffer().putByte(InitSegment.INITIALIZING_OFFSET, (byte) OFFERS_RESET);
     }
 
-    /** A PCI reset has hit a running function. Its driver can tell by the disabled interface. */
-    public void onResetWhileRunning() {
-        segment.nicInterface(NicInterface.DISABLED);
+    void onResetWhileRunning() {
         resetIsUnnoticed = true;
     }
 
@@ -72,7 +69,7 @@ public final class Health {
         }
     }
 
-    /** The function has been reset, or a driver has set up its command queue. */
+    /** A driver has written {@code nic_interface}, to set up its command queue or to stop the function. */
     void startAnew() {
         resetIsUnnoticed = false;
     }

@@ -38,15 +38,29 @@ public final class InitSegmentRegisters {
         this.commands = commands;
         this.stop = stop;
         health = new Health(engine.trace(), segment);
-        reset();
+        powerOn();
     }
 
     public Health health() {
         return health;
     }
 
-    public void reset() {
-        health.startAnew();
+    /**
+     * A PCI reset. A driver that is still there can tell by the disabled interface, also if the reset wipes a health
+     * report that it has not read, or follows another reset.
+     */
+    public void reset(boolean wasRunning) {
+        boolean disables = wasRunning || health.hasFailed() || segment.nicInterface() == NicInterface.DISABLED;
+        powerOn();
+        if (disables) {
+            segment.nicInterface(NicInterface.DISABLED);
+        }
+        if (wasRunning) {
+            health.onResetWhileRunning();
+        }
+    }
+
+    private void powerOn() {
         bytes.setMemory(0, BACKED, (byte) 0);
         segment.fwRevMajor(MAJOR).fwRevMinor(MINOR).fwRevSubminor(SUBMINOR).cmdInterfaceRev(COMMAND_INTERFACE);
         restoreReadOnly();
@@ -84,7 +98,7 @@ public final class InitSegmentRegisters {
             health.startAnew();
             if (health.isAskedToReset()) {
                 stop.run();
-                reset();
+                powerOn();
                 segment.nicInterface(NicInterface.DISABLED);
             } else if (disabled) {
                 stop.run();
