@@ -22,7 +22,15 @@ import org.junit.jupiter.api.io.TempDir;
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class RecoveryGuestTest {
-    private static final String AWAIT = "await() { timeout 240 sh -c \"until $1; do sleep 0.3; done\"; }\n";
+    private static final String AWAIT = """
+            await() { timeout 240 sh -c "until $1; do sleep 0.3; done" || { dmesg | tail -40; false; }; }
+            """;
+    /** After a reset QP numbers come again, and the target rejects each once while its old connection stands. */
+    private static final String CONNECT = """
+            await 'echo transport=rdma,traddr=192.0.2.1,trsvcid=4420,nqn=disk,reconnect_delay=1,ctrl_loss_tmo=-1,\
+            nr_io_queues=1,queue_size=16,keep_alive_tmo=30 >/dev/nvme-fabrics'
+            await '[ -b /dev/nvme?n1 ]'
+            """;
 
     private Guests guests;
     private Path folder;
@@ -32,12 +40,7 @@ class RecoveryGuestTest {
         folder = shared;
         guests = new Guests(folder, "--hosts", "2");
         NvmeTarget.start(guests, "head -c 2M /dev/zero");
-        guests.run(1, AWAIT + """
-                modprobe nvme_rdma
-                echo transport=rdma,traddr=192.0.2.1,trsvcid=4420,nqn=disk,reconnect_delay=1,ctrl_loss_tmo=-1,\
-                nr_io_queues=1,queue_size=16,keep_alive_tmo=30 >/dev/nvme-fabrics
-                await '[ -e /dev/nvme0n1 ]'
-                """);
+        guests.run(1, AWAIT + "modprobe nvme_rdma\n" + CONNECT);
     }
 
     @AfterAll
@@ -99,9 +102,7 @@ class RecoveryGuestTest {
                 await 'dmesg | grep -q "health recovery succeeded"'
                 rdma-up
                 if wait $writer; then exit 1; fi
-                echo transport=rdma,traddr=192.0.2.1,trsvcid=4420,nqn=disk,reconnect_delay=1,ctrl_loss_tmo=-1,\
-                nr_io_queues=1,queue_size=16,keep_alive_tmo=30 >/dev/nvme-fabrics
-                await '[ -b /dev/nvme?n1 ]'
+                """ + CONNECT + """
                 dd if=$TMPDIR/data of=$(echo /dev/nvme?n1) bs=256K skip=4 seek=4 oflag=direct status=none &
                 writer=$!
                 """);
@@ -124,12 +125,14 @@ class RecoveryGuestTest {
         assertThat(result.output()).contains("hca2");
     }
 
+    /** Unloading the target waits until its QPs are gone. Linux can hang if a reset meets a QP that it is draining. */
     @Test
     @Order(5)
     void aPciResetIsAFindingAndLinuxRecovers() {
         guests.run(1, "echo 1 >/sys/class/nvme/nvme?/delete_controller");
         guests.run(0, AWAIT + """
                 rm /sys/kernel/config/nvmet/ports/1/subsystems/disk
+                modprobe -r nvmet_rdma
                 echo 1 >/sys/class/net/eth0/device/reset
                 await 'dmesg | grep -q "health recovery succeeded"'
                 rdma-up
