@@ -81,9 +81,9 @@ class ApplicationsGuestTest {
         assertThat(guests.run(1, """
                 modprobe nvme_rdma
                 echo transport=rdma,traddr=192.0.2.1,trsvcid=4420,nqn=disk >/dev/nvme-fabrics
-                timeout 60 sh -c 'until [ -e /dev/nvme0n1 ]; do sleep 0.2; done'
+                %s
                 dd if=/dev/nvme0n1 bs=1M iflag=direct status=none | cksum
-                """)).isEqualTo(stored);
+                """.formatted(NvmeTarget.awaitDisk("/dev/nvme0n1")))).isEqualTo(stored);
 
         String written = guests.run(1, """
                 head -c 4M /dev/urandom >$TMPDIR/disk
@@ -107,7 +107,7 @@ class ApplicationsGuestTest {
         guests.run(0, """
                 modprobe -a nvmet_rdma sd_mod
                 modprobe scsi_debug dev_size_mb=8 dif=1 dix=1
-                timeout 60 sh -c 'until [ -e /dev/sda ]; do sleep 0.2; done'
+                %s
                 mkdir /run/config; mount -t configfs none /run/config; cd /run/config/nvmet
                 mkdir subsystems/safe subsystems/safe/namespaces/1 ports/2
                 cd subsystems/safe
@@ -117,11 +117,11 @@ class ApplicationsGuestTest {
                 echo rdma >addr_trtype; echo ipv4 >addr_adrfam; echo 192.0.2.1 >addr_traddr; echo 4421 >addr_trsvcid
                 echo 1 >param_pi_enable
                 ln -s /run/config/nvmet/subsystems/safe subsystems
-                """);
+                """.formatted(NvmeTarget.awaitDisk("/dev/sda")));
         String output = guests.run(1, """
                 modprobe nvme_rdma
                 echo transport=rdma,traddr=192.0.2.1,trsvcid=4421,nqn=safe,nr_io_queues=1 >/dev/nvme-fabrics
-                timeout 60 sh -c 'until [ -e /dev/nvme0n1 ]; do sleep 0.2; done'
+                %s
                 cat /sys/block/nvme0n1/integrity/format
                 for software in 1 0; do
                     echo $software | tee /sys/block/nvme0*n1/integrity/{write_generate,read_verify} >/dev/null
@@ -132,7 +132,7 @@ class ApplicationsGuestTest {
                 done
                 python3 nvme-protection.py
                 echo 1 >/sys/class/nvme/nvme0/delete_controller
-                """);
+                """.formatted(NvmeTarget.awaitDisk("/dev/nvme0n1")));
 
         assertThat(output.lines())
                 .containsExactly(

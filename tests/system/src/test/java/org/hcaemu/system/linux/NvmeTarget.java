@@ -4,6 +4,11 @@ package org.hcaemu.system.linux;
 final class NvmeTarget {
     private NvmeTarget() {}
 
+    /** A shell line that waits until a disk opens, which is some time after its node has appeared. */
+    static String awaitDisk(String node) {
+        return "timeout 120 sh -c 'until head -c 0 " + node + " 2>/dev/null; do sleep 0.2; done'";
+    }
+
     /** The disk's first contents are the output of a command. */
     static void start(Guests guests, String contents) {
         guests.run(0, """

@@ -29,8 +29,8 @@ class RecoveryGuestTest {
     private static final String CONNECT = """
             await 'echo transport=rdma,traddr=192.0.2.1,trsvcid=4420,nqn=disk,reconnect_delay=1,ctrl_loss_tmo=-1,\
             nr_io_queues=1,queue_size=16,keep_alive_tmo=30 >/dev/nvme-fabrics'
-            await '[ -b /dev/nvme?n1 ]'
-            """;
+            %s
+            """.formatted(NvmeTarget.awaitDisk("/dev/nvme?n1"));
 
     private Guests guests;
     private Path folder;
