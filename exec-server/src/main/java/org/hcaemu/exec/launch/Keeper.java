@@ -1,5 +1,6 @@
 package org.hcaemu.exec.launch;
 
+import com.sun.jna.Library;
 import com.sun.jna.NativeLibrary;
 import java.io.IOException;
 import java.lang.ref.Reference;
@@ -9,6 +10,7 @@ import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -27,6 +29,8 @@ public final class Keeper {
 
     private static final int SIGKILL = 9;
     private static final int PR_SET_DUMPABLE = 4;
+    private static final int RTLD_NOW = 2;
+    private static final int RTLD_NODELETE = 0x1000;
 
     /** How a process has ended, as {@code waitpid} tells it. */
     public record Ending(int waitStatus) {
@@ -103,7 +107,8 @@ public final class Keeper {
     /** Starts the command, and passes on to it the signals that this process gets from now on. */
     public void start() {
         Libc.write(socket, new byte[1], 1);
-        NativeLibrary.getInstance(parts.relay().toString())
+        // JNA closes a library once its object is garbage, and the handlers must outlast that.
+        NativeLibrary.getInstance(parts.relay().toString(), Map.of(Library.OPTION_OPEN_FLAGS, RTLD_NOW | RTLD_NODELETE))
                 .getFunction("relay_signals")
                 .invokeVoid(new Object[] {socket});
     }

@@ -82,6 +82,17 @@ class ExecLaunchTest {
     }
 
     @Test
+    void aSignalStillArrivesOnceTheServerHasCollectedGarbage() {
+        int port = Sandbox.freePort();
+        String traffic = "tcp_pair %d '%s' '%2$s 127.0.0.1' >/dev/null"
+                .formatted(port, "ibv_rc_pingpong -e -g 3 -n 10000 -p " + port);
+        Sandbox.Run run = sandbox.startExec("", traffic + "; trap 'exit 5' INT; sleep 600 & echo ready; wait");
+        run.firstLine();
+        sandbox.shell("kill -INT " + run.process().pid()).clean();
+        assertThat(run.await()).isEqualTo(new Sandbox.Result(5, "ready\n", ""));
+    }
+
+    @Test
     void aCommandThatDiesOfASignalTakesTheServerTheSameWay() {
         String script = "/usr/bin/python3 -c 'import subprocess, sys; print(subprocess.call(sys.argv[1:]))'"
                 + " \"$@\" sh -c 'kill -SEGV $$'";

@@ -90,6 +90,7 @@ final class Sandbox {
                 Path.of(System.getProperty("java.home"), "bin/java").toString(),
                 "-XX:-UsePerfData",
                 "-XX:+UseSerialGC",
+                "-Xmn16m",
                 "-jar",
                 "hcaemu.jar",
                 "exec");
