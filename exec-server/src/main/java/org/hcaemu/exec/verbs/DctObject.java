@@ -18,21 +18,18 @@ import org.hcaemu.prm.qp.PathMtu;
 import org.hcaemu.trace.QueueKind;
 
 /** A DC target. To a program it is a QP, but the adapter has it only from the step to RTR on. */
-final class DctObject extends UserObject {
+final class DctObject extends QpHandle {
     private static final int TO_INIT = QpMask.STATE | QpMask.ACCESS_FLAGS | QpMask.PKEY_INDEX | QpMask.PORT;
     private static final int TO_RTR = QpMask.STATE | QpMask.MIN_RNR_TIMER | QpMask.AV | QpMask.PATH_MTU;
     private static final int ANSWER_LENGTH = 8;
     private static final int PRIORITIES = 8;
-
-    final EventFile.Source events;
 
     private final CreateDctIn creation = new CreateDctIn().allocate();
     private VerbsState state = VerbsState.RESET;
     private int number;
 
     DctObject(Request request, EventFile.Source events, PdObject pd, CqObject cq, SrqObject srq) {
-        super(request);
-        this.events = events;
+        super(request, events);
         context().pd(pd.number()).cqn(cq.number()).srqnXrqn(srq.number());
         uses(pd, cq, srq);
     }
@@ -41,7 +38,7 @@ final class DctObject extends UserObject {
         return creation.dctContextEntry();
     }
 
-    /** Takes the rest of a {@code struct ib_uverbs_modify_qp}, from its mask on. */
+    @Override
     void change(Request request, StructReader in, StructReader destination) {
         int mask = in.u32();
         int rights = in.skip(16).u32();
@@ -80,7 +77,7 @@ final class DctObject extends UserObject {
         state = to;
     }
 
-    /** A {@code struct ib_uverbs_query_qp_resp}. */
+    @Override
     StructWriter query() {
         DctContext now = context();
         StructWriter out = new Route(

@@ -40,20 +40,9 @@ final class QpChange {
     private final QpContext context = command.qpc();
     private int optional;
 
-    private QpChange(Qp qp, int mask) {
+    QpChange(Qp qp, int mask) {
         this.qp = qp;
         this.mask = Transition.withoutIdle(qp.transport, mask);
-    }
-
-    static void apply(Request request) {
-        StructReader in = request.command();
-        StructReader destination = new StructReader(in.bytes(DESTINATION));
-        UserObject named = request.context.objects.get(in.skip(DESTINATION).u32(), UserObject.class);
-        if (named instanceof DctObject target) {
-            target.change(request, in, destination);
-        } else {
-            new QpChange(request.context.objects.get(named.handle, QpObject.class).qp, in.u32()).apply(in, destination);
-        }
     }
 
     private boolean has(int bits) {
@@ -65,7 +54,7 @@ final class QpChange {
         return has(bit) ? Errno.within(name, value, least, most) : 0;
     }
 
-    private void apply(StructReader in, StructReader destination) {
+    void apply(StructReader in, StructReader destination) {
         Errno.refuseIf(has(QpMask.RATE_LIMIT), "a rate limit");
         int qkey = in.u32();
         context.qKey(has(QpMask.QKEY) ? qkey : 0);

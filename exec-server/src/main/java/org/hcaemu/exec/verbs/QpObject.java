@@ -12,7 +12,7 @@ import org.hcaemu.trace.QueueKind;
 import org.jspecify.annotations.Nullable;
 
 /** A context's hold on a {@link Qp}. */
-final class QpObject extends UserObject {
+final class QpObject extends QpHandle {
     private static final int QUERY_QP = 25;
     private static final int MODIFY_QP = 26;
     private static final int DESTROY_QP = 27;
@@ -23,13 +23,11 @@ final class QpObject extends UserObject {
 
     final Qp qp;
 
-    private final EventFile.Source events;
     private final XrcDomainObject.@Nullable Shared domain;
 
     QpObject(Request request, Qp qp, EventFile.Source events, @Nullable XrcDomainObject xrcDomain) {
-        super(request);
+        super(request, events);
         this.qp = qp;
-        this.events = events;
         qp.holders.add(this);
         uses(xrcDomain);
         domain = xrcDomain == null ? null : xrcDomain.shared;
@@ -40,27 +38,16 @@ final class QpObject extends UserObject {
 
     static void addTo(Methods methods) {
         methods.method(Methods.QP, 0, "ibv_create_qp", request -> new QpCreation(request).create());
-        methods.command(MODIFY_QP, "ibv_modify_qp", QpChange::apply);
-        methods.command(Methods.EXTENDED | MODIFY_QP, "ibv_modify_qp", QpChange::apply);
+        methods.command(MODIFY_QP, "ibv_modify_qp", QpObject::modify);
+        methods.command(Methods.EXTENDED | MODIFY_QP, "ibv_modify_qp", QpObject::modify);
         methods.command(QUERY_QP, "ibv_query_qp", request -> {
-            UserObject held =
-                    request.context.objects.get(request.commandWithAnswer().u32(), UserObject.class);
-            request.answer(
-                    held instanceof DctObject target
-                            ? target.query()
-                            : request.context
-                                    .objects
-                                    .get(held.handle, QpObject.class)
-                                    .qp
-                                    .query());
+            int handle = request.commandWithAnswer().u32();
+            request.answer(request.context.objects.get(handle, QpHandle.class).query());
         });
         methods.command(DESTROY_QP, "ibv_destroy_qp", request -> {
-            Handles objects = request.context.objects;
-            UserObject held = objects.get(request.commandWithAnswer().u32(), UserObject.class);
-            EventFile.Source events = held instanceof DctObject
-                    ? objects.destroy(held.handle, DctObject.class).events
-                    : objects.destroy(held.handle, QpObject.class).events;
-            request.answer(new StructWriter().u32(events.close()));
+            QpHandle gone =
+                    request.context.objects.destroy(request.commandWithAnswer().u32(), QpHandle.class);
+            request.answer(new StructWriter().u32(gone.events.close()));
         });
         methods.command(ATTACH_MCAST, "ibv_attach_mcast", request -> {
             StructReader in = request.command();
@@ -73,6 +60,13 @@ final class QpObject extends UserObject {
             named(request, in).leave(group);
         });
         methods.command(OPEN_QP, "ibv_open_qp", QpObject::open);
+    }
+
+    private static void modify(Request request) {
+        StructReader in = request.command();
+        StructReader destination = new StructReader(in.bytes(QpChange.DESTINATION));
+        int handle = in.skip(QpChange.DESTINATION).u32();
+        request.context.objects.get(handle, QpHandle.class).change(request, in, destination);
     }
 
     private static Qp named(Request request, StructReader in) {
@@ -96,6 +90,16 @@ final class QpObject extends UserObject {
     void raise(Eqe eqe) {
         events.raise(eqe);
         subscriptions.deliver(eqe);
+    }
+
+    @Override
+    void change(Request request, StructReader in, StructReader destination) {
+        new QpChange(qp, in.u32()).apply(in, destination);
+    }
+
+    @Override
+    StructWriter query() {
+        return qp.query();
     }
 
     @Override
