@@ -65,6 +65,11 @@ public final class Packet {
     /** While there are followers: this packet's payload and theirs, in one piece. */
     public final UnsafeBuffer cargo = new UnsafeBuffer(0L, 0);
 
+    /** This packet and its followers. */
+    public int count() {
+        return 1 + followers;
+    }
+
     /** Becomes the same train as another, with views of the same bytes. */
     public Packet copyTrain(Packet other) {
         copyHeaders(other);

@@ -203,12 +203,9 @@ public final class Port implements WirePort {
 
     /** Returns the time by which the packet will have left, or 0 if it has. */
     long transmit(Packet packet, int kind, int length) {
-        WireSink way = cableFor(priorityOf(packet), kind, length);
+        WireSink way = cableFor(priorityOf(packet), kind, length, packet.count());
         if (way == null) {
             return 0;
-        }
-        if (packet.followers > 0) {
-            counters.countFollowersSent(priorityOf(packet), packet.followers, length);
         }
         way.packet(packet);
         long left = way.freeAt();
@@ -217,21 +214,21 @@ public final class Port implements WirePort {
     }
 
     void transmit(DirectBuffer frame, int kind, int length) {
-        WireSink way = cableFor(priorityOf(frame, 0, length), kind, length);
+        WireSink way = cableFor(priorityOf(frame, 0, length), kind, length, 1);
         if (way != null) {
             way.frame(frame, 0, length);
             egress.busyUntil(way.freeAt());
         }
     }
 
-    /** Counts a frame that leaves, and returns the cable if there is one to take it. */
-    private @Nullable WireSink cableFor(int priority, int kind, int length) {
+    /** Counts frames that leave, and returns the cable if there is one to take them. */
+    private @Nullable WireSink cableFor(int priority, int kind, int length, int frames) {
         if (!link.isUp()) {
             counters.discards++;
             FrameDropped.emit(trace, FrameDropped.Reason.LINK_DOWN, 0);
             return null;
         }
-        counters.countSent(priority, kind, length);
+        counters.countSent(priority, kind, length, frames);
         return loopback.isOn() ? loopback : cable;
     }
 
@@ -240,12 +237,9 @@ public final class Port implements WirePort {
     public void packet(Packet packet) {
         int length = Tally.lengthOf(packet);
         boolean taken = link.isUp() && !loopback.isOn() && vport().routing().takes(packet.route.destinationAddress);
-        if (packet.followers > 0) {
-            if (!taken || length + FCS_BYTES > link.mtu() || trace.wants(Topic.PACKET)) {
-                packet.split(this::packet);
-                return;
-            }
-            counters.countFollowersReceived(priorityOf(packet), packet.followers, length);
+        if (packet.followers > 0 && (!taken || length + FCS_BYTES > link.mtu() || trace.wants(Topic.PACKET))) {
+            packet.split(this::packet);
+            return;
         }
         if (!taken) {
             frame(encoded, 0, codec.encode(packet, encoded, 0));
@@ -298,7 +292,7 @@ public final class Port implements WirePort {
             counters.giants++;
             refuse(length, FrameDropped.Reason.TOO_LONG, link.mtu());
         } else {
-            counters.countReceived(priorityOf(buffer, offset, length), Tally.kindOf(destination), length);
+            counters.countReceived(priorityOf(buffer, offset, length), Tally.kindOf(destination), length, 1);
             if (result != PacketCodec.Result.NOT_ROCE) {
                 vport().counters().countReceiveError(length);
                 FrameDropped.emit(trace, FrameDropped.Reason.DAMAGED_ROCE, 0);
@@ -313,7 +307,7 @@ public final class Port implements WirePort {
             return;
         }
         int kind = Tally.kindOf(packet.route);
-        counters.countReceived(priorityOf(packet), kind, length);
+        counters.countReceived(priorityOf(packet), kind, length, packet.count());
         vport().receive(packet, kind, length, false);
     }
 

@@ -59,22 +59,13 @@ final class PortCounters {
         return Stream.generate(Tally::new).limit(PRIORITIES).toArray(Tally[]::new);
     }
 
-    void countSent(int priority, int kind, int length) {
-        sent[priority].add(kind, length);
+    void countSent(int priority, int kind, int length, int frames) {
+        sent[priority].add(kind, length, frames);
     }
 
-    void countFollowersSent(int priority, int followers, int length) {
-        sent[priority].addFollowers(followers, length);
-    }
-
-    void countReceived(int priority, int kind, int length) {
-        received[priority].add(kind, length);
-        sizes[sizeClass(length + Port.FCS_BYTES)]++;
-    }
-
-    void countFollowersReceived(int priority, int followers, int length) {
-        received[priority].addFollowers(followers, length);
-        sizes[sizeClass(length + Port.FCS_BYTES)] += followers;
+    void countReceived(int priority, int kind, int length, int frames) {
+        received[priority].add(kind, length, frames);
+        sizes[sizeClass(length + Port.FCS_BYTES)] += frames;
     }
 
     /** The size classes are 64 bytes, then up to each power of two, with one more boundary at 1518. */

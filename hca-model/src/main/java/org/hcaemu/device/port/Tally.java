@@ -46,21 +46,17 @@ final class Tally {
         return packet.route.network.link == LinkLayer.ETHERNET ? length : (length & -Integer.BYTES) - Port.FCS_BYTES;
     }
 
-    /** Adds the followers of a packet of this length, which are unicasts. */
-    void addFollowers(int followers, int length) {
-        frames += followers;
-        octets += (long) followers * (length + Port.FCS_BYTES);
-    }
-
-    void add(int kind, int length) {
-        frames++;
-        octets += length + Port.FCS_BYTES;
+    /** Adds so many frames of one length. */
+    void add(int kind, int length, int count) {
+        long bytes = (long) count * (length + Port.FCS_BYTES);
+        frames += count;
+        octets += bytes;
         if (kind == MULTICAST) {
-            multicastFrames++;
-            multicastOctets += length + Port.FCS_BYTES;
+            multicastFrames += count;
+            multicastOctets += bytes;
         } else if (kind == BROADCAST) {
-            broadcastFrames++;
-            broadcastOctets += length + Port.FCS_BYTES;
+            broadcastFrames += count;
+            broadcastOctets += bytes;
         }
     }
 

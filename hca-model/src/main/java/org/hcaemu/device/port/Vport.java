@@ -19,13 +19,12 @@ import org.hcaemu.trace.Topic;
 import org.hcaemu.trace.Trace;
 import org.hcaemu.wire.Packet;
 import org.hcaemu.wire.PacketCodec;
+import org.hcaemu.wire.PortMtu;
 import org.hcaemu.wire.Route;
 import org.jspecify.annotations.Nullable;
 
 /** A function's share of the port: sends its packets and frames out or back to itself, and hands on what is for it. */
 public final class Vport {
-    private static final int LOG_MTU_BASE = 7;
-
     final MadInterface mads;
 
     private final Trace trace;
@@ -108,7 +107,7 @@ public final class Vport {
     public int activeMtu() {
         return agent == null
                 ? port.activeMtu()
-                : 1 << (LOG_MTU_BASE + agent.endPort().info.neighborMtu());
+                : 1 << PortMtu.logOf(agent.endPort().info.neighborMtu());
     }
 
     /** Whether the link takes a packet or frame now. */
@@ -152,7 +151,7 @@ public final class Vport {
      */
     public long transmit(Packet packet, boolean forceLoopback) {
         if (!routing.release(packet) && !forceLoopback) {
-            port.counters().discards += 1 + packet.followers;
+            port.counters().discards += packet.count();
             return 0;
         }
         if (trace.wants(Topic.PACKET)) {
@@ -161,18 +160,15 @@ public final class Vport {
         int kind = Tally.kindOf(packet.route);
         int length = Tally.lengthOf(packet);
         if (!forceLoopback && !port.carries(packet, length, false)) {
-            counters.sendErrors.add(Tally.UNICAST, length);
+            counters.sendErrors.add(Tally.UNICAST, length, packet.count());
             return 0;
         }
         boolean toSelf = forceLoopback || loopsBack(packet.route);
-        counters.packetsSent.add(kind, length);
-        if (packet.followers > 0) {
-            counters.packetsSent.addFollowers(packet.followers, length);
-            counters.loopedBack.addFollowers(toSelf ? packet.followers : 0, length);
-        }
+        int count = packet.count();
+        counters.packetsSent.add(kind, length, count);
         long left = toSelf ? 0 : port.transmit(packet, kind, length);
         if (toSelf || kind != Tally.UNICAST) {
-            counters.loopedBack.add(kind, length);
+            counters.loopedBack.add(kind, length, count);
             receive(packet, kind, length, true);
         }
         return left;
@@ -183,7 +179,7 @@ public final class Vport {
         if (port.carries(length)) {
             return true;
         }
-        counters.sendErrors.add(Tally.UNICAST, (int) Math.min(length, Port.MAX_MTU));
+        counters.sendErrors.add(Tally.UNICAST, (int) Math.min(length, Port.MAX_MTU), 1);
         return false;
     }
 
@@ -197,24 +193,23 @@ public final class Vport {
         boolean loops = kind == Tally.UNICAST
                 ? settings.hasUnicast(destination) && !settings.context.disableUcLocalLb()
                 : !settings.context.disableMcLocalLb();
-        counters.framesSent.add(kind, length);
+        counters.framesSent.add(kind, length, 1);
         if (!loops || kind != Tally.UNICAST) {
             port.transmit(frame, kind, length);
         }
         if (loops) {
-            counters.loopedBack.add(kind, length);
-            counters.framesReceived.add(kind, length);
+            counters.loopedBack.add(kind, length, 1);
+            counters.framesReceived.add(kind, length, 1);
         }
         return loops;
     }
 
     void receive(Packet packet, int kind, int length, boolean looped) {
-        counters.packetsReceived.add(kind, length);
+        counters.packetsReceived.add(kind, length, packet.count());
         if (packet.followers == 0) {
             deliver(packet, looped);
             return;
         }
-        counters.packetsReceived.addFollowers(packet.followers, length);
         for (deliver(arriving.copyTrain(packet), looped); arriving.followers > 0; deliver(arriving, looped)) {
             arriving.skip(1);
         }
@@ -228,7 +223,7 @@ public final class Vport {
     }
 
     void receive(DirectBuffer buffer, int offset, int length, int kind) {
-        counters.framesReceived.add(kind, length);
+        counters.framesReceived.add(kind, length, 1);
         frames.receive(buffer, offset, length);
     }
 

@@ -34,7 +34,7 @@ public final class VportCounters {
     }
 
     public void countReceiveError(int length) {
-        receiveErrors.add(Tally.UNICAST, length);
+        receiveErrors.add(Tally.UNICAST, length, 1);
     }
 
     private void query(Command command) {

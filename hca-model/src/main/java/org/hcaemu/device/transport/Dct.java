@@ -23,6 +23,7 @@ import org.hcaemu.trace.PacketRefused.Reason;
 import org.hcaemu.trace.Topic;
 import org.hcaemu.wire.Opcodes;
 import org.hcaemu.wire.Packet;
+import org.hcaemu.wire.PortMtu;
 import org.hcaemu.wire.Route;
 import org.jspecify.annotations.Nullable;
 
@@ -196,7 +197,7 @@ final class Dct extends DeviceObject implements Endpoint {
                 service.routing.back(source, connect.route),
                 false,
                 connect.sourceQp,
-                Path.logMtuOf(context.mtu()),
+                PortMtu.logOf(context.mtu()),
                 number(),
                 connect.connection,
                 context.pkeyIndex());

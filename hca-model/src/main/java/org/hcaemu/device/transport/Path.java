@@ -1,6 +1,5 @@
 package org.hcaemu.device.transport;
 
-import org.hcaemu.prm.qp.PathMtu;
 import org.hcaemu.wire.Route;
 
 /**
@@ -16,13 +15,6 @@ record Path(
         Route route, boolean forcesLoopback, int remoteQpn, int logMtu, int localQpn, int connection, int pkeyIndex) {
     /** Of a QP that has never been connected. */
     static final Path NONE = new Path(new Route(), false, 0, 0, 0, 0, 0);
-
-    private static final int LOG_MTU_BASE = 7;
-
-    /** Of a {@link PathMtu}. */
-    static int logMtuOf(int code) {
-        return LOG_MTU_BASE + code;
-    }
 
     int mtu() {
         return 1 << logMtu;

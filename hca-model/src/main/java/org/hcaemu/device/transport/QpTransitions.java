@@ -26,6 +26,7 @@ import org.hcaemu.prm.qp.Rts2rtsQpIn;
 import org.hcaemu.prm.qp.Rts2sqdQpIn;
 import org.hcaemu.prm.qp.Sqd2rtsQpIn;
 import org.hcaemu.prm.qp.Sqerr2rtsQpIn;
+import org.hcaemu.wire.PortMtu;
 import org.hcaemu.wire.Route;
 
 /** The QP state machine: which command leads from where to where, and which fields it takes. */
@@ -110,7 +111,7 @@ final class QpTransitions {
         }
         AddressPath path = qp.context.primaryAddressPath();
         if (newPath || (to != QpState.INIT && path.pkeyIndex() != qp.path.pkeyIndex())) {
-            int logMtu = Path.logMtuOf(qp.context.mtu());
+            int logMtu = PortMtu.logOf(qp.context.mtu());
             qp.path = new Path(route, path.fl(), qp.context.remoteQpn(), logMtu, qp.number(), 0, path.pkeyIndex());
         }
         qp.ackTimeout = path.ackTimeout();

@@ -458,7 +458,7 @@ final class Requester extends SendRing.Worker {
         boolean asks = service.reliable && (ends || (index & ackMask) == ackMask);
         packet.ackRequest = asks && packet.followers == 0;
         packet.lastAsks = asks;
-        window.sent(entry, 1 + packet.followers, ends, asks);
+        window.sent(entry, packet.count(), ends, asks);
         if (ends && entry.isSignalled() && !service.reliable) {
             entry.sentAt = qp.engine.timestamp();
         }

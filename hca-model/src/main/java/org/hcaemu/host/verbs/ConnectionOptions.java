@@ -8,6 +8,7 @@ import org.hcaemu.host.memory.Ring;
 import org.hcaemu.prm.Internal;
 import org.hcaemu.prm.qp.PathMtu;
 import org.hcaemu.prm.qp.QpContext;
+import org.hcaemu.subnet.Partitions;
 
 /** The attributes of one end of a connection, or of the path of an address handle. The setters check, and chain. */
 public final class ConnectionOptions {
@@ -142,7 +143,7 @@ public final class ConnectionOptions {
 
     /** On InfiniBand, the entry of the port's partition table that the QP is in; 0 by default. */
     public ConnectionOptions pkeyIndex(int index) {
-        pkeyIndex = Checks.within("pkeyIndex", index, 0, 127);
+        pkeyIndex = Checks.within("pkeyIndex", index, 0, Partitions.SIZE - 1);
         return this;
     }
 

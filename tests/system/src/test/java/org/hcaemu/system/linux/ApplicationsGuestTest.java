@@ -83,7 +83,8 @@ class ApplicationsGuestTest {
                 echo transport=rdma,traddr=192.0.2.1,trsvcid=4420,nqn=disk >/dev/nvme-fabrics
                 %s
                 dd if=/dev/nvme0n1 bs=1M iflag=direct status=none | cksum
-                """.formatted(NvmeTarget.awaitDisk("/dev/nvme0n1")))).isEqualTo(stored);
+                """.formatted(NvmeTarget.awaitDisk("/dev/nvme0n1"))))
+                .isEqualTo(stored);
 
         String written = guests.run(1, """
                 head -c 4M /dev/urandom >$TMPDIR/disk
