@@ -62,6 +62,7 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static atomic_int server = -1;
 static ino_t server_inode;
 static pid_t caller;
+static pthread_key_t held; /* the descriptor that a thread's write holds, to be closed if the thread is cancelled */
 
 /* The C library's fstat is hooked below, and is no function at all before glibc 2.33. */
 static int plain_fstat(int fd, struct stat *status)
@@ -86,6 +87,11 @@ static void after_fork(void)
     pthread_mutex_init(&lock, NULL);
 }
 
+static void release(void *fd)
+{
+    syscall(SYS_close, (int)(intptr_t)fd);
+}
+
 /* The constructors of other libraries may run first, and use a device. */
 __attribute__((constructor)) static void start(void)
 {
@@ -94,6 +100,7 @@ __attribute__((constructor)) static void start(void)
     if (!*folder && path && strlen(path) < sizeof(folder)) {
         memcpy(folder, path, strlen(path));
         pthread_atfork(NULL, NULL, after_fork);
+        pthread_key_create(&held, release);
     }
 }
 
@@ -322,22 +329,43 @@ int ioctl(int fd, unsigned long request, ...)
 }
 
 /*
+ * Like a system call, this holds its file, as another thread may close the descriptor meanwhile. A write that must wait
+ * does so by reading, which heeds O_NONBLOCK, signals and cancellation.
+ */
+static long write_device(int fd, const struct stat *file, const void *bytes, size_t length)
+{
+    intptr_t own = fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    long result;
+    char ready;
+
+    if (own >= 0)
+        pthread_setspecific(held, (void *)own);
+    while ((result = call(WRITE, file, bytes, length)) == -EAGAIN)
+        if (read(own >= 0 ? (int)own : fd, &ready, 1) < 0) {
+            result = -errno;
+            break;
+        }
+    if (own >= 0) {
+        pthread_setspecific(held, NULL);
+        release((void *)own);
+    }
+    return result;
+}
+
+/*
  * A device that takes writes is the reading end of a pipe, so the kernel refuses them, and all other writes cost no
- * more than before. A write that must wait does so by reading, which heeds O_NONBLOCK, signals and cancellation.
+ * more than before.
  */
 ssize_t write(int fd, const void *bytes, size_t length)
 {
     int saved = errno;
     ssize_t result = NEXT(write)(fd, bytes, length);
     struct stat file;
-    char ready;
 
     if (result >= 0 || errno != EBADF || !is_device(fd, &file))
         return result;
+    result = write_device(fd, &file, bytes, length);
     errno = saved;
-    while ((result = call(WRITE, &file, bytes, length)) == -EAGAIN)
-        if (read(fd, &ready, 1) < 0)
-            return -1;
     return with_errno(result);
 }
 

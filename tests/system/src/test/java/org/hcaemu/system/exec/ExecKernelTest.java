@@ -53,7 +53,8 @@ class ExecKernelTest {
                 "killed_within",
                 "killed_between",
                 "whole_words",
-                "connections"
+                "connections",
+                "closed_under_a_waiter"
             })
     void behavesAsLinuxDoes(String check) {
         assertThat(sandbox.exec("--strict --adapters 2", "./checks " + check).clean())

@@ -8,6 +8,7 @@
 #include <fcntl.h>
 #include <infiniband/mlx5dv.h>
 #include <poll.h>
+#include <pthread.h>
 #include <rdma/rdma_cma.h>
 #include <signal.h>
 #include <stdio.h>
@@ -17,6 +18,7 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -558,6 +560,61 @@ static void connections(void)
     CHECK(!fcntl(client->fd, F_SETFL, O_NONBLOCK) && rdma_get_cm_event(client, &event) && errno == EAGAIN);
 }
 
+static _Atomic pid_t waiter;
+
+static void *take_one_event(void *channel)
+{
+    struct rdma_cm_event *event;
+
+    waiter = gettid();
+    CHECK(!rdma_get_cm_event(channel, &event) && !rdma_ack_cm_event(event));
+    return NULL;
+}
+
+/* Whether that thread sleeps in a read, which is where the library waits. */
+static int is_waiting(void)
+{
+    char path[64];
+    int number = -1;
+    FILE *file;
+
+    snprintf(path, sizeof(path), "/proc/self/task/%d/syscall", waiter);
+    if ((file = fopen(path, "r"))) {
+        number = fscanf(file, "%d", &number) == 1 ? number : -1;
+        fclose(file);
+    }
+    return number == SYS_read;
+}
+
+/* As rping ends: a thread that waits for an event gets it or waits on, whatever is destroyed under it. */
+static void closed_under_a_waiter(void)
+{
+    int free_before = dup(0), free_after;
+
+    close(free_before);
+    for (int round = 0; round < 300; round++) {
+        struct rdma_event_channel *channel = rdma_create_event_channel(), copy = *channel;
+        struct rdma_cm_id *id;
+        pthread_t thread;
+
+        CHECK(!rdma_create_id(channel, &id, NULL, RDMA_PS_TCP));
+        waiter = 0;
+        CHECK(!pthread_create(&thread, NULL, take_one_event, &copy));
+        while (!is_waiting())
+            usleep(100);
+        if (round % 10)
+            CHECK(!rdma_resolve_addr(id, NULL, own_address(7000), 1000));
+        CHECK(!rdma_destroy_id(id));
+        rdma_destroy_event_channel(channel);
+        usleep(1000);
+        pthread_cancel(thread);
+        CHECK(!pthread_join(thread, NULL));
+    }
+    /* librdmacm keeps a few descriptors of its own, and none for each thread that was cancelled. */
+    free_after = dup(0);
+    CHECK(free_after < free_before + 10);
+}
+
 static void connect_and_die(void)
 {
     struct rdma_event_channel *channel = rdma_create_event_channel();
@@ -594,7 +651,7 @@ int main(int count, char **words)
     } checks[] = {NAMED(arguments), NAMED(handles), NAMED(missing), NAMED(iova), NAMED(doorbells), NAMED(unread_events),
                   NAMED(async_events), NAMED(multicast), NAMED(shared_xrc), NAMED(devx), NAMED(closing),
                   NAMED(killed_within), NAMED(killed_between), NAMED(whole_words), NAMED(connections),
-                  NAMED(connect_and_die), NAMED(undumpable), NAMED(litter)};
+                  NAMED(closed_under_a_waiter), NAMED(connect_and_die), NAMED(undumpable), NAMED(litter)};
 
     alarm(60);
     for (size_t i = 0; count == 2 && i < sizeof(checks) / sizeof(*checks); i++)
