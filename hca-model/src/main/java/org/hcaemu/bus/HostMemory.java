@@ -28,6 +28,10 @@ public final class HostMemory implements Memory {
     private static final Page UNWRITTEN = new Page(-1, new byte[PAGE_SIZE], 0);
 
     private final Long2ObjectHashMap<Page> pages = new Long2ObjectHashMap<>();
+
+    /** The bytes of the pages that have been {@link #preset}, and not touched since. Most of a ring never is. */
+    private final Long2ObjectHashMap<byte[]> presets = new Long2ObjectHashMap<>();
+
     private final long maxPages;
     private PageStore store = new PageStore();
     private @Nullable Watches watches;
@@ -84,16 +88,35 @@ public final class HostMemory implements Memory {
             int step = Math.min(length - done, PAGE_SIZE - inPage(address + done));
             Page page = find(address + done);
             if (page.number() == UNWRITTEN.number()) {
-                if (pages.size() >= maxPages) {
+                if (isFull()) {
                     return false;
                 }
-                page = store.take((address + done) >>> PAGE_SHIFT);
-                pages.put(page.number(), page);
+                page = add((address + done) >>> PAGE_SHIFT);
             }
             from.getBytes(offset + done, page.slab(), indexOf(address + done, page), step);
             done += step;
         }
         return true;
+    }
+
+    @Override
+    public boolean preset(long address, byte[] page) {
+        if (isFull() || pages.containsKey(address >>> PAGE_SHIFT)) {
+            return Memory.super.preset(address, page);
+        }
+        noteWrite(address, PAGE_SIZE);
+        presets.put(address >>> PAGE_SHIFT, page);
+        return true;
+    }
+
+    private boolean isFull() {
+        return pages.size() + presets.size() >= maxPages;
+    }
+
+    private Page add(long number) {
+        Page page = store.take(number);
+        pages.put(number, page);
+        return page;
     }
 
     @Override
@@ -204,6 +227,9 @@ public final class HostMemory implements Memory {
         for (long done = 0; done < length; ) {
             long at = address + done;
             int step = (int) Math.min(length - done, PAGE_SIZE - inPage(at));
+            if (step == PAGE_SIZE) {
+                presets.remove(at >>> PAGE_SHIFT);
+            }
             Page page = find(at);
             if (holds(page, at, step) && step == PAGE_SIZE) {
                 pages.remove(page.number());
@@ -219,6 +245,7 @@ public final class HostMemory implements Memory {
     /** Zeroes everything. */
     public void clear() {
         pages.clear();
+        presets.clear();
         store = new PageStore();
         Arrays.fill(recent, UNWRITTEN);
     }
@@ -273,7 +300,12 @@ public final class HostMemory implements Memory {
     private Page lookUp(long address) {
         Page page = pages.get(address >>> PAGE_SHIFT);
         if (page == null) {
-            return UNWRITTEN;
+            byte[] bytes = presets.remove(address >>> PAGE_SHIFT);
+            if (bytes == null) {
+                return UNWRITTEN;
+            }
+            page = add(address >>> PAGE_SHIFT);
+            System.arraycopy(bytes, 0, page.slab(), page.start(), PAGE_SIZE);
         }
         recent[slotOf(address)] = page;
         return page;

@@ -33,6 +33,12 @@ public interface Memory {
         return write(address, bytes, 0, Integer.BYTES);
     }
 
+    /** Writes a whole aligned page, from an array that never changes, and so may be copied when it is first needed. */
+    @Internal
+    default boolean preset(long address, byte[] page) {
+        return write(address, new UnsafeBuffer(page), 0, page.length);
+    }
+
     /** Zeroes a range, as far as it is mapped. */
     default void zero(long address, long length) {
         DirectBuffer zeros = new UnsafeBuffer(new byte[(int) Math.min(length, HostMemory.PAGE_SIZE)]);

@@ -8,6 +8,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.stream.IntStream;
 import net.jqwik.api.Example;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
@@ -28,6 +29,13 @@ class HostMemoryProperties {
             UnsafeBuffer bytes = random.nextBoolean()
                     ? new UnsafeBuffer(new byte[length + 5], 2, length + 3)
                     : new UnsafeBuffer(ByteBuffer.allocateDirect(length + 3));
+            if (random.nextInt(8) == 0) {
+                byte[] page = new byte[4096];
+                random.nextBytes(page);
+                long start = (address + length) & -4096;
+                assertThat(memory.preset(start, page)).isTrue();
+                IntStream.range(0, page.length).forEach(i -> model.put(start + i, page[i]));
+            }
             int action = random.nextInt(4);
             for (int i = 0; i < length && action < 2; i++) {
                 bytes.putByte(3 + i, (byte) (action == 0 ? 0 : random.nextInt()));
@@ -89,6 +97,19 @@ class HostMemoryProperties {
                 .containsExactly(true, true, false);
         memory.zero(0, 4096);
         assertThat(memory.write(-1, one, 0, 1)).isTrue();
+    }
+
+    @Example
+    void aPresetPageCountsAgainstTheLimitAndTakesRoomOnlyWhenTouched() {
+        HostMemory memory = new HostMemory(8192);
+        byte[] page = new byte[4096];
+        page[3] = 7;
+        assertThat(List.of(memory.preset(0, page), memory.preset(4096, page), memory.preset(8192, page)))
+                .containsExactly(true, true, false);
+        memory.zero(4096, 4096);
+        assertThat(memory.residentBytes()).isZero();
+        assertThat(List.of(memory.readDword(0), memory.readDword(4096))).containsExactly(7L, 0L);
+        assertThat(memory.residentBytes()).isEqualTo(4096);
     }
 
     @Example

@@ -95,8 +95,11 @@ public final class Field {
     /** Reads this scalar from the structure that starts at {@code offset}. */
     public long get(DirectBuffer buffer, int offset) {
         long value = 0;
-        for (int bit = bitOffset; bit < bitOffset + bitWidth; bit++) {
-            value = value << 1 | (buffer.getByte(offset + bit / 8) >> (7 - bit % 8) & 1);
+        int end = bitOffset + bitWidth;
+        for (int bit = bitOffset; bit < end; ) {
+            int taken = Math.min(end - bit, 8 - bit % 8);
+            value = value << taken | (buffer.getByte(offset + bit / 8) & 0xff >> bit % 8) >> (8 - bit % 8 - taken);
+            bit += taken;
         }
         return value;
     }

@@ -2,6 +2,7 @@ package org.hcaemu.device.ethernet;
 
 import java.nio.ByteOrder;
 import java.util.zip.CRC32;
+import org.agrona.ExpandableArrayBuffer;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.hcaemu.device.port.Port;
 import org.hcaemu.prm.cq.Cqe;
@@ -27,8 +28,7 @@ final class ReceivedFrame {
     /** After {@link #prepare}, the CQE less what only the queue knows. */
     final Cqe cqe = new Cqe().allocate();
 
-    private final byte[] array = new byte[Port.MAX_MTU];
-    private final UnsafeBuffer copy = new UnsafeBuffer(array);
+    private final ExpandableArrayBuffer copy = new ExpandableArrayBuffer(0);
     private final CRC32 fcs = new CRC32();
 
     /** Applies an RQ's offloads. Only a customer tag is stripped; the FCS is that of the frame as it was sent. */
@@ -37,6 +37,8 @@ final class ReceivedFrame {
         int length = headers.length();
         bytes.wrap(headers.bytes);
         if (strips || scatterFcs) {
+            copy.checkLimit(length + Port.FCS_BYTES);
+            byte[] array = copy.byteArray();
             headers.bytes.getBytes(0, array, 0, length);
             if (scatterFcs) {
                 fcs.reset();

@@ -64,7 +64,7 @@ final class CommandSlot implements AutoCloseable {
     void collect(MutableDirectBuffer out, boolean checkSignatures) {
         int length = out.capacity();
         out.putBytes(0, entry.buffer(), CommandEntry.COMMAND_OUTPUT_INLINE_DATA_OFFSET, Math.min(INLINE, length));
-        boolean signed = output.collect(out, INLINE, length - INLINE)
+        boolean signed = output.collect(out, INLINE, length - INLINE, checkSignatures)
                 && Signatures.xor(entry.buffer(), 0, CommandEntry.SIZE) == Signatures.VALID;
         if (entry.status() != DeliveryStatus.OK) {
             throw new HostException("a command was not delivered: "

@@ -33,25 +33,27 @@ final class MailboxChain implements AutoCloseable {
                     .nextPointer(block + 1 < blocks ? memory.deviceAddress(placeOf(block + 1)) : 0)
                     .blockNumber(block)
                     .token(token);
+            int done = block * DATA;
+            int filled = data == null ? 0 : Math.min(DATA, length - done);
             if (data != null) {
-                int done = block * DATA;
-                mailbox.mutableBuffer().putBytes(0, data, offset + done, Math.min(DATA, length - done));
+                mailbox.mutableBuffer().putBytes(0, data, offset + done, filled);
             }
             mailbox.ctrlSignature(Signatures.of(mailbox.buffer(), DATA, CONTROL));
-            mailbox.signature(Signatures.of(mailbox.buffer(), 0, CommandMailbox.SIZE));
+            // The control part now sums to a valid signature by itself, so this one need only cancel the data.
+            mailbox.signature(Signatures.xor(mailbox.buffer(), 0, filled));
             memory.put(placeOf(block), mailbox.buffer(), 0, CommandMailbox.SIZE);
         }
         return blocks == 0 ? 0 : memory.deviceAddress(0);
     }
 
-    /** Collects the data, and returns whether every mailbox's signature is right. */
-    boolean collect(MutableDirectBuffer to, int offset, int length) {
+    /** Collects the data. Returns false if signatures are to be verified, and one is wrong. */
+    boolean collect(MutableDirectBuffer to, int offset, int length, boolean verify) {
         boolean signed = true;
         for (int block = 0; block < blocksFor(length); block++) {
             memory.get(placeOf(block), mailbox.mutableBuffer(), 0, CommandMailbox.SIZE);
             int done = block * DATA;
             to.putBytes(offset + done, mailbox.buffer(), 0, Math.min(DATA, length - done));
-            signed &= Signatures.xor(mailbox.buffer(), 0, CommandMailbox.SIZE) == Signatures.VALID;
+            signed &= !verify || Signatures.xor(mailbox.buffer(), 0, CommandMailbox.SIZE) == Signatures.VALID;
         }
         return signed;
     }

@@ -12,8 +12,10 @@ import org.jspecify.annotations.Nullable;
 public final class QpTable<T> {
     private final int mask;
     private final int slotBits;
-    private final @Nullable Object[] @Nullable [] pages;
-    private final int[] counts;
+
+    // These reach only as far as the highest page that has been used.
+    private @Nullable Object[] @Nullable [] pages = {};
+    private int[] counts = {};
 
     /** A table for {@code numQps} numbers, which must be a power of two. */
     public QpTable(int numQps) {
@@ -22,19 +24,21 @@ public final class QpTable<T> {
         }
         mask = numQps - 1;
         slotBits = Integer.numberOfTrailingZeros(numQps) / 2;
-        pages = new Object[numQps >>> slotBits][];
-        counts = new int[pages.length];
     }
 
     @SuppressWarnings("unchecked")
     public @Nullable T get(int qpn) {
-        @Nullable Object[] page = pages[pageOf(qpn)];
+        @Nullable Object[] page = pageOf(qpn) < pages.length ? pages[pageOf(qpn)] : null;
         return page == null ? null : (T) page[slotOf(qpn)];
     }
 
     public void add(int qpn, T qp) {
         if (get(qpn) != null) {
             throw new IllegalStateException("the slot of QP 0x" + Integer.toHexString(qpn) + " is taken");
+        }
+        if (pageOf(qpn) >= pages.length) {
+            pages = Arrays.copyOf(pages, pageOf(qpn) + 1);
+            counts = Arrays.copyOf(counts, pages.length);
         }
         if (counts[pageOf(qpn)]++ == 0) {
             pages[pageOf(qpn)] = new Object[1 << slotBits];

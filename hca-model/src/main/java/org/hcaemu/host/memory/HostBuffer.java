@@ -120,6 +120,17 @@ public final class HostBuffer implements AutoCloseable {
         return this;
     }
 
+    /** As {@link #put(long, byte[])}, for bytes that never change. A whole page takes no room until it is used. */
+    @Internal
+    public void preset(long offset, byte[] bytes) {
+        requireRange(offset, bytes.length);
+        if (bytes.length == AddressSpace.PAGE_SIZE && offset % AddressSpace.PAGE_SIZE == 0) {
+            check(memory.preset(deviceAddress(offset), bytes), offset);
+        } else {
+            put(offset, bytes);
+        }
+    }
+
     /** Frees the buffer. As under Linux, pages that are still registered stay pinned until their keys are closed. */
     @Override
     public void close() {

@@ -2,7 +2,6 @@ package org.hcaemu.host.memory;
 
 import org.agrona.DirectBuffer;
 import org.agrona.MutableDirectBuffer;
-import org.agrona.concurrent.UnsafeBuffer;
 import org.hcaemu.bus.Memory;
 import org.hcaemu.prm.Internal;
 
@@ -119,12 +118,12 @@ public final class Ring {
     /** Sets every entry to the same bytes, a page at a time. */
     public void fill(DirectBuffer entry) {
         long length = (long) size() << logStride;
-        MutableDirectBuffer page = new UnsafeBuffer(new byte[(int) Math.min(length, AddressSpace.PAGE_SIZE)]);
-        for (int at = 0; at < page.capacity(); at += stride()) {
-            page.putBytes(at, entry, 0, stride());
+        byte[] page = new byte[(int) Math.min(length, AddressSpace.PAGE_SIZE)];
+        for (int at = 0; at < page.length; at += stride()) {
+            entry.getBytes(0, page, at, stride());
         }
-        for (long done = 0; done < length; done += page.capacity()) {
-            buffer.put(start + done, page, 0, page.capacity());
+        for (long done = 0; done < length; done += page.length) {
+            buffer.preset(start + done, page);
         }
     }
 }
