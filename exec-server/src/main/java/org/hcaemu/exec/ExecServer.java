@@ -281,6 +281,7 @@ public final class ExecServer implements AutoCloseable {
     private final class Entry implements SystemCalls.Kernel {
         private final CmDevice cm;
         private boolean denialTold;
+        private boolean exhaustionTold;
 
         Entry(CmDevice cm) {
             this.cm = cm;
@@ -320,15 +321,18 @@ public final class ExecServer implements AutoCloseable {
         }
 
         @Override
-        public void died(Client client) {
-            files.sweep();
-            sweepSoon();
-        }
-
-        @Override
         public void refused(CallRefused refusal) {
             if (trace.wants(Topic.FAULT)) {
                 trace.from("kernel").emit(refusal);
+            }
+        }
+
+        @Override
+        public void exhausted() {
+            if (!exhaustionTold) {
+                exhaustionTold = true;
+                warnings.accept("the server has run out of descriptors, so calls fail; raise the hard limit that"
+                        + " `ulimit -Hn` shows, to at least four for each process and one for each channel");
             }
         }
 

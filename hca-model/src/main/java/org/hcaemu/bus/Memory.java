@@ -92,6 +92,12 @@ public interface Memory {
         return false;
     }
 
+    /** A number that all addresses of one byte have in common, and that keeps its place within a page. */
+    @Internal
+    default long identify(long address) {
+        return address;
+    }
+
     /** Ends a {@link #watch}. */
     default void unwatch(long address, Runnable listener) {}
 }

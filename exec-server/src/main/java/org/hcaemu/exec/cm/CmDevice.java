@@ -11,6 +11,7 @@ import org.hcaemu.bus.Steppable;
 import org.hcaemu.exec.card.Card;
 import org.hcaemu.exec.process.Call;
 import org.hcaemu.exec.process.OpenFiles;
+import org.hcaemu.host.Rollback;
 import org.hcaemu.prm.wire.CmAttribute;
 import org.hcaemu.prm.wire.CmIds;
 import org.jspecify.annotations.Nullable;
@@ -47,8 +48,8 @@ public final class CmDevice implements Steppable {
 
     /** Starts to answer requests, if only by refusing them. */
     public void start() {
-        if (ports.isEmpty()) {
-            cards.forEach(card -> ports.add(new Gsi(card, this::receive)));
+        while (ports.size() < cards.size()) {
+            ports.add(Rollback.allOrNothing(made -> new Gsi(cards.get(ports.size()), this::receive, made)));
         }
     }
 

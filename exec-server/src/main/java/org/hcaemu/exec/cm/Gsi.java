@@ -7,6 +7,7 @@ import org.agrona.DirectBuffer;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.hcaemu.exec.card.Card;
 import org.hcaemu.exec.card.Neighbours;
+import org.hcaemu.host.Rollback;
 import org.hcaemu.host.verbs.AddressHandle;
 import org.hcaemu.host.verbs.CompletionQueue;
 import org.hcaemu.host.verbs.ConnectionOptions;
@@ -50,16 +51,16 @@ final class Gsi {
     private final Deque<Outgoing> waiting = new ArrayDeque<>();
     private final BiConsumer<Link, Mad> receiver;
 
-    Gsi(Card card, BiConsumer<Link, Mad> receiver) {
+    Gsi(Card card, BiConsumer<Link, Mad> receiver, Rollback made) {
         this.card = card;
         this.receiver = receiver;
-        ProtectionDomain pd = card.device().allocatePd();
-        cq = card.device().createCq(BUFFERS + SEND_WQEBBS);
-        buffers = pd.allocateRegion((long) BUFFERS * BUFFER);
-        qp = pd.createQp(new QpOptions(QpType.UD, cq)
+        ProtectionDomain pd = made.add(card.device().allocatePd());
+        cq = made.add(card.device().createCq(BUFFERS + SEND_WQEBBS));
+        buffers = made.add(pd.allocateRegion((long) BUFFERS * BUFFER));
+        qp = made.add(pd.createQp(new QpOptions(QpType.UD, cq)
                 .sendDepth(SEND_WQEBBS)
                 .receiveDepth(BUFFERS)
-                .edit(context -> context.st(ServiceType.QP1)));
+                .edit(context -> context.st(ServiceType.QP1))));
         qp.activate(new ConnectionOptions().qkey(QKEY).edit(context -> context.st(ServiceType.QP1)));
         for (int i = 0; i < BUFFERS; i++) {
             post(i);

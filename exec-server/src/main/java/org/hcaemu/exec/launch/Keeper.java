@@ -106,11 +106,11 @@ public final class Keeper {
 
     /** Starts the command, and passes on to it the signals that this process gets from now on. */
     public void start() {
-        Libc.write(socket, new byte[1], 1);
         // JNA closes a library once its object is garbage, and the handlers must outlast that.
         NativeLibrary.getInstance(parts.relay().toString(), Map.of(Library.OPTION_OPEN_FLAGS, RTLD_NOW | RTLD_NODELETE))
                 .getFunction("relay_signals")
                 .invokeVoid(new Object[] {socket});
+        Libc.write(socket, new byte[1], 1);
     }
 
     /** How the command has ended, once all of its descendants have too. */

@@ -32,13 +32,23 @@ public final class Client {
         this.memory = memory;
     }
 
+    int pid() {
+        return pid;
+    }
+
     public boolean isDead() {
         return dead;
     }
 
-    /** Its number may soon be another's, so nothing touches its memory from now on. */
+    /** Nothing touches its memory from now on. */
     public void die() {
         dead = true;
+    }
+
+    /** Looks whether its memory is still there to be reached, and if not, takes it for dead. */
+    boolean livesOn() {
+        dead |= read(0, bounce, 0) < 0;
+        return !dead;
     }
 
     /** As {@link AddressSpaceAccess#read}, into the start of a native buffer. */
@@ -100,7 +110,7 @@ public final class Client {
     public void requireMapped(long address, long length, boolean writable) {
         long next = address;
         try (BufferedReader maps =
-                Files.newBufferedReader(Path.of("/proc/" + pid + "/maps"), StandardCharsets.ISO_8859_1)) {
+                Files.newBufferedReader(Path.of("/proc/" + memory.thread() + "/maps"), StandardCharsets.ISO_8859_1)) {
             for (String line; (line = maps.readLine()) != null; ) {
                 int dash = line.indexOf('-');
                 int space = line.indexOf(' ');
@@ -126,7 +136,7 @@ public final class Client {
 
     /** The file behind one of its descriptors. */
     public FileId file(int descriptor) {
-        return FileId.of(pid, descriptor);
+        return FileId.of(memory.thread(), descriptor);
     }
 
     /** A duplicate of one of its descriptors, which the caller closes. */

@@ -24,6 +24,8 @@ public final class Iommu {
     private static final int MAPPINGS = (1 << (Long.SIZE - 1 - Mapping.SHIFT)) - 1;
     private static final long LONGEST = (1L << Mapping.SHIFT) - (1L << Mapping.LOG_LARGEST_PAGE);
 
+    private static final int VIRTUAL_BITS = 48;
+
     private final Int2ObjectHashMap<Mapping> mappings = new Int2ObjectHashMap<>();
     private final StaleDma stale;
     private final Bursts bursts;
@@ -143,6 +145,13 @@ public final class Iommu {
         @Override
         public boolean publish(long address, DirectBuffer from, int offset, int length) {
             return write(address, from, offset, length);
+        }
+
+        /** Registrations of one process may overlap. */
+        @Override
+        public long identify(long address) {
+            Mapping mapping = find(address, 1);
+            return mapping == null ? address : mapping.virtual(address) ^ (long) mapping.client.pid() << VIRTUAL_BITS;
         }
 
         private @Nullable Mapping find(long address, int length) {

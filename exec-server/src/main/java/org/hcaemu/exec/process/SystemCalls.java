@@ -4,6 +4,9 @@ import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.IntConsumer;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.hcaemu.exec.os.Errno;
 import org.hcaemu.exec.os.FileId;
@@ -12,6 +15,7 @@ import org.hcaemu.exec.os.Reactor;
 import org.hcaemu.exec.os.StructReader;
 import org.hcaemu.exec.os.StructWriter;
 import org.hcaemu.host.CommandException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The socket on which the preloaded library sends a process's calls; {@code preload.c} declares the messages. A process
@@ -28,14 +32,15 @@ public final class SystemCalls {
 
         void leave();
 
-        /** A process has closed a file, which others may still hold. */
+        /** A process has closed a file, which others may still hold, or has ended. */
         void closed();
-
-        void died(Client client);
 
         void refused(CallRefused refusal);
 
         void denied(Client client);
+
+        /** The server has no descriptor left for a process or its files. */
+        void exhausted();
     }
 
     private enum Operation {
@@ -48,9 +53,12 @@ public final class SystemCalls {
         EXIT
     }
 
+    /** One program in one process; see {@link ForeignMemory}. */
+    private record Program(int pid, long anchor) {}
+
     private static final Operation[] OPERATIONS = Operation.values();
     private static final int NAME = 32;
-    private static final int REQUEST = 5 * Long.BYTES + NAME;
+    private static final int REQUEST = 6 * Long.BYTES + NAME;
     private static final int BACKLOG = 1024;
     private static final int SO_PEERCRED = 17;
     private static final int SCM_RIGHTS = 1;
@@ -64,6 +72,12 @@ public final class SystemCalls {
     private final OpenFiles files;
     private final Kernel kernel;
     private final UnsafeBuffer message = Libc.allocate(2 * HEADER);
+
+    /** The clients that have closed their connections, as programs close all that they don't know, and live on. */
+    private final Map<Program, Client> detached = new HashMap<>();
+
+    /** Makes room to turn a process away when no other descriptor is left. */
+    private int spare = openSpare();
 
     public SystemCalls(Reactor reactor, OpenFiles files, Kernel kernel) {
         this.reactor = reactor;
@@ -84,13 +98,21 @@ public final class SystemCalls {
     private void accept(int listener) {
         int socket = Libc.accept4(listener, 0, 0, Libc.O_NONBLOCK | Libc.O_CLOEXEC);
         if (socket < 0) {
+            if (Libc.errno() == Errno.EMFILE) {
+                Libc.close(spare);
+                Libc.close(Libc.accept4(listener, 0, 0, Libc.O_CLOEXEC));
+                spare = openSpare();
+                kernel.exhausted();
+            }
             return;
         }
         int[] credentials = new int[3];
         Libc.getsockopt(socket, Libc.SOL_SOCKET, SO_PEERCRED, credentials, new int[] {3 * Integer.BYTES});
-        int pid = credentials[0];
-        Client client = new Client(pid, nameOf(pid), new ForeignMemory(pid));
-        reactor.watch(socket, Reactor.READABLE, ready -> serve(socket, client));
+        reactor.watch(socket, Reactor.READABLE, new Caller(socket, credentials[0]));
+    }
+
+    private static int openSpare() {
+        return Libc.eventfd(0, Libc.O_CLOEXEC);
     }
 
     private static String nameOf(int pid) {
@@ -102,29 +124,60 @@ public final class SystemCalls {
         }
     }
 
-    private void serve(int socket, Client client) {
-        byte[] request = new byte[REQUEST];
-        long length = Libc.read(socket, request, REQUEST);
-        if (length < 0 && Libc.errno() == Errno.EAGAIN) {
-            return;
+    /** The connection of one process. */
+    private final class Caller implements IntConsumer {
+        private final int socket;
+        private final int pid;
+        private long anchor;
+        private @Nullable Client client;
+
+        Caller(int socket, int pid) {
+            this.socket = socket;
+            this.pid = pid;
         }
-        if (length != REQUEST) {
+
+        @Override
+        public void accept(int ready) {
+            byte[] request = new byte[REQUEST];
+            long length = Libc.read(socket, request, REQUEST);
+            if (length == REQUEST) {
+                serve(new StructReader(request));
+            } else if (length >= 0 || Libc.errno() != Errno.EAGAIN) {
+                hangUp();
+            }
+        }
+
+        private void serve(StructReader request) {
+            anchor = request.u64();
+            if (client == null) {
+                Client known = detached.remove(new Program(pid, anchor));
+                client = known != null ? known : new Client(pid, nameOf(pid), new ForeignMemory(pid, anchor));
+            }
+            Call call = new Call(client);
+            kernel.enter(client);
+            long result = attempt(call, request);
+            kernel.leave();
+            reply(socket, result, call);
+        }
+
+        private void hangUp() {
             reactor.close(socket);
-            client.die();
-            kernel.died(client);
-            return;
+            detached.values().removeIf(other -> !other.livesOn());
+            if (client != null && client.livesOn()) {
+                detached.put(new Program(pid, anchor), client);
+            }
+            kernel.closed();
+            files.sweep();
         }
-        Call call = new Call(client);
-        kernel.enter(client);
-        long result = attempt(call, new StructReader(request));
-        kernel.leave();
-        reply(socket, result, call);
     }
 
     private long attempt(Call call, StructReader request) {
         try {
             return perform(call, request);
         } catch (Errno failure) {
+            if (failure.number() == Errno.EMFILE) {
+                kernel.exhausted();
+            }
             String cause = String.valueOf(failure.getMessage());
             if (!cause.isEmpty() && !call.client().isDead()) {
                 kernel.refused(

@@ -97,13 +97,17 @@ final class UserContext implements DeviceFile {
         device.card.queues().portListeners().remove(portListener);
         objects.destroyAll();
         subscriptions.clear();
-        if (uid != Card.KERNEL) {
-            device.card.run(
-                    Card.KERNEL,
-                    DestroyUctxIn.OPCODE,
-                    new DestroyUctxIn().allocate().uid(uid));
-        }
         pages.close();
+        if (uid != Card.KERNEL) {
+            try {
+                device.card.run(
+                        Card.KERNEL,
+                        DestroyUctxIn.OPCODE,
+                        new DestroyUctxIn().allocate().uid(uid));
+            } catch (Errno leaked) {
+                // As in Linux, the number stays taken: no call is left to fail, and the trace has the command.
+            }
+        }
     }
 
     private void start(Request request) {

@@ -129,7 +129,7 @@ int main(int count, char **arguments)
 {
     sigset_t all, none;
     int server;
-    char go;
+    unsigned char first;
 
     if (count < 4)
         return 2;
@@ -141,7 +141,9 @@ int main(int count, char **arguments)
     signal(SIGCHLD, SIG_DFL);
     prctl(PR_SET_CHILD_SUBREAPER, 1);
 
-    if (read(server, &go, 1) == 1) {
+    /* A zero starts the command. A signal that comes before it ends the run, as it would have ended the command. */
+    status = read(server, &first, 1) == 1 ? first : SIGKILL;
+    if (!status) {
         command = fork();
         if (command == 0) {
             sigprocmask(SIG_SETMASK, &none, NULL);

@@ -28,6 +28,7 @@
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/un.h>
+#include <time.h>
 #include <unistd.h>
 
 /* The definition that this library's own hides. */
@@ -47,7 +48,7 @@
 enum operation { OPEN, STAT, IOCTL, WRITE, CLOSED, UNMAP, EXIT };
 
 struct request {
-    uint64_t operation, device, inode, address, length;
+    uint64_t anchor, operation, device, inode, address, length;
     char name[32]; /* of OPEN, which must work even where the server is denied this memory */
 };
 
@@ -62,6 +63,7 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static atomic_int server = -1;
 static ino_t server_inode;
 static pid_t caller;
+static void *anchor;
 static pthread_key_t held; /* the descriptor that a thread's write holds, to be closed if the thread is cancelled */
 
 /* The C library's fstat is hooked below, and is no function at all before glibc 2.33. */
@@ -78,7 +80,7 @@ static int is_connected(void)
     return server >= 0 && !plain_fstat(server, &status) && status.st_ino == server_inode;
 }
 
-/* The server takes a connection for a process, and its end for that process's death. */
+/* The server takes a connection for one process. */
 static void after_fork(void)
 {
     if (is_connected())
@@ -102,6 +104,23 @@ __attribute__((constructor)) static void start(void)
         pthread_atfork(NULL, NULL, after_fork);
         pthread_key_create(&held, release);
     }
+}
+
+/*
+ * By this page the server tells this program's memory from that of the next in the same process. Its address comes from
+ * the clock, in a part of the address space that programs leave empty.
+ */
+static int drop_anchor(void)
+{
+    struct timespec now;
+    uintptr_t address;
+    void *page;
+
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    address = (UINT64_C(1) << 45) + ((uint64_t)(uint32_t)(now.tv_sec * 1000000000 + now.tv_nsec) << 12);
+    page = mmap((void *)address, 1, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    anchor = page == MAP_FAILED ? NULL : page;
+    return anchor ? 0 : -ENOMEM;
 }
 
 static int connect_to_server(void)
@@ -149,19 +168,25 @@ static long exchange(const struct request *request)
 /* Returns a result or a negated error number. As in a system call, no signal handler or cancellation comes between. */
 static long call(enum operation operation, const struct stat *file, const void *address, size_t length)
 {
-    struct request request = {operation, file ? file->st_dev : 0, file ? file->st_ino : 0, (uintptr_t)address, length,
-                              ""};
+    struct request request = {.operation = operation, .address = (uintptr_t)address, .length = length};
     int saved = errno, cancellation;
     sigset_t all, mask;
     long result;
 
+    if (file) {
+        request.device = file->st_dev;
+        request.inode = file->st_ino;
+    }
     if (operation == OPEN)
         memcpy(request.name, address, length < sizeof(request.name) ? length : sizeof(request.name));
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &mask);
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancellation);
     pthread_mutex_lock(&lock);
-    result = is_connected() ? 0 : connect_to_server();
+    result = anchor ? 0 : drop_anchor();
+    request.anchor = (uintptr_t)anchor;
+    if (!result && !is_connected())
+        result = connect_to_server();
     if (!result)
         result = exchange(&request);
     pthread_mutex_unlock(&lock);

@@ -35,6 +35,11 @@ class IommuTest {
 
     private final Client client = new Client(1, "test", new AddressSpaceAccess() {
         @Override
+        public int thread() {
+            return 1;
+        }
+
+        @Override
         public long read(long address, long into, int length) {
             reads++;
             new UnsafeBuffer(into, length).putBytes(0, process, (int) (address - BASE), length);

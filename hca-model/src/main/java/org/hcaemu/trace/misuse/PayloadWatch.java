@@ -34,8 +34,8 @@ final class PayloadWatch {
         this.witness = witness;
     }
 
-    private static int slot(long address) {
-        return Hashing.hash(address & -PAGE, SLOTS - 1);
+    private int slot(long address) {
+        return Hashing.hash(witness.identify(address) & -PAGE, SLOTS - 1);
     }
 
     void onDeviceWrite(PayloadWritten write) {

@@ -49,6 +49,11 @@ final class Witness {
         return memory.read(address, scratch, index, length);
     }
 
+    /** As {@link Memory#identify}. */
+    long identify(long address) {
+        return memory.identify(address);
+    }
+
     /** A view of bytes, which lasts until the next call of this method, {@link #control} or {@link #cqe}. */
     DirectBuffer view(Bytes bytes) {
         return bytes.buffer(view);

@@ -24,6 +24,7 @@ import org.hcaemu.trace.WqeAnnounced;
 import org.hcaemu.trace.WqeDissection;
 import org.hcaemu.trace.WqeFetched;
 import org.hcaemu.trace.WqeRejected;
+import org.jspecify.annotations.Nullable;
 
 /** The rules about the bytes of one send ring's WQEs: their place, their size, and their BlueFlame copies. */
 final class WqeRules {
@@ -35,6 +36,9 @@ final class WqeRules {
     private final WatchedQueue queue;
     private final Witness witness;
     private int format = WqeFetched.ETHERNET;
+
+    /** The last WQE that was announced at the ring's start. */
+    private @Nullable Bytes lapStart;
 
     WqeRules(WatchedQueue queue) {
         this.queue = queue;
@@ -192,7 +196,11 @@ final class WqeRules {
         int index = queue.ring.index(announced.counter());
         int room = (queue.ring.entries() - index) * WQEBB;
         Bytes wqe = announced.wqe();
-        if (wqe.length() > room
+        if (index == 0) {
+            lapStart = wqe;
+        } else if (wqe.length() > room
+                && lapStart != null
+                && lapStart.slice(0, ControlSegment.SIZE).equals(wqe.slice(room, ControlSegment.SIZE))
                 && holds(Wrapping.to16(announced.counter() - index), wqe.buffer(), room)
                 && writesAt(wqe, room)) {
             String seen = "WQE " + announced.counter() + " has " + wqe.length() + " bytes, of which " + room

@@ -54,7 +54,12 @@ class ExecKernelTest {
                 "killed_between",
                 "whole_words",
                 "connections",
-                "closed_under_a_waiter"
+                "closed_under_a_waiter",
+                "replaced",
+                "main_thread_ends",
+                "closes_the_unknown",
+                "registered_twice",
+                "key_like_a_qp"
             })
     void behavesAsLinuxDoes(String check) {
         assertThat(sandbox.exec("--strict --adapters 2", "./checks " + check).clean())
@@ -143,6 +148,15 @@ class ExecKernelTest {
                 .singleElement()
                 .asString()
                 .contains("denies access to the memory", "ptrace_scope");
+        assertThat(run.status()).isZero();
+    }
+
+    @Test
+    void aServerWithoutDescriptorsSaysSoOnceAndRecovers() {
+        String crowd = "for i in $(seq 40); do ibv_asyncwatch >/dev/null 2>&1 & done; until ! ibv_devinfo; do :; done;"
+                + " kill $(jobs -p); wait; until ibv_devinfo; do :; done";
+        Sandbox.Result run = sandbox.shell("ulimit -n 64; \"$@\" timeout 100 bash -c '(" + crowd + ") &>/dev/null'");
+        assertThat(run.err().lines()).singleElement().asString().contains("run out of descriptors", "ulimit -Hn");
         assertThat(run.status()).isZero();
     }
 

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
@@ -42,18 +43,32 @@ class ExecProgramsTest {
         return withinAndBetween(options, program, program + " 127.0.0.1");
     }
 
-    /** The server is at 127.0.0.1, and the client at 127.0.0.2 under another hcaemu. Returns the client's output. */
-    private static String acrossTwoServers(String server, String client) {
+    /** The server is at 127.0.0.1, and the client at 127.0.0.2 under another hcaemu. Returns the client's result. */
+    private static Sandbox.Result acrossTwoServers(String server, String client) {
         Sandbox.Run serving = sandbox.startExec("--strict --attach stream-listen:./wire", "echo ready; " + server);
         try {
             serving.firstLine();
-            String output = sandbox.exec("--strict --attach stream-connect:./wire --address 127.0.0.2", client)
-                    .clean();
-            serving.await().clean();
-            return output;
+            Sandbox.Result result = sandbox.exec("--strict --attach stream-connect:./wire --address 127.0.0.2", client);
+            if (result.status() == 0) {
+                serving.await().clean();
+            }
+            return result;
         } finally {
             serving.process().destroy();
+            serving.await();
         }
+    }
+
+    /**
+     * With -R, perftest's server listens a second time once its first connection stands. Its client does not wait for
+     * that, and gives up if it comes first, so such a run is repeated.
+     */
+    private static String unlessTooEarly(Supplier<Sandbox.Result> run) {
+        Sandbox.Result result = run.get();
+        for (int left = 5; left > 0 && result.out().contains("RDMA_CM_EVENT_REJECTED; error: 8"); left--) {
+            result = run.get();
+        }
+        return result.clean();
     }
 
     private static long count(String output, String pattern) {
@@ -111,12 +126,11 @@ class ExecProgramsTest {
         String server = program + " -R";
         String client = server + " 127.0.0.1";
         assertThat(count(
-                        sandbox.exec(STRICT, "cm_pair '" + server + "' '" + client + "'")
-                                .clean(),
+                        unlessTooEarly(() -> sandbox.exec(STRICT, "cm_pair '" + server + "' '" + client + "'")),
                         result))
                 .isOne();
         // With -R, perftest cannot bind its client, so that needs a machine of its own to start from another adapter.
-        assertThat(count(acrossTwoServers(server, "cm_client '" + client + "'"), result))
+        assertThat(count(unlessTooEarly(() -> acrossTwoServers(server, "cm_client '" + client + "'")), result))
                 .isOne();
     }
 
@@ -134,7 +148,8 @@ class ExecProgramsTest {
         String server = "UCX_TLS=" + transport + " UCX_NET_DEVICES=<device>:1 ucx_perftest -p <port>";
         String output = withinAndBetween(STRICT, server, server + " 127.0.0.1 -t tag_bw -s 20000 -n 200 -w 10");
         assertThat(count(output, "Final: +200 ")).isEqualTo(2);
-        assertThat(output).doesNotContain("WARN", "ERROR");
+        assertThat(output.lines().filter(line -> !line.contains("CPU affinity is not set")))
+                .noneMatch(line -> line.contains("WARN") || line.contains("ERROR"));
     }
 
     @Test
@@ -178,7 +193,7 @@ class ExecProgramsTest {
         assertThat(sandbox.exec(STRICT, "pair '" + server + "' '" + client + "'")
                         .clean())
                 .containsPattern("1k +20 +=20");
-        assertThat(acrossTwoServers(server, client)).containsPattern("1k +20 +=20");
+        assertThat(acrossTwoServers(server, client).clean()).containsPattern("1k +20 +=20");
     }
 
     @ParameterizedTest
@@ -215,8 +230,10 @@ class ExecProgramsTest {
         int port = Sandbox.freePort();
         String pingPong = "ibv_rc_pingpong -c -e -g 3 -n 100 -p " + port;
         String output = acrossTwoServers(
-                "rping -s -C 5 -V & " + pingPong + "; wait $!",
-                "cm_client 'rping -c -a 127.0.0.1 -C 5 -V -v'; await_tcp " + port + "; " + pingPong + " 127.0.0.1");
+                        "rping -s -C 5 -V & " + pingPong + "; wait $!",
+                        "cm_client 'rping -c -a 127.0.0.1 -C 5 -V -v'; await_tcp " + port + "; " + pingPong
+                                + " 127.0.0.1")
+                .clean();
         assertThat(output).contains("100 iters in", "GID ::ffff:127.0.0.1", "GID ::ffff:127.0.0.2", "rdma-ping-4");
     }
 

@@ -48,6 +48,14 @@ class ExecRecoveryTest {
                 .endsWith("after 0 reconnect(s)\n");
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"destroy_uctx", "create_qp", "rtr2rts_qp"})
+    void aFailureOfTheKernelsOwnCommandLeavesItWorking(String opcode) {
+        String script = "hcactl 'fail_command: {host: hca1, opcode: " + opcode + "}'; rping -c -a 127.0.0.2 || true;"
+                + " cm_pair 'rping -s -a 127.0.0.2 -C 2' 'rping -c -a 127.0.0.2 -C 2 -v'";
+        assertThat(sandbox.exec("--strict --adapters 2", script).clean()).contains("rdma-ping-1");
+    }
+
     @Test
     void aFatalErrorIsLeftToGuests() {
         Sandbox.Result result = sandbox.exec("", "hcactl fatal");

@@ -441,6 +441,103 @@ static void killed(int device)
     kill_peer(device, IBV_WR_RDMA_READ);
 }
 
+/* The peer runs another program, whose memory is none of the adapter's business, while it is being written to. */
+static void replaced(void)
+{
+    for (int round = 0; round < 3; round++) {
+        struct end peer;
+        pid_t child;
+        struct ibv_qp *qp = fork_peer(0, &child, &peer);
+        int status;
+
+        while (!child && !*(volatile char *)buffer)
+            usleep(100);
+        if (!child)
+            execl("/bin/sleep", "sleep", "0.1", NULL);
+        memset(buffer, 1, SIZE);
+        for (int i = 0; i < 8; i++)
+            post(qp, IBV_WR_RDMA_WRITE, peer, 0, SIZE);
+        while ((status = completion(cq)) == IBV_WC_SUCCESS)
+            post(qp, IBV_WR_RDMA_WRITE, peer, 0, SIZE);
+        EQUAL(status, IBV_WC_RETRY_EXC_ERR);
+        CHECK(!ibv_destroy_qp(qp) && waitpid(child, &status, 0) == child && !status);
+        memset(buffer, 0, SIZE);
+    }
+}
+
+static void write_in(struct ibv_qp *loop)
+{
+    post(loop, IBV_WR_RDMA_WRITE, end_of(loop), 64, 8);
+    EQUAL(completion(cq), IBV_WC_SUCCESS);
+    CHECK(ibv_reg_mr(pd, buffer, SIZE, ALL_RIGHTS));
+}
+
+static void *outlive_main(void *loop)
+{
+    usleep(100000);
+    write_in(loop);
+    exit(0);
+}
+
+static void main_thread_ends(void)
+{
+    pthread_t thread;
+
+    CHECK(!pthread_create(&thread, NULL, outlive_main, new_loop(cq, NULL)));
+    pthread_exit(NULL);
+}
+
+static void closes_the_unknown(void)
+{
+    struct ibv_qp *loop = new_loop(cq, NULL);
+
+    for (int fd = 3; fd < 64; fd++)
+        if (fd != context->cmd_fd && fd != context->async_fd)
+            close(fd);
+    usleep(100000);
+    write_in(loop);
+}
+
+/* What a READ has put into a buffer is no change in flight, under whichever key a fenced WRITE then sends it. */
+static void registered_twice(void)
+{
+    struct ibv_qp *loop = new_loop(cq, NULL);
+    struct ibv_mr *again = ibv_reg_mr(pd, buffer, SIZE, 0);
+    struct ibv_sge in = {(uintptr_t)buffer, 256, region->lkey}, out = {(uintptr_t)buffer, 256, again->lkey};
+    struct ibv_send_wr second = {.sg_list = &out, .num_sge = 1, .opcode = IBV_WR_RDMA_WRITE,
+                                 .send_flags = IBV_SEND_SIGNALED | IBV_SEND_FENCE,
+                                 .wr.rdma = {(uintptr_t)buffer + 16384, region->rkey}};
+    struct ibv_send_wr first = {.next = &second, .sg_list = &in, .num_sge = 1, .opcode = IBV_WR_RDMA_READ,
+                                .wr.rdma = {(uintptr_t)buffer + 8192, region->rkey}}, *bad;
+
+    memset(buffer + 8192, 7, 256);
+    EQUAL(ibv_post_send(loop, &first, &bad), 0);
+    EQUAL(completion(cq), IBV_WC_SUCCESS);
+    EQUAL(buffer[16384 + 255], 7);
+}
+
+/* A short data segment whose key's index is the QP's number begins as the control segment of WQE 0 does. */
+static void key_like_a_qp(void)
+{
+    struct ibv_qp_init_attr init = {.send_cq = cq, .recv_cq = cq, .cap = {16, 1, 3, 1, 0}, .qp_type = IBV_QPT_RC};
+    struct ibv_qp *loop = ibv_create_qp(pd, &init);
+    struct ibv_mr *alike = region;
+
+    connect_to(loop, end_of(loop));
+    while (alike->lkey >> 8 < loop->qp_num)
+        CHECK((alike = ibv_reg_mr(pd, buffer, SIZE, 0)));
+    EQUAL(alike->lkey >> 8, loop->qp_num);
+    struct ibv_sge piece = {(uintptr_t)buffer, 8, alike->lkey}, pieces[] = {piece, piece, piece};
+    struct ibv_send_wr request = {.sg_list = pieces, .opcode = IBV_WR_RDMA_WRITE, .send_flags = IBV_SEND_SIGNALED,
+                                  .wr.rdma = {(uintptr_t)buffer + 8192, region->rkey}}, *bad;
+
+    for (int i = 0; i < 100; i++) {
+        request.num_sge = i ? 3 : 1;
+        EQUAL(ibv_post_send(loop, &request, &bad), 0);
+        EQUAL(completion(cq), IBV_WC_SUCCESS);
+    }
+}
+
 static void killed_within(void)
 {
     killed(0);
@@ -651,6 +748,8 @@ int main(int count, char **words)
     } checks[] = {NAMED(arguments), NAMED(handles), NAMED(missing), NAMED(iova), NAMED(doorbells), NAMED(unread_events),
                   NAMED(async_events), NAMED(multicast), NAMED(shared_xrc), NAMED(devx), NAMED(closing),
                   NAMED(killed_within), NAMED(killed_between), NAMED(whole_words), NAMED(connections),
+                  NAMED(replaced), NAMED(main_thread_ends), NAMED(closes_the_unknown), NAMED(registered_twice),
+                  NAMED(key_like_a_qp),
                   NAMED(closed_under_a_waiter), NAMED(connect_and_die), NAMED(undumpable), NAMED(litter)};
 
     alarm(60);

@@ -14,7 +14,7 @@ await_tcp() {
 cm_client() {
     local tries=0
     until sleep 0.2 && eval "$1" >client.out 2>&1; do
-        if ((++tries == 50)) || ! grep -qE 'REJECTED|Unexpected CM event bl blka 8' client.out; then
+        if ((++tries == 50)) || ! grep -qE 'REJECTED, error 8|Unexpected CM event bl blka 8' client.out; then
             cat client.out
             return 1
         fi
