@@ -147,6 +147,18 @@ steps:
   - post_nop: a
   - poll: a
 ---
+title: none | UCX leaves a QP's last counter in its record through a reset
+hosts: [a]
+steps:
+  - connect: a
+  - post_nop: {qp: a, count: 5}
+  - poll: {cq: a, count: 5}
+  - modify_qp: {qp: a, state: reset}
+  - overwrite: {at: a.qp.record, fields: {send_counter: 5}}
+  - connect: a
+  - post_nop: a
+  - poll: a
+---
 title: none | Linux's test of write-combining
 hosts: {a: {qps: {qp: {signal_all: false}}}}
 steps:
@@ -184,7 +196,8 @@ steps:
   - post_nop: {qp: a, count: 3}
   - poll: {cq: a, count: 3}
   - post_write: {qp: a, to: a, from: [{length: 1}, {length: 2}, {length: 3}], announce: none}
-  - overwrite: {at: a.sq, entry: 0, fields: {opmod: 0, wqe_index: 0, opcode: nop, qpn: $a.qp.number, ds: 1}}
+  - overwrite: {at: a.sq, entry: 0, offset: 8, be64: 0}
+  - overwrite: {at: a.sq, entry: 0, fields: {opmod: 0, wqe_index: 0, opcode: nop, qpn: $a.qp.number, ds: 1, ce: 2}}
   - ring_doorbell: {qp: a, entry: 3}
 ---
 title: none | one byte of inline data wraps, and the rest of the old control segment stays

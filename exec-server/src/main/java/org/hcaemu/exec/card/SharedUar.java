@@ -13,6 +13,8 @@ import org.hcaemu.exec.process.Client;
 import org.hcaemu.host.driver.UarRegisters;
 import org.hcaemu.prm.cq.CqArmDoorbell;
 import org.hcaemu.prm.cq.CqDoorbellRecord;
+import org.hcaemu.prm.ethernet.ModifySqIn;
+import org.hcaemu.prm.qp.Qp2rstIn;
 import org.hcaemu.prm.wqe.BlueflameBuffer;
 import org.hcaemu.prm.wqe.QpDoorbellRecord;
 import org.hcaemu.prm.wqe.SendDoorbell;
@@ -44,9 +46,24 @@ public final class SharedUar {
             kind.computeIfAbsent(recordPage, key -> new ArrayList<>()).add(this);
         }
 
-        /** The send queue leaves its reset state, and counts from 0 again. */
-        public void restart() {
+        /** Hears of a command that has changed the send queue, which may count from 0 again. */
+        public void onCommand(int opcode) {
+            if (opcode == Qp2rstIn.OPCODE) {
+                forgetCounter();
+            } else if (opcode == ModifySqIn.OPCODE) {
+                seen = 0;
+            }
+        }
+
+        /**
+         * The QP has been reset. UCX leaves its last counter in the record, which a card never reads without a doorbell.
+         * Here it would pass for one, so it is zeroed, as libmlx5 does for its own QPs.
+         */
+        private void forgetCounter() {
             seen = 0;
+            if (!recordPage.client().isDead()) {
+                recordPage.client().copyOut(recordPage.address() + offset, new byte[Integer.BYTES]);
+            }
         }
 
         public void close() {

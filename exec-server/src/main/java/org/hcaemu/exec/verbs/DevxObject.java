@@ -14,11 +14,9 @@ import org.hcaemu.prm.cq.CreateCqIn;
 import org.hcaemu.prm.eq.Eqe;
 import org.hcaemu.prm.eq.EventType;
 import org.hcaemu.prm.ethernet.CreateSqIn;
-import org.hcaemu.prm.ethernet.ModifySqIn;
 import org.hcaemu.prm.qp.CreateQpIn;
 import org.hcaemu.prm.qp.DrainDctIn;
 import org.hcaemu.prm.qp.QpContext;
-import org.hcaemu.prm.qp.Rst2initQpIn;
 import org.hcaemu.prm.wqe.WorkQueue;
 import org.jspecify.annotations.Nullable;
 
@@ -110,8 +108,8 @@ final class DevxObject extends UserObject {
 
     @Override
     void onCommand(int opcode) {
-        if (doorbell != null && (opcode == Rst2initQpIn.OPCODE || opcode == ModifySqIn.OPCODE)) {
-            doorbell.restart();
+        if (doorbell != null) {
+            doorbell.onCommand(opcode);
         }
     }
 

@@ -22,7 +22,6 @@ import org.hcaemu.prm.qp.QpContext;
 import org.hcaemu.prm.qp.QpState;
 import org.hcaemu.prm.qp.QueryQpIn;
 import org.hcaemu.prm.qp.QueryQpOut;
-import org.hcaemu.prm.qp.Rst2initQpIn;
 import org.hcaemu.trace.QueueKind;
 import org.jspecify.annotations.Nullable;
 
@@ -92,8 +91,8 @@ final class Qp {
     }
 
     void onCommand(int opcode) {
-        if (opcode == Rst2initQpIn.OPCODE && doorbell != null) {
-            doorbell.restart();
+        if (doorbell != null) {
+            doorbell.onCommand(opcode);
         }
     }
 

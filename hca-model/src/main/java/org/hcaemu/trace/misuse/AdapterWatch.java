@@ -3,6 +3,7 @@ package org.hcaemu.trace.misuse;
 import java.util.List;
 import java.util.Optional;
 import org.agrona.collections.Int2IntHashMap;
+import org.agrona.collections.IntHashSet;
 import org.hcaemu.prm.command.CommandStatus;
 import org.hcaemu.prm.cq.Cqe;
 import org.hcaemu.prm.cq.CqeOpcode;
@@ -11,7 +12,9 @@ import org.hcaemu.prm.cq.CreateCqOut;
 import org.hcaemu.prm.cq.ErrorCqe;
 import org.hcaemu.prm.eq.Eqe;
 import org.hcaemu.prm.eq.EventType;
+import org.hcaemu.prm.qp.DestroyQpIn;
 import org.hcaemu.prm.qp.Qp2errIn;
+import org.hcaemu.prm.qp.QpState;
 import org.hcaemu.trace.AdapterFaulted;
 import org.hcaemu.trace.BlueFlameWritten;
 import org.hcaemu.trace.CommandExecuted;
@@ -61,6 +64,9 @@ final class AdapterWatch {
     private final PageFaultRules paging;
     private final InjectedFaults injected;
     private final Int2IntHashMap eqConsumers = new Int2IntHashMap(-1);
+
+    /** The QPs that have been reset after they could send. */
+    private final IntHashSet resetQps = new IntHashSet();
 
     AdapterWatch(Witness witness, List<ConnectionRules> hosts, List<KnownKeys> allKeys) {
         this.witness = witness;
@@ -144,7 +150,6 @@ final class AdapterWatch {
         boolean firstOfQp = queue.isUnused() && rung.kind() == QueueKind.SEND;
         queue.onDoorbell(rung);
         if (firstOfQp) {
-
             WatchedReceiveQueue receives = queues.receive(QueueKind.RECEIVE, rung.number());
             if (receives != null) {
                 receives.checkRecordShared(queue);
@@ -190,6 +195,8 @@ final class AdapterWatch {
             Optional.ofNullable(queues.send(
                             CommandRules.input(executed, new Qp2errIn()).qpn()))
                     .ifPresent(WatchedSendQueue::onDrain);
+        } else if (executed.opcode() == DestroyQpIn.OPCODE) {
+            resetQps.remove(CommandRules.input(executed, new DestroyQpIn()).qpn());
         }
     }
 
@@ -204,7 +211,11 @@ final class AdapterWatch {
                     });
         } else if (event instanceof QpStateChanged changed) {
             connections.onState(changed);
-            Optional.ofNullable(queues.send(changed.qpn())).ifPresent(queue -> queue.onState(changed));
+            if (changed.to() == QpState.RST && changed.from() > QpState.RTR) {
+                resetQps.add(changed.qpn());
+            }
+            Optional.ofNullable(queues.send(changed.qpn()))
+                    .ifPresent(queue -> queue.onState(changed, resetQps.contains(changed.qpn())));
         } else if (event instanceof PortChanged changed) {
             connections.onPort(changed);
         } else if (event instanceof FunctionStopped stopped) {
@@ -213,6 +224,7 @@ final class AdapterWatch {
             }
             orphans.reportAll();
             queues.clear();
+            resetQps.clear();
             connections.clear();
             targets.clear();
             keys.clear();

@@ -14,7 +14,7 @@ public enum Rule {
     DOORBELL_BEFORE_WQE("Write the WQE, then the doorbell record, then the doorbell, with barriers between them."),
     DOORBELL_MISSING("After the doorbell record, write the WQE's first 8 bytes to the queue's UAR page."),
     DOORBELL_BEFORE_RTS("Bring a QP to RTS before ringing its doorbell."),
-    DBREC_NOT_ZEROED("Zero a doorbell record before its queue is first used, and again after a reset."),
+    DBREC_NOT_ZEROED("Zero a doorbell record before its queue is first used, and count from 0 after a reset."),
     DBREC_WRONG_WORD("Write the send counter to the record's second dword; the first is the receive counter."),
     BLUEFLAME_MISMATCH("Copy to BlueFlame exactly the WQE that is in the ring."),
     WQE_WRAP_OR_SIZE("Set ds to the WQE's size in units of 16 bytes, and go on at the ring's start at its end."),

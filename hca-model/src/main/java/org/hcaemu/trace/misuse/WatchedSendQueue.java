@@ -88,7 +88,11 @@ final class WatchedSendQueue extends WatchedQueue {
         return lastDoorbell == null;
     }
 
-    void onState(QpStateChanged changed) {
+    /**
+     * A QP that was reset may still have its last counter in the record. UCX leaves that of a failed DC initiator there,
+     * until the next post replaces it.
+     */
+    void onState(QpStateChanged changed, boolean wasReset) {
         if (changed.to() == QpState.SQD || changed.from() == QpState.SQD) {
             inFlight.forget(); // a drained queue's WQEs are the driver's again, to cancel
         }
@@ -104,6 +108,7 @@ final class WatchedSendQueue extends WatchedQueue {
         if (changed.from() == QpState.RTR
                 && changed.to() == QpState.RTS
                 && isUnused()
+                && !wasReset
                 && record != null
                 && record.sendCounter() != 0) {
             String seen = "the send counter is " + record.sendCounter() + " when the QP becomes ready to send";

@@ -59,7 +59,8 @@ class ExecKernelTest {
                 "main_thread_ends",
                 "closes_the_unknown",
                 "registered_twice",
-                "key_like_a_qp"
+                "key_like_a_qp",
+                "reset_by_devx"
             })
     void behavesAsLinuxDoes(String check) {
         assertThat(sandbox.exec("--strict --adapters 2", "./checks " + check).clean())

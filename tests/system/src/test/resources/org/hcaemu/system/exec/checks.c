@@ -538,6 +538,19 @@ static void key_like_a_qp(void)
     }
 }
 
+/* UCX resets a failed QP by DEVX, and leaves its last counter in the record. A neighbour's doorbell must not ring it. */
+static void reset_by_devx(void)
+{
+    struct ibv_qp *stale = new_loop(cq, NULL);
+    uint32_t in[4] = {htonl(0x50a << 16), 0, htonl(stale->qp_num)}, out[4];
+    struct mlx5dv_qp rings = {0};
+
+    write_in(stale);
+    EQUAL(mlx5dv_devx_qp_modify(stale, in, sizeof(in), out, sizeof(out)), 0);
+    EQUAL(mlx5dv_init_obj(&(struct mlx5dv_obj){.qp = {stale, &rings}}, MLX5DV_OBJ_QP), 0);
+    EQUAL(rings.dbrec[MLX5_SND_DBR], 0);
+}
+
 static void killed_within(void)
 {
     killed(0);
@@ -749,7 +762,7 @@ int main(int count, char **words)
                   NAMED(async_events), NAMED(multicast), NAMED(shared_xrc), NAMED(devx), NAMED(closing),
                   NAMED(killed_within), NAMED(killed_between), NAMED(whole_words), NAMED(connections),
                   NAMED(replaced), NAMED(main_thread_ends), NAMED(closes_the_unknown), NAMED(registered_twice),
-                  NAMED(key_like_a_qp),
+                  NAMED(key_like_a_qp), NAMED(reset_by_devx),
                   NAMED(closed_under_a_waiter), NAMED(connect_and_die), NAMED(undumpable), NAMED(litter)};
 
     alarm(60);
