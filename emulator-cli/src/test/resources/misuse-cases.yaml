@@ -824,3 +824,82 @@ title: wrong-pkey | 0 is an empty entry
 link: infiniband
 hosts: [a, b]
 steps: [connect: {ends: [a, b], pkey_index: 5}, post_write: {qp: a, to: b}, poll: {cq: a, status: any}]
+---
+title: none | a packet of the last connection arrives late
+hosts: [a, b]
+steps:
+  - connect: {ends: [a, b], psn: 1000}
+  - fault: {host: a, do: delay, time: 1ms, traffic: write, nth: 1}
+  - post_write: {qp: a, to: b, text: old}
+  - modify_qp: {qp: a, state: reset}
+  - modify_qp: {qp: b, state: reset}
+  - connect: {ends: [a, b], psn: 500000}
+  - wait: 2ms
+  - post_write: {qp: a, to: b, text: new}
+  - poll: a
+  - expect: {at: b, text: new}
+---
+title: none | the run ends when one end has reconnected
+hosts: [a, b]
+steps:
+  - modify_qp: {qp: b, state: init}
+  - modify_qp: {qp: a, state: init}
+  - modify_qp: {qp: b, state: rtr, peer: a}
+  - modify_qp: {qp: a, state: rtr, peer: b}
+  - modify_qp: {qp: a, state: rts}
+  - modify_qp: {qp: b, state: rts}
+  - modify_qp: {qp: b, state: reset}
+  - modify_qp: {qp: b, state: init}
+  - modify_qp: {qp: b, state: rtr, peer: a, remote_psn: 777}
+---
+title: none | the error is polled on the QP's other CQ
+hosts:
+  a: {cqs: {s: {}, r: {}}, qps: {qp: {cq: s, receive_cq: r}}}
+  b:
+steps:
+  - connect: [a, b]
+  - post_recv: a
+  - fail_qp: {host: a}
+  - post_write: {qp: a, to: b, text: x, unchecked: true}
+  - poll: {cq: a.s, status: wr_flush_err}
+  - destroy: a.qp
+---
+title: none | the device fails a QP just before a transition
+hosts: [a, b]
+steps:
+  - connect: [a, b]
+  - fail_qp: {host: a}
+  - expect_failure: {steps: [modify_qp: {qp: a, state: sqd}]}
+---
+title: none | a QP keeps its counter through a reset, and never posts again
+hosts: [a, b]
+steps:
+  - connect: [a, b]
+  - post_write: {qp: a, to: b, text: x}
+  - poll: a
+  - modify_qp: {qp: a, state: reset}
+  - modify_qp: {qp: b, state: reset}
+  - overwrite: {at: a.qp.record, fields: {send_counter: 1}}
+  - connect: [a, b]
+  - destroy: a.qp
+---
+title: none | a late doorbell for a destroyed QP names another when it is swapped
+hosts:
+  a: {qps: {one: {}, two: {}}}
+steps:
+  - connect: a.one
+  - connect: a.two
+  - let: {name: n, value: $a.two.number}
+  - post_nop: {qp: a.two, count: 2}
+  - poll: {cq: a, count: 2}
+  - destroy: a.two
+  - mmio_write: {offset: $a.uar + 0x800, as: send_doorbell, fields: {wqe_index: 1, qpn: $n, ds: 1}}
+---
+title: none | the peer has gone on to serve another QP
+hosts: [a, b, c]
+steps:
+  - connect: [a, b]
+  - modify_qp: {qp: b, state: reset}
+  - connect: [b, c]
+  - post_write: {qp: a, to: b, length: 0}
+  - poll: {cq: a, status: transport_retry_exc_err}

@@ -3,7 +3,6 @@ package org.hcaemu.trace.misuse;
 import java.util.List;
 import java.util.Optional;
 import org.agrona.collections.Int2IntHashMap;
-import org.agrona.collections.IntHashSet;
 import org.hcaemu.prm.command.CommandStatus;
 import org.hcaemu.prm.cq.Cqe;
 import org.hcaemu.prm.cq.CqeOpcode;
@@ -12,9 +11,7 @@ import org.hcaemu.prm.cq.CreateCqOut;
 import org.hcaemu.prm.cq.ErrorCqe;
 import org.hcaemu.prm.eq.Eqe;
 import org.hcaemu.prm.eq.EventType;
-import org.hcaemu.prm.qp.DestroyQpIn;
 import org.hcaemu.prm.qp.Qp2errIn;
-import org.hcaemu.prm.qp.QpState;
 import org.hcaemu.trace.AdapterFaulted;
 import org.hcaemu.trace.BlueFlameWritten;
 import org.hcaemu.trace.CommandExecuted;
@@ -57,6 +54,7 @@ final class AdapterWatch {
     private final PayloadWatch payloads;
     private final ConnectionRules connections;
     private final CommandRules commands;
+    private final KnownQps qps = new KnownQps();
     private final KnownKeys keys;
     private final KeyRules keyRules;
     private final OrphanedReceives orphans;
@@ -65,16 +63,13 @@ final class AdapterWatch {
     private final InjectedFaults injected;
     private final Int2IntHashMap eqConsumers = new Int2IntHashMap(-1);
 
-    /** The QPs that have been reset after they could send. */
-    private final IntHashSet resetQps = new IntHashSet();
-
     AdapterWatch(Witness witness, List<ConnectionRules> hosts, List<KnownKeys> allKeys) {
         this.witness = witness;
         injected = new InjectedFaults(witness);
         payloads = new PayloadWatch(witness);
         paging = new PageFaultRules(witness, payloads);
-        connections = new ConnectionRules(witness, hosts);
-        commands = new CommandRules(witness, connections);
+        connections = new ConnectionRules(witness, qps, hosts);
+        commands = new CommandRules(witness, qps);
         hosts.add(connections);
         targets = new DcRules(witness);
         keys = new KnownKeys(witness.host);
@@ -183,6 +178,7 @@ final class AdapterWatch {
             }
             return;
         }
+        qps.onCommand(executed);
         connections.onCommand(executed);
         targets.onCommand(executed);
         keys.onCommand(executed);
@@ -195,8 +191,6 @@ final class AdapterWatch {
             Optional.ofNullable(queues.send(
                             CommandRules.input(executed, new Qp2errIn()).qpn()))
                     .ifPresent(WatchedSendQueue::onDrain);
-        } else if (executed.opcode() == DestroyQpIn.OPCODE) {
-            resetQps.remove(CommandRules.input(executed, new DestroyQpIn()).qpn());
         }
     }
 
@@ -211,11 +205,9 @@ final class AdapterWatch {
                     });
         } else if (event instanceof QpStateChanged changed) {
             connections.onState(changed);
-            if (changed.to() == QpState.RST && changed.from() > QpState.RTR) {
-                resetQps.add(changed.qpn());
-            }
+            qps.onState(changed);
             Optional.ofNullable(queues.send(changed.qpn()))
-                    .ifPresent(queue -> queue.onState(changed, resetQps.contains(changed.qpn())));
+                    .ifPresent(queue -> queue.onState(changed, qps.wasReset(changed.qpn())));
         } else if (event instanceof PortChanged changed) {
             connections.onPort(changed);
         } else if (event instanceof FunctionStopped stopped) {
@@ -224,7 +216,7 @@ final class AdapterWatch {
             }
             orphans.reportAll();
             queues.clear();
-            resetQps.clear();
+            qps.clear();
             connections.clear();
             targets.clear();
             keys.clear();

@@ -13,6 +13,12 @@ import org.hcaemu.prm.command.CommandOpcode;
 import org.hcaemu.prm.command.CommandStatus;
 import org.hcaemu.prm.command.DeliveryStatus;
 import org.hcaemu.prm.qp.DestroyQpIn;
+import org.hcaemu.prm.qp.QpState;
+import org.hcaemu.prm.qp.QpTransition;
+import org.hcaemu.prm.qp.Rtr2rtsQpIn;
+import org.hcaemu.prm.qp.Rts2rtsQpIn;
+import org.hcaemu.prm.qp.Rts2sqdQpIn;
+import org.hcaemu.prm.qp.Sqd2rtsQpIn;
 import org.hcaemu.prm.register.RegisterAccess;
 import org.hcaemu.trace.Bytes;
 import org.hcaemu.trace.CommandExecuted;
@@ -20,14 +26,14 @@ import org.hcaemu.trace.CommandNotDelivered;
 import org.hcaemu.trace.Event;
 import org.jspecify.annotations.Nullable;
 
-/** Names the commands that fail, but for queries with which a driver probes for a feature. */
+/** Names the commands that fail, but for those with which a driver probes, and those that lose a race. */
 final class CommandRules {
     private final Witness witness;
-    private final ConnectionRules connections;
+    private final KnownQps qps;
 
-    CommandRules(Witness witness, ConnectionRules connections) {
+    CommandRules(Witness witness, KnownQps qps) {
         this.witness = witness;
-        this.connections = connections;
+        this.qps = qps;
     }
 
     /** A command's input, as the device reads it: what the driver left out is zero. */
@@ -44,7 +50,7 @@ final class CommandRules {
     }
 
     void onFailure(CommandExecuted command) {
-        if (isProbe(command)) {
+        if (isProbe(command) || hasLostARace(command)) {
             return;
         }
         String seen = "failed with " + CommandStatus.nameOf(command.status()) + ": " + command.cause();
@@ -62,6 +68,9 @@ final class CommandRules {
 
     private static boolean isProbe(CommandExecuted command) {
         int opcode = command.opcode();
+        if (opcode == CommandOpcode.ALLOC_MEMIC) { // asking is the only way to learn whether any is left
+            return command.status() == CommandStatus.LIM_ERR || command.status() == CommandStatus.NO_RES_ERR;
+        }
         boolean choosesPage = opcode == CommandOpcode.QUERY_HCA_CAP
                 || (opcode == CommandOpcode.ACCESS_REG
                         && input(command, new CommandIn()).opMod() == RegisterAccess.READ);
@@ -69,6 +78,19 @@ final class CommandRules {
             return choosesPage || CommandOpcode.nameOf(opcode).startsWith("QUERY_");
         }
         return choosesPage && command.status() == CommandStatus.BAD_PARAM_ERR;
+    }
+
+    /** No driver can rule out that the device fails a QP just before a transition from the state that it was in. */
+    private boolean hasLostARace(CommandExecuted command) {
+        int from =
+                switch (command.opcode()) {
+                    case Rtr2rtsQpIn.OPCODE -> QpState.RTR;
+                    case Rts2rtsQpIn.OPCODE, Rts2sqdQpIn.OPCODE -> QpState.RTS;
+                    case Sqd2rtsQpIn.OPCODE -> QpState.SQD;
+                    default -> QpState.RST;
+                };
+        return command.status() == CommandStatus.BAD_QP_STATE_ERR
+                && qps.wasFailedIn(input(command, new QpTransition()).qpn(), from);
     }
 
     private @Nullable String swap(CommandExecuted command) {
@@ -80,11 +102,11 @@ final class CommandRules {
         }
         Structure layout = Layouts.commandInput(command.opcode());
         DestroyQpIn names = input(command, new DestroyQpIn());
-        if (layout == null || layout.field("qpn") == null || connections.exists(names.qpn())) {
+        if (layout == null || layout.field("qpn") == null || qps.exists(names.qpn())) {
             return null;
         }
         int swapped = names.buffer().getInt(DestroyQpIn.QPN_OFFSET, ByteOrder.LITTLE_ENDIAN);
-        return connections.exists(swapped) ? "swapped, qpn is the live QP " + Witness.hex(swapped) : null;
+        return qps.exists(swapped) ? "swapped, qpn is the live QP " + Witness.hex(swapped) : null;
     }
 
     void onNotDelivered(CommandNotDelivered command) {

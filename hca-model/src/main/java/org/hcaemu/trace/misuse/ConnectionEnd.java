@@ -28,6 +28,13 @@ final class ConnectionEnd {
     /** -1 until the QP is ready to send, and for ever if it has no send queue, as at the receiving end of XRC. */
     int firstSendPsn = -1;
 
+    /** The end that this one names, and that names it. */
+    @Nullable
+    ConnectionEnd partner;
+
+    /** Its partner has been reset or destroyed. Whatever has that number now belongs to another connection. */
+    boolean isAbandoned;
+
     boolean hasSent;
 
     /** The peer's first PSN has been held against this end's. */
@@ -50,7 +57,21 @@ final class ConnectionEnd {
         mtu = qpc.mtu();
         firstReceivePsn = qpc.nextRcvPsn();
         reliable = qpc.st() != ServiceType.UC;
-        remoteExisted = remoteHost != null && remoteHost.exists(remoteQpn);
+        remoteExisted = remoteHost != null && remoteHost.qps.exists(remoteQpn);
+    }
+
+    void pairWith(@Nullable ConnectionEnd named) {
+        if (named != null && named.pointsAt(this) && !named.isAbandoned) {
+            partner = named;
+            named.partner = this;
+        }
+    }
+
+    void leave() {
+        if (partner != null) {
+            partner.isAbandoned = true;
+            partner.partner = null;
+        }
     }
 
     boolean pointsAt(ConnectionEnd other) {

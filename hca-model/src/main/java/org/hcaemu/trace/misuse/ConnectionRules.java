@@ -13,8 +13,6 @@ import org.hcaemu.prm.cq.CqeSyndrome;
 import org.hcaemu.prm.cq.ErrorCqe;
 import org.hcaemu.prm.eq.PortChange;
 import org.hcaemu.prm.qp.AddressPath;
-import org.hcaemu.prm.qp.CreateQpIn;
-import org.hcaemu.prm.qp.CreateQpOut;
 import org.hcaemu.prm.qp.DestroyQpIn;
 import org.hcaemu.prm.qp.PathMtu;
 import org.hcaemu.prm.qp.QpContext;
@@ -38,41 +36,35 @@ final class ConnectionRules {
     /** No loss explains a first packet that is further ahead than this. */
     private static final int PSN_GAP = 1 << 16;
 
+    final KnownQps qps;
+
     private final Witness witness;
     private final List<ConnectionRules> hosts;
     private final Map<Integer, Long> macsByIndex = new HashMap<>();
     /** Those of an InfiniBand port. */
     private final IntHashSet lids = new IntHashSet();
 
-    private final IntHashSet qps = new IntHashSet();
     private final Map<Integer, ConnectionEnd> ends = new LinkedHashMap<>();
 
     /** Whether the last RNR NAK of any host's DC target was for a page. */
     private boolean targetAwaitsPage;
 
-    ConnectionRules(Witness witness, List<ConnectionRules> hosts) {
+    ConnectionRules(Witness witness, KnownQps qps, List<ConnectionRules> hosts) {
         this.witness = witness;
+        this.qps = qps;
         this.hosts = hosts;
-    }
-
-    boolean exists(int qpn) {
-        return qps.contains(qpn);
     }
 
     void clear() {
         macsByIndex.clear();
         lids.clear();
-        qps.clear();
+        ends.values().forEach(ConnectionEnd::leave);
         ends.clear();
     }
 
     void onCommand(CommandExecuted command) {
-        if (command.opcode() == CreateQpIn.OPCODE) {
-            qps.add(CommandRules.output(command, new CreateQpOut()).qpn());
-        } else if (command.opcode() == DestroyQpIn.OPCODE) {
-            int qpn = CommandRules.input(command, new DestroyQpIn()).qpn();
-            qps.remove(qpn);
-            ends.remove(qpn);
+        if (command.opcode() == DestroyQpIn.OPCODE) {
+            remove(CommandRules.input(command, new DestroyQpIn()).qpn());
         } else if (command.opcode() == SetRoceAddressIn.OPCODE) {
             SetRoceAddressIn in = CommandRules.input(command, new SetRoceAddressIn());
             macsByIndex.put(in.roceAddressIndex(), in.roceAddress().sourceMac());
@@ -84,12 +76,21 @@ final class ConnectionRules {
         boolean connected = qpc.st() == ServiceType.RC || qpc.st() == ServiceType.UC || qpc.st() == ServiceType.XRC;
         ConnectionEnd end = ends.get(changed.qpn());
         if (changed.to() == QpState.RST) {
-            ends.remove(changed.qpn());
+            remove(changed.qpn());
         } else if (changed.to() == QpState.RTR && connected) {
-            ends.put(changed.qpn(), new ConnectionEnd(this, changed, qpc, hostOf(qpc.primaryAddressPath())));
+            ConnectionEnd added = new ConnectionEnd(this, changed, qpc, hostOf(qpc.primaryAddressPath()));
+            ends.put(changed.qpn(), added);
+            added.pairWith(peerOf(added));
         } else if (end != null && changed.from() == QpState.RTR && changed.to() == QpState.RTS) {
             end.firstSendPsn = qpc.noSq() ? -1 : qpc.nextSendPsn();
             end.context = changed.parts();
+        }
+    }
+
+    private void remove(int qpn) {
+        ConnectionEnd end = ends.remove(qpn);
+        if (end != null) {
+            end.leave();
         }
     }
 
@@ -138,9 +139,9 @@ final class ConnectionRules {
         }
         end.hasSent = true;
         ConnectionEnd peer = peerOf(end);
-        if (peer != null && peer.pointsAt(end)) {
-            compare(end, peer);
-        } else {
+        if (end.partner != null) {
+            compare(end, end.partner);
+        } else if (!end.isAbandoned && (peer == null || !peer.isAbandoned)) {
             findPartner(end, end.remoteHost, peer);
         }
     }
@@ -148,7 +149,7 @@ final class ConnectionRules {
     /** The end names a QP that does not name it. */
     private void findPartner(ConnectionEnd end, ConnectionRules remote, @Nullable ConnectionEnd named) {
         ConnectionEnd partner = remote.ends.values().stream()
-                .filter(other -> other != end && other.pointsAt(end) && !other.psnCompared)
+                .filter(other -> other != end && other.pointsAt(end) && !other.psnCompared && !other.isAbandoned)
                 .findFirst()
                 .orElse(null);
         String names = "remote_qpn is " + Witness.hex(end.remoteQpn);
@@ -158,7 +159,7 @@ final class ConnectionRules {
         } else if (named != null && named.remoteQpn != end.qpn) {
             String seen = "its peer, " + name(named) + ", has remote_qpn " + Witness.hex(named.remoteQpn);
             mismatch(end, named, seen, Swaps.is24(named.remoteQpn, end.qpn));
-        } else if (!end.remoteExisted && !remote.exists(end.remoteQpn)) {
+        } else if (!end.remoteExisted && !remote.qps.exists(end.remoteQpn)) {
             mismatch(end, end, names + ", and the peer's adapter has no such QP", false);
         }
     }
@@ -229,7 +230,7 @@ final class ConnectionRules {
             String seen = "its path MTU is " + refused.expected() + ", and the peer cut a packet of " + refused.seen()
                     + " bytes";
             mismatch(end, end, seen, false);
-        } else if (!end.reported && startsAtWrongPsn(end, refused)) {
+        } else if (!end.reported && startsAtWrongPsn(end, refused) && !mayBeStale(end)) {
             String seen = "it expects PSN " + end.firstReceivePsn + " first, and the peer sent " + refused.psn();
             mismatch(end, end, seen, Swaps.is24(end.firstReceivePsn, refused.psn()));
         }
@@ -250,6 +251,14 @@ final class ConnectionRules {
         return refused.reason() == PacketRefused.Reason.WRONG_ROCE_VERSION
                 || refused.reason() == PacketRefused.Reason.WRONG_VLAN
                 || refused.reason() == PacketRefused.Reason.WRONG_GRH;
+    }
+
+    /** A packet of an earlier connection is no mistake: new PSNs are there to keep it out. */
+    private boolean mayBeStale(ConnectionEnd end) {
+        if (end.remoteHost == null) {
+            return qps.wasReset(end.qpn);
+        }
+        return end.partner == null || end.partner.firstSendPsn < 0 || end.partner.firstSendPsn == end.firstReceivePsn;
     }
 
     private static boolean startsAtWrongPsn(ConnectionEnd end, PacketRefused refused) {
@@ -294,9 +303,8 @@ final class ConnectionRules {
     /** Compares the ends that name each other, but have not sent. */
     void reportPending() {
         for (ConnectionEnd end : ends.values()) {
-            ConnectionEnd peer = peerOf(end);
-            if (peer != null && peer.pointsAt(end) && end.firstSendPsn >= 0 && !end.hasSent && !end.reported) {
-                compare(end, peer);
+            if (end.partner != null && end.firstSendPsn >= 0 && !end.hasSent && !end.reported) {
+                compare(end, end.partner);
             }
         }
     }

@@ -2,22 +2,27 @@ package org.hcaemu.trace.misuse;
 
 import java.util.ArrayDeque;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
 import org.agrona.DirectBuffer;
 import org.hcaemu.bus.Wrapping;
+import org.hcaemu.prm.wqe.WqeOpcode;
 import org.hcaemu.trace.Bytes;
 import org.hcaemu.trace.WqeAnnounced;
 import org.jspecify.annotations.Nullable;
 
 /** Remembers a ring's WQEs, and a checksum of their payload, from their doorbell until the device is done with them. */
 final class InFlightWqes {
-    private record Snapshot(WqeAnnounced announced, int checksum, long stamp) {}
+    private record Snapshot(WqeAnnounced announced, List<WqeAnnounced.Span> payload, int checksum, long stamp) {}
 
     private final ArrayDeque<Snapshot> snapshots = new ArrayDeque<>(1);
     private final Set<Integer> reported = new HashSet<>(0);
     private final WatchedQueue queue;
     private final WqeRules wqes;
     private final PayloadWatch payloads;
+
+    /** The counter of the last UMR in flight, or -1. Until it has run, where later WQEs find their data is not known. */
+    private int umr = -1;
 
     InFlightWqes(WatchedQueue queue, WqeRules wqes, PayloadWatch payloads) {
         this.queue = queue;
@@ -26,14 +31,19 @@ final class InFlightWqes {
     }
 
     void add(WqeAnnounced announced) {
-        if (snapshots.size() < queue.ring.entries() && payloads.read(announced.payload())) {
-            snapshots.addLast(new Snapshot(announced, payloads.checksum(), payloads.stamp()));
+        if (queue.witness.control(announced.wqe()).opcode() == WqeOpcode.UMR) {
+            umr = announced.counter();
+        }
+        List<WqeAnnounced.Span> payload = umr < 0 ? announced.payload() : List.of();
+        if (snapshots.size() < queue.ring.entries() && payloads.read(payload)) {
+            snapshots.addLast(new Snapshot(announced, payload, payloads.checksum(), payloads.stamp()));
         }
     }
 
     /** Checks the WQE a last time, and returns it as it was announced, if it was. */
     @Nullable
     Bytes retire(int counter) {
+        umr = counter == umr ? -1 : umr;
         while (!snapshots.isEmpty()
                 && Wrapping.compare16(snapshots.getFirst().announced().counter(), counter) <= 0) {
             Snapshot snapshot = snapshots.removeFirst();
@@ -76,7 +86,7 @@ final class InFlightWqes {
             String seen = "WQE " + announced.counter() + " at its doorbell, and then before its completion, "
                     + WqeRules.difference(wqe, now);
             queue.report(Rule.WQE_CHANGED_IN_FLIGHT, seen, wqes.bothForms(wqe, now));
-        } else if (payloads.hasChanged(announced.payload(), snapshot.checksum(), snapshot.stamp())
+        } else if (payloads.hasChanged(snapshot.payload(), snapshot.checksum(), snapshot.stamp())
                 && reported.add(announced.counter())) {
             String seen = "the payload of WQE " + announced.counter() + ", which starts at DMA address "
                     + Witness.hex(announced.payload().get(0).address())

@@ -95,7 +95,11 @@ final class SegmentRules {
             return false;
         }
         data.wrap(wqe, at);
-        if (data.inline() ? byteCount() == 0 || at + inlineSize() != wqe.capacity() : !isOwnData()) {
+        // A remote address may be any 64 bits, as NFS makes it. What follows its key is reserved, and so is zero.
+        boolean isData = data.inline()
+                ? byteCount() > 0 && data.byteCount() == byteCount() && at + inlineSize() == wqe.capacity()
+                : (int) data.addr() != 0 && isOwnData();
+        if (!isData) {
             return false;
         }
         String seen = "WQE " + announced.counter() + ": the " + WqeOpcode.nameOf(opcode)

@@ -7,10 +7,16 @@ import org.hcaemu.trace.Bytes;
 import org.hcaemu.trace.DoorbellIgnored;
 import org.hcaemu.trace.Event;
 import org.hcaemu.trace.QueueKind;
+import org.jspecify.annotations.Nullable;
 
 /** Explains doorbells that reached no queue. One for a queue that is gone is no mistake, as doorbells can come late. */
 final class StrayDoorbells {
     private StrayDoorbells() {}
+
+    private static @Nullable WatchedSendQueue holderOf(WatchedQueues queues, SendDoorbell doorbell) {
+        WatchedSendQueue queue = queues.send(doorbell.qpn());
+        return queue != null && queue.holds(doorbell.wqeIndex()) ? queue : null;
+    }
 
     static void judge(WatchedQueues queues, DoorbellIgnored ignored) {
         boolean send = ignored.kind() == QueueKind.SEND;
@@ -20,8 +26,7 @@ final class StrayDoorbells {
         } else if (send || (ignored.kind() == QueueKind.CQ && queues.cq(ignored.number()) == null)) {
             for (Bytes swapped : Swaps.ofDoorbell(ignored.doorbell())) {
                 WatchedQueue meant = send
-                        ? queues.send(
-                                new SendDoorbell().wrap(swapped.buffer(), 0).qpn())
+                        ? holderOf(queues, new SendDoorbell().wrap(swapped.buffer(), 0))
                         : queues.cq(
                                 new CqArmDoorbell().wrap(swapped.buffer(), 0).cqn());
                 if (meant != null) {

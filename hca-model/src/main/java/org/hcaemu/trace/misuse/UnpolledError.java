@@ -1,5 +1,7 @@
 package org.hcaemu.trace.misuse;
 
+import java.util.ArrayList;
+import java.util.List;
 import org.hcaemu.bus.Wrapping;
 import org.hcaemu.prm.cq.Cqe;
 import org.hcaemu.prm.cq.CqeOpcode;
@@ -12,21 +14,33 @@ import org.hcaemu.trace.CqeWritten;
  */
 final class UnpolledError {
     private final WatchedQueue queue;
-    private final WatchedCq cq;
     private final CqeWritten error;
-    private final long position;
-    private final int consumerThen;
+
+    /** The first error on each of the QP's CQs. A driver that polls any of them knows. */
+    private final List<Mark> marks = new ArrayList<>(2);
+
     private int posted;
     private long postedSince;
 
-    /** Call it when the CQ has counted the CQE. {@code posted} is the send counter before the CQE can be seen. */
-    UnpolledError(WatchedQueue queue, WatchedCq cq, CqeWritten error, int posted) {
+    private record Mark(WatchedCq cq, long position, int consumerThen) {
+        /** A collapsed CQ's reader counts only the CQEs that it happens to see. */
+        boolean isUnpolled() {
+            return cq.isCollapsed() ? cq.consumer() == consumerThen : cq.hasUnpolled(position);
+        }
+    }
+
+    /** {@code posted} is the send counter before the CQE can be seen. */
+    UnpolledError(WatchedQueue queue, CqeWritten error, int posted) {
         this.queue = queue;
-        this.cq = cq;
         this.error = error;
         this.posted = posted;
-        position = cq.produced();
-        consumerThen = cq.consumer();
+    }
+
+    /** Call it for each error CQE of the QP, the first too, when its CQ has counted it. */
+    void onError(WatchedCq cq) {
+        if (marks.stream().noneMatch(mark -> mark.cq().equals(cq))) {
+            marks.add(new Mark(cq, cq.produced(), cq.consumer()));
+        }
     }
 
     void onPosted(int counter) {
@@ -36,9 +50,9 @@ final class UnpolledError {
         }
     }
 
-    /** A collapsed CQ's reader counts only the CQEs that it happens to see. */
     void reportPending() {
-        if (postedSince > 0 && (cq.isCollapsed() ? cq.consumer() == consumerThen : cq.hasUnpolled(position))) {
+        if (postedSince > 0 && marks.stream().allMatch(Mark::isUnpolled)) {
+            WatchedCq cq = marks.get(0).cq();
             Cqe cqe = error.cqe();
             String seen = postedSince + " WQEBB(s) were posted after its "
                     + (cqe.opcode() == CqeOpcode.REQ_ERR ? "WQE " : "receive WQE ") + cqe.wqeCounter()

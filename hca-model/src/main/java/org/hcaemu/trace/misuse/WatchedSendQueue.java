@@ -84,6 +84,10 @@ final class WatchedSendQueue extends WatchedQueue {
         return hasSent;
     }
 
+    boolean holds(int counter) {
+        return wqes.isInRing(counter);
+    }
+
     boolean isUnused() {
         return lastDoorbell == null;
     }
@@ -125,7 +129,10 @@ final class WatchedSendQueue extends WatchedQueue {
     void onError(WatchedCq cq, CqeWritten written) {
         QpDoorbellRecord record = error == null && !draining ? readWorkRecord() : null;
         if (record != null) {
-            error = new UnpolledError(this, cq, written, record.sendCounter());
+            error = new UnpolledError(this, written, record.sendCounter());
+        }
+        if (error != null) {
+            error.onError(cq);
         }
     }
 
@@ -305,7 +312,8 @@ final class WatchedSendQueue extends WatchedQueue {
         }
         QpDoorbellRecord record = readWorkRecord();
         int posted = record == null ? rung : record.sendCounter();
-        if (posted != rung && !missingReported && wqes.isInRing(rung)) {
+        boolean isLeftOver = isUnused() && posted == counterAtStart;
+        if (posted != rung && !isLeftOver && !missingReported && wqes.isInRing(rung)) {
             missingReported = true;
             String doorbell = strayDoorbell == null
                     ? "no doorbell followed"

@@ -60,7 +60,10 @@ class ExecKernelTest {
                 "closes_the_unknown",
                 "registered_twice",
                 "key_like_a_qp",
-                "reset_by_devx"
+                "reset_by_devx",
+                "address_like_data",
+                "key_moves",
+                "device_memory_runs_out"
             })
     void behavesAsLinuxDoes(String check) {
         assertThat(sandbox.exec("--strict --adapters 2", "./checks " + check).clean())

@@ -551,6 +551,53 @@ static void reset_by_devx(void)
     EQUAL(rings.dbrec[MLX5_SND_DBR], 0);
 }
 
+/* NFS puts its XIDs into the upper half of remote addresses. This one starts as an inline segment of 16 bytes does. */
+static void address_like_data(void)
+{
+    struct ibv_qp *loop = new_loop(cq, NULL);
+    struct ibv_mr *far = ibv_reg_mr_iova(pd, buffer + 8192, 4096, 0x9234541000001000, ALL_RIGHTS);
+
+    post(loop, IBV_WR_RDMA_WRITE, (struct end){.rkey = far->rkey, .address = 0x9234541000001000}, 0, 512);
+    EQUAL(completion(cq), IBV_WC_SUCCESS);
+}
+
+/* A SEND that is posted with the UMR which moves its key does not send what the key led to before. */
+static void key_moves(void)
+{
+    struct ibv_qp_init_attr_ex init = {
+        .send_cq = cq, .recv_cq = cq, .cap = {16, 16, 1, 1, 128}, .qp_type = IBV_QPT_RC, .pd = pd,
+        .comp_mask = IBV_QP_INIT_ATTR_PD | IBV_QP_INIT_ATTR_SEND_OPS_FLAGS, .send_ops_flags = IBV_QP_EX_WITH_SEND};
+    struct ibv_qp *loop = mlx5dv_create_qp(context, &init, &(struct mlx5dv_qp_init_attr){
+        .comp_mask = MLX5DV_QP_INIT_ATTR_MASK_SEND_OPS_FLAGS, .send_ops_flags = MLX5DV_QP_EX_WITH_MKEY_CONFIGURE});
+    struct mlx5dv_mkey *key = mlx5dv_create_mkey(&(struct mlx5dv_mkey_init_attr){pd, MLX5DV_MKEY_INIT_ATTR_FLAGS_INDIRECT, 4});
+    struct ibv_qp_ex *sender = ibv_qp_to_qp_ex(loop);
+    struct mlx5dv_qp_ex *direct = mlx5dv_qp_ex_from_ibv_qp_ex(sender);
+
+    connect_to(loop, end_of(loop));
+    for (int i = 1; i <= 2; i++) {
+        ibv_wr_start(sender);
+        sender->wr_flags = IBV_SEND_INLINE;
+        mlx5dv_wr_mkey_configure(direct, key, 1, &(struct mlx5dv_mkey_conf_attr){0});
+        mlx5dv_wr_set_mkey_layout_list(direct, 1, &(struct ibv_sge){(uintptr_t)buffer + i * 8192, 512, region->lkey});
+        sender->wr_flags = IBV_SEND_SIGNALED;
+        ibv_wr_send(sender);
+        ibv_wr_set_sge(sender, key->lkey, 0, 512);
+        EQUAL(ibv_wr_complete(sender), 0);
+        usleep(100000);
+        if (i == 2)
+            memset(buffer + 8192, 9, 512);
+        post_receive(loop);
+        CHECK(completion(cq) == IBV_WC_SUCCESS && completion(cq) == IBV_WC_SUCCESS);
+    }
+}
+
+static void device_memory_runs_out(void)
+{
+    while (ibv_alloc_dm(context, &(struct ibv_alloc_dm_attr){.length = 16384}))
+        continue;
+    EQUAL(errno, ENOMEM);
+}
+
 static void killed_within(void)
 {
     killed(0);
@@ -762,8 +809,9 @@ int main(int count, char **words)
                   NAMED(async_events), NAMED(multicast), NAMED(shared_xrc), NAMED(devx), NAMED(closing),
                   NAMED(killed_within), NAMED(killed_between), NAMED(whole_words), NAMED(connections),
                   NAMED(replaced), NAMED(main_thread_ends), NAMED(closes_the_unknown), NAMED(registered_twice),
-                  NAMED(key_like_a_qp), NAMED(reset_by_devx),
-                  NAMED(closed_under_a_waiter), NAMED(connect_and_die), NAMED(undumpable), NAMED(litter)};
+                  NAMED(key_like_a_qp), NAMED(reset_by_devx), NAMED(address_like_data), NAMED(key_moves),
+                  NAMED(device_memory_runs_out), NAMED(closed_under_a_waiter), NAMED(connect_and_die),
+                  NAMED(undumpable), NAMED(litter)};
 
     alarm(60);
     for (size_t i = 0; count == 2 && i < sizeof(checks) / sizeof(*checks); i++)
