@@ -1,5 +1,6 @@
 package org.hcaemu.device.memory;
 
+import org.agrona.collections.Long2ObjectHashMap;
 import org.hcaemu.prm.mkey.BlockCrc;
 import org.hcaemu.prm.mkey.BlockSize;
 import org.hcaemu.prm.mkey.Bsf;
@@ -14,6 +15,18 @@ import org.jspecify.annotations.Nullable;
  */
 final class SignatureFormat {
     private static final int BYTE = 0xff;
+
+    /** Only messages that were given up can leave this many fields unfinished. */
+    private static final int MOST_PARTS = 4096;
+
+    /** As much of a field as has arrived, and the bits that this makes up. */
+    record Part(long value, long bits) {
+        static final Part NOTHING = new Part(0, 0);
+
+        Part with(long more, long moreBits) {
+            return new Part((value & ~moreBits) | (more & moreBits), bits | moreBits);
+        }
+    }
 
     /** Null where the domain has no fields. */
     final @Nullable Blocks memory;
@@ -32,9 +45,8 @@ final class SignatureFormat {
     long memorySum;
     long wireSum;
 
-    // The part of a field that has arrived, and its bits.
-    long arrived;
-    long arrivedBits;
+    /** The fields that have arrived in part, by the offset on the wire at which each goes on. Messages may interleave. */
+    private final Long2ObjectHashMap<Part> parts = new Long2ObjectHashMap<>();
 
     private final long mostData;
 
@@ -45,6 +57,29 @@ final class SignatureFormat {
         checkedBits = bitsOf(bsf.checkByteMask());
         copiedBits = paired ? bitsOf(bsf.copyByteMask()) : 0;
         mostData = bsf.rawDataSize();
+    }
+
+    /** What came before has no bearing on the next move. */
+    void startAnew() {
+        next = -1;
+        parts.clear();
+    }
+
+    Part partBefore(long offset) {
+        return parts.getOrDefault(offset, Part.NOTHING);
+    }
+
+    /** So many more bytes of a field have come at an offset, and it is still not whole. */
+    void keepPart(long offset, int bytes, Part part) {
+        forgetPart(offset);
+        if (parts.size() == MOST_PARTS) {
+            parts.clear();
+        }
+        parts.put(offset + bytes, part);
+    }
+
+    void forgetPart(long offset) {
+        parts.remove(offset);
     }
 
     /** Gives a key the format in a BSF, if it passes; with {@code apply} false, only judges it. */

@@ -97,7 +97,6 @@ final class Signer {
         }
         format.memorySum = memorySum;
         format.wireSum = sum;
-        format.arrivedBits = 0;
         format.next = move.span.address;
         format.incoming = incoming;
         return true;
@@ -179,7 +178,6 @@ final class Signer {
         }
         format.memorySum = memorySum;
         format.wireSum = wireSum;
-        format.arrivedBits = 0;
         return true;
     }
 
@@ -191,16 +189,16 @@ final class Signer {
         int bytes = (int) move.span.length;
         field.putBytes(into, from, at, bytes);
         long bits = -1L << ((Long.BYTES - bytes) * Byte.SIZE) >>> (into * Byte.SIZE);
-        format.arrived = merge(format.arrived & format.arrivedBits, fieldValue(), bits);
-        format.arrivedBits |= bits;
+        SignatureFormat.Part arrived = format.partBefore(move.span.address).with(fieldValue(), bits);
         if (into + bytes < wire.guard.fieldBytes()) {
+            format.keepPart(move.span.address, bytes, arrived);
             return true;
         }
         long block = move.span.address / wire.stride();
         if (format.paired) {
             Blocks stored = Objects.requireNonNull(format.memory);
             long made = stored.field(block, format.memorySum);
-            if (!writeField(move, stored, block, merge(made, format.arrived, format.copiedBits & format.arrivedBits))) {
+            if (!writeField(move, stored, block, merge(made, arrived.value(), format.copiedBits & arrived.bits()))) {
                 return false;
             }
         }
@@ -209,9 +207,10 @@ final class Signer {
                 SignatureDomain.WIRE,
                 wire,
                 block,
-                format.arrived,
+                arrived.value(),
                 format.wireSum,
-                format.checkedBits & format.arrivedBits);
+                format.checkedBits & arrived.bits());
+        format.forgetPart(move.span.address);
         return true;
     }
 

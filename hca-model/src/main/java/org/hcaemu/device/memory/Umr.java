@@ -188,7 +188,7 @@ public final class Umr {
         }
         key.toldOfError = false;
         if (key.format != null) {
-            key.format.next = -1;
+            key.format.startAnew();
         }
     }
 

@@ -240,7 +240,7 @@ final class Requester extends SendRing.Worker {
                 return false;
             }
         }
-        if (qp.state == QpState.SQ_DRAINING && window.isEmpty()) {
+        if (qp.state == QpState.SQ_DRAINING && window.isEmpty() && !isCopying()) {
             qp.moveTo(QpState.SQD, "its send queue has drained");
             completer.cq.settle();
             qp.raise(EventType.SQ_DRAINED);
@@ -266,7 +266,7 @@ final class Requester extends SendRing.Worker {
 
     /** Puts the next WQE in flight, unless there is none or it must wait. */
     private SendWindow.@Nullable Entry start() {
-        if (offloads != null) {
+        if (offloads != null && !isCopying()) {
             return startOffload(offloads);
         }
         if (!ring.hasNext() || (qp.state != QpState.RTS && !passesDrain()) || !window.takesWqe()) {
@@ -276,14 +276,25 @@ final class Requester extends SendRing.Worker {
         if (error == null ? mustWait() : dialer != null && !window.isEmpty()) {
             return null;
         }
-        if (error == null && request.operation == Operation.COPY) {
-            error = stepCopy();
-            if (copy != null && copy.isUnderWay()) {
-                qp.engine.scheduler().wake(this);
-                return null;
-            }
+        error = stepCopy(vet(error));
+        if (isCopying()) {
+            qp.engine.scheduler().wake(this);
+            return null;
         }
         return launch(error);
+    }
+
+    /** What fails a WQE before it has any effect. A copy is asked at each step, and counts once for a fault. */
+    private @Nullable WqeError vet(@Nullable WqeError found) {
+        WqeError error = dialer == null ? found : dial(dialer, found);
+        return error != null || isCopying()
+                ? error
+                : InjectedErrors.of(qp.engine.mishaps().wqeSyndrome(qp.number(), qp.service.type));
+    }
+
+    /** Whether the ring's next WQE is a copy that has begun. */
+    private boolean isCopying() {
+        return copy != null && copy.isUnderWay();
     }
 
     private SendWindow.@Nullable Entry startOffload(ArrayDeque<Offload> waiting) {
@@ -316,7 +327,14 @@ final class Requester extends SendRing.Worker {
         return flaw == null ? null : ring.reject(request.wqe, Flaw.OPERATION, flaw);
     }
 
-    private @Nullable WqeError stepCopy() {
+    /** Copies the next bytes, if the WQE is a copy and has no error so far. */
+    private @Nullable WqeError stepCopy(@Nullable WqeError found) {
+        if (found != null || request.operation != Operation.COPY) {
+            if (copy != null) {
+                copy.abandon();
+            }
+            return found;
+        }
         return copy == null
                 ? ring.reject(
                         request.wqe, Flaw.OPERATION, "an MMO needs mmo in the QP's context, which INIT2INIT_QP sets")
@@ -327,12 +345,6 @@ final class Requester extends SendRing.Worker {
     private SendWindow.Entry launch(@Nullable WqeError found) {
         WqeError error = found;
         SendWindow.Entry entry = window.add(request.wqe, ring.take(request.wqe));
-        if (dialer != null) {
-            error = dial(dialer, error);
-        }
-        if (error == null) {
-            error = InjectedErrors.of(qp.engine.mishaps().wqeSyndrome(qp.number(), qp.service.type));
-        }
         if (error == null && request.operation == Operation.UMR) {
             error = changeKey();
         } else if (error == null && request.operation == Operation.TAG) {
@@ -357,7 +369,8 @@ final class Requester extends SendRing.Worker {
     }
 
     private boolean passesDrain() {
-        return drainsToFence && ring.peek(request.wqe) == null && request.wqe.control.fm() < FenceMode.FENCE;
+        return isCopying()
+                || (drainsToFence && ring.peek(request.wqe) == null && request.wqe.control.fm() < FenceMode.FENCE);
     }
 
     private @Nullable WqeError peek() {

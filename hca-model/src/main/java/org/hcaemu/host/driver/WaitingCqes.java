@@ -37,11 +37,11 @@ final class WaitingCqes {
         }
     }
 
-    /** Removes a QP's entries, the newest first. */
+    /** Removes a QP's entries, the oldest first. */
     void removeAll(int qpn, Consumer<byte[]> action) {
         Deque<byte[]> own = byQp.remove(qpn);
         while (own != null && !own.isEmpty()) {
-            byte[] entry = own.removeLast();
+            byte[] entry = own.remove();
             entries.remove(entry);
             action.accept(entry);
         }

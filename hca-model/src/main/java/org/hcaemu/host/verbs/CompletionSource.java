@@ -224,7 +224,7 @@ public abstract class CompletionSource extends VerbsObject {
     }
 
     private @Nullable RqProducer receivesOf(Cqe cqe, @Nullable WorkQueues qp) {
-        return qp == null || qp.type() == QpType.XRC_RECEIVE ? sharedRing(cqe) : qp.anyReceiveRing();
+        return qp == null || qp.type() == QpType.XRC_RECEIVE || qp.disowns(cqe) ? sharedRing(cqe) : qp.anyReceiveRing();
     }
 
     private WorkCompletion retire(WorkCompletion completion) {

@@ -13,6 +13,7 @@ import org.hcaemu.host.memory.HostBuffer;
 import org.hcaemu.host.memory.Ring;
 import org.hcaemu.prm.Flyweight;
 import org.hcaemu.prm.capability.GeneralCapabilities;
+import org.hcaemu.prm.cq.Cqe;
 import org.hcaemu.prm.qp.AddressPath;
 import org.hcaemu.prm.qp.AtomicMode;
 import org.hcaemu.prm.qp.AttachToMcgIn;
@@ -53,6 +54,7 @@ public final class QueuePair extends WorkQueues {
     private final @Nullable XrcDomain xrcDomain;
     private final @Nullable CounterSet counters;
     private final boolean pipelining;
+    private final int userIndex;
     private List<Gid> groups = List.of();
 
     QueuePair(ProtectionDomain domain, QpOptions options, HostBuffer buffer, QpRings rings) {
@@ -61,6 +63,7 @@ public final class QueuePair extends WorkQueues {
         copies = options.memcpy;
         this.buffer = buffer;
         pipelining = options.pipelining;
+        userIndex = options.userIndex;
         srq = options.srq;
         xrcDomain = options.xrcDomain;
         counters = options.counters;
@@ -327,6 +330,11 @@ public final class QueuePair extends WorkQueues {
     @Nullable
     RqProducer sharedReceiveRing() {
         return srq == null ? null : srq.receiveRing();
+    }
+
+    @Override
+    boolean disowns(Cqe cqe) {
+        return cqe.userIndex() != userIndex && scope.xrcSrqs.containsKey(cqe.userIndex());
     }
 
     @Override

@@ -33,8 +33,10 @@ final class RegionTable {
         return load(value).variant();
     }
 
+    /** Whether the adapter surely has the key. Handlers run while the command that destroys one is awaited. */
     boolean has(int index) {
-        return byIndex.containsKey(index);
+        Region region = byIndex.get(index);
+        return region != null && !region.isClosing();
     }
 
     void add(Region region) {

@@ -32,7 +32,12 @@ import org.hcaemu.prm.wqe.WorkQueue;
 import org.hcaemu.prm.wqe.WqType;
 import org.jspecify.annotations.Nullable;
 
-/** Receives that many QPs take from. To the device it is an RMP, or an XRC SRQ. */
+/**
+ * Receives that many QPs take from. To the device it is an RMP, or an XRC SRQ.
+ *
+ * <p>As with verbs, a QP that is reset or closed in mid-message keeps the receive that it has taken for good. Move it
+ * {@linkplain QueuePair#toError to the error state} first, which flushes that receive.
+ */
 public sealed class SharedReceiveQueue extends VerbsObject permits TagQueue {
     record Xrc(XrcDomain domain, CompletionQueue cq) {}
 

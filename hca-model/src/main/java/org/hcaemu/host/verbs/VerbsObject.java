@@ -62,6 +62,10 @@ public abstract class VerbsObject implements AutoCloseable {
         return open;
     }
 
+    final boolean isClosing() {
+        return closing;
+    }
+
     /** The last step of a constructor. */
     final void opened() {
         open = true;

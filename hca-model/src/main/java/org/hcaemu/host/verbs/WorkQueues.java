@@ -11,6 +11,7 @@ import org.hcaemu.host.driver.SqProducer;
 import org.hcaemu.host.memory.DoorbellRecord;
 import org.hcaemu.host.memory.HostBuffer;
 import org.hcaemu.prm.Internal;
+import org.hcaemu.prm.cq.Cqe;
 import org.hcaemu.prm.qp.QpState;
 import org.hcaemu.prm.wqe.AddressVector;
 import org.hcaemu.prm.wqe.ControlSegment;
@@ -280,6 +281,11 @@ public abstract class WorkQueues extends VerbsObject {
     @Nullable
     RqProducer sharedReceiveRing() {
         return null;
+    }
+
+    /** Whether a receive's CQE with this number is not its own, but one that an XRC receiver of that number has left. */
+    boolean disowns(Cqe cqe) {
+        return false;
     }
 
     @Nullable

@@ -16,6 +16,8 @@ import org.hcaemu.host.verbs.Access;
 import org.hcaemu.host.verbs.CompletionQueue;
 import org.hcaemu.host.verbs.CompletionStatus;
 import org.hcaemu.host.verbs.ConnectionOptions;
+import org.hcaemu.host.verbs.DcTarget;
+import org.hcaemu.host.verbs.DcTargetOptions;
 import org.hcaemu.host.verbs.DeviceBuffer;
 import org.hcaemu.host.verbs.IndirectRegion;
 import org.hcaemu.host.verbs.MemoryRegion;
@@ -28,6 +30,7 @@ import org.hcaemu.host.verbs.RdmaDevice;
 import org.hcaemu.host.verbs.Region;
 import org.hcaemu.host.verbs.ReservedQpRange;
 import org.hcaemu.host.verbs.WorkCompletion;
+import org.hcaemu.prm.cq.CqeSyndrome;
 import org.hcaemu.prm.mkey.DeallocMemicIn;
 import org.hcaemu.testbed.Host;
 import org.hcaemu.testbed.HostOptions;
@@ -66,6 +69,46 @@ class ExtrasTest {
         byte[] bytes = new byte[length];
         new Random(length).nextBytes(bytes);
         return bytes;
+    }
+
+    @Test
+    void aDrainWaitsForACopyThatHasBegun() {
+        QueuePair qp = looped(new QpOptions(QpType.RC, cq).memcpy(true));
+        byte[] bytes = random(1 << 20);
+        MemoryRegion from = pd.allocateRegion(bytes.length);
+        MemoryRegion to = pd.allocateRegion(bytes.length);
+        from.buffer().put(0, bytes);
+        qp.memcpy(from, 0, to, 0, bytes.length).post();
+        qp.drain();
+        device.awaitAsyncEvent();
+        assertThat(cq.poll().succeeded()).isTrue();
+        assertThat(to.buffer().get(0, bytes.length)).isEqualTo(bytes);
+    }
+
+    @Test
+    void aCopyThatAFaultFailsCopiesNothing() {
+        QueuePair qp = looped(new QpOptions(QpType.RC, cq).memcpy(true));
+        MemoryRegion region = pd.allocateRegion(64);
+        region.buffer().putLong(0, 42);
+        host.adapter().faults().failWqe(qp.number(), 1, CqeSyndrome.LOCAL_PROT_ERR);
+        qp.memcpy(region, 0, region, 8, 8).post();
+        assertThat(cq.await().status()).isEqualTo(CompletionStatus.LOCAL_PROT_ERR);
+        assertThat(region.buffer().getLong(8)).isZero();
+    }
+
+    @Test
+    void aCopyInAFailedStreamCopiesNothing() {
+        DcTarget target = pd.createDcTarget(new DcTargetOptions(pd.createSrq(4, 1), cq, 1));
+        QueuePair qp = pd.createQp(new QpOptions(QpType.DCI, cq).streams(4, 4).memcpy(true));
+        qp.activate();
+        MemoryRegion region = pd.allocateRegion(64);
+        region.buffer().putLong(0, 42);
+        qp.write(0, 0x999).to(device.createAddressHandle(target.endpoint())).from(region, 0, 8).stream(1)
+                .post();
+        assertThat(cq.await().status()).isEqualTo(CompletionStatus.REMOTE_ACCESS_ERR);
+        qp.memcpy(region, 0, region, 8, 8).stream(1).post();
+        assertThat(cq.await().status()).isEqualTo(CompletionStatus.WR_FLUSH_ERR);
+        assertThat(region.buffer().getLong(8)).isZero();
     }
 
     @Test

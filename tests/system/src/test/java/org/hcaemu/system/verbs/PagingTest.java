@@ -54,6 +54,14 @@ class PagingTest {
     }
 
     @Test
+    void aKeyThatIsClosedDuringItsFaultFailsTheWqe() {
+        rig.allow(Rule.MKEY_VIOLATION);
+        write(rig.connect().a(), sink.remote());
+        source.close();
+        assertThat(rig.a.cq().await().status()).isEqualTo(CompletionStatus.LOCAL_PROT_ERR);
+    }
+
+    @Test
     void pagesComeWithTheirFirstUseAndMoveWhenEvicted() {
         QueuePair qp = rig.connect().a();
         assertThat(source.presentPages(near, 0, LENGTH)).isZero();

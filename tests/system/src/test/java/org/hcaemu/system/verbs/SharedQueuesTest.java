@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import java.nio.charset.StandardCharsets;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Set;
+import org.hcaemu.device.AwkwardMode;
 import org.hcaemu.host.ExhaustedException;
 import org.hcaemu.host.verbs.AddressHandle;
 import org.hcaemu.host.verbs.AsyncEvent;
@@ -21,6 +23,7 @@ import org.hcaemu.host.verbs.SharedReceiveQueue;
 import org.hcaemu.host.verbs.WorkCompletion;
 import org.hcaemu.host.verbs.XrcDomain;
 import org.hcaemu.prm.qp.QpState;
+import org.hcaemu.testbed.HostOptions;
 import org.hcaemu.trace.misuse.Rule;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -188,5 +191,29 @@ class SharedQueuesTest {
         QueuePair qp = side.pd().createQp(side.options(QpType.UD));
         qp.activate();
         return qp;
+    }
+
+    @Test
+    void anXrcCompletionStaysItsSrqsWhenAnotherQpGetsItsQpsNumber() {
+        HostOptions sparse =
+                new HostOptions().adapter(config -> config.withAwkward(Set.of(AwkwardMode.SPARSE_NUMBERS)));
+        try (VerbsRig own = new VerbsRig(0, sparse)) {
+            XrcDomain domain = own.b.device().allocateXrcDomain();
+            SharedReceiveQueue srq = own.b.pd().createXrcSrq(domain, own.b.cq(), 4, 1);
+            boolean reused = false;
+            for (int round = 0; round < 20; round++) {
+                VerbsRig.Pair qps = own.connect(
+                        own.a.options(QpType.XRC_SEND),
+                        own.b.options(QpType.XRC_RECEIVE).xrcDomain(domain),
+                        new ConnectionOptions());
+                srq.receive().into(own.b.region(), 0, 64).id(4711).post();
+                qps.a().send().toSrq(srq.number()).inline(new byte[8]).post();
+                own.a.cq().await().check();
+                qps.b().close();
+                reused |= own.b.pd().createQp(own.b.cq()).number() == qps.b().number();
+                assertThat(own.b.cq().await().id()).isEqualTo(4711);
+            }
+            assertThat(reused).isTrue();
+        }
     }
 }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.util.HexFormat;
 import java.util.List;
+import java.util.stream.Stream;
 import org.hcaemu.host.ExhaustedException;
 import org.hcaemu.host.verbs.Access;
 import org.hcaemu.host.verbs.BlockFormat;
@@ -44,6 +45,42 @@ class SignatureVerbsTest {
         qp.configure(key, new IndirectRegion.Part(side.region(), 0, bytes), options)
                 .post();
         side.cq().await().check();
+    }
+
+    /** After a header of 492 bytes, the third field lies across two packets, between which the other QP has its turn. */
+    @Test
+    void aFieldThatTwoPacketsBringIsCheckedThoughAnotherMessageComesBetween() {
+        int header = 492;
+        int length = 4 * 520;
+        int field = 2 * 520 + 512;
+        rig.a.host().link().rate(10_000_000_000L);
+        List<VerbsRig.Pair> pairs = Stream.generate(() -> rig.connect(
+                        rig.a.options(QpType.RC),
+                        rig.b.options(QpType.RC).maxRecvSge(2),
+                        new ConnectionOptions().mtu(1024)))
+                .limit(2)
+                .toList();
+        BlockFormat plain = new BlockFormat(BlockFormat.Type.T10DIF, 512);
+        SignatureOptions options = new SignatureOptions().memory(plain).wire(plain);
+        configure(rig.b, pairs.get(0).b(), onB, 2 * length, options.check(SignatureOptions.GUARD));
+        rig.a.memory().put(header + field, HexFormat.of().parseHex("55001234"));
+        for (int i = 0; i < 2; i++) {
+            pairs.get(i)
+                    .b()
+                    .receive()
+                    .into(rig.b.region(), 8192, header)
+                    .into(onB, i * length, length)
+                    .post();
+            pairs.get(i)
+                    .a()
+                    .send()
+                    .from(rig.a.region(), i * 4096, header + length)
+                    .post();
+        }
+        rig.b.cq().await().check();
+        rig.b.cq().await().check();
+        assertThat(onB.check()).isNotNull();
+        assertThat(rig.b.memory().get(field, 8)).asHexString().isEqualTo("5500123400000000");
     }
 
     @Test

@@ -64,6 +64,15 @@ class TagMatchingTest {
     }
 
     @Test
+    void aQpThatIsClosedTakesItsUnpolledMatchWithIt() {
+        tags.add(1, inbox, 0, SLOT, 100);
+        qpA.send().tagged(1).from(outbox, 0, SLOT).post();
+        cqA.await().check();
+        qpB.close();
+        assertThat(cqB.poll()).isNull();
+    }
+
+    @Test
     void aTagWaitsForTheUnexpectedMessagesThatSoftwareHasNotSeen() {
         tags.receive().into(inbox, SLOT, 64).id(1).post();
         tags.receive().into(inbox, SLOT, 64).id(2).post();
