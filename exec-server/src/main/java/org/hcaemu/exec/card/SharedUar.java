@@ -56,7 +56,7 @@ public final class SharedUar {
         }
 
         /**
-         * The QP has been reset. UCX leaves its last counter in the record, which a card never reads without a doorbell.
+         * The QP has been reset. UCX leaves its last counter in the record, which a card reads only at a doorbell.
          * Here it would pass for one, so it is zeroed, as libmlx5 does for its own QPs.
          */
         private void forgetCounter() {

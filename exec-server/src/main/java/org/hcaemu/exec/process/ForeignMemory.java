@@ -11,8 +11,8 @@ import org.hcaemu.exec.os.Libc;
  * A process's memory, by {@code process_vm_readv} and {@code process_vm_writev}.
  *
  * <p>Those name a thread, whose number outlives an {@code execve} and is given out again after its end. So each call
- * first copies a byte of the anchor: a page at an address that only this one program has mapped. Linux stops at the first
- * vector that fails, and so no other program's memory is ever touched.
+ * first copies a byte of the anchor: a page at an address that only this one program has mapped. Linux stops at the
+ * first vector that fails, and so no other program's memory is ever touched.
  */
 public final class ForeignMemory implements AddressSpaceAccess {
     private static final int VECTOR = 2 * Long.BYTES;

@@ -45,7 +45,7 @@ final class SignatureFormat {
     long memorySum;
     long wireSum;
 
-    /** The fields that have arrived in part, by the offset on the wire at which each goes on. Messages may interleave. */
+    /** The fields that have arrived in part, by the offset on the wire at which each goes on. */
     private final Long2ObjectHashMap<Part> parts = new Long2ObjectHashMap<>();
 
     private final long mostData;

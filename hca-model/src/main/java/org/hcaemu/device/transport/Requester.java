@@ -9,13 +9,11 @@ import org.hcaemu.device.memory.DmaTransfer;
 import org.hcaemu.device.memory.KeyedMemory;
 import org.hcaemu.device.memory.Obstacle;
 import org.hcaemu.device.memory.Right;
-import org.hcaemu.device.memory.Umr;
 import org.hcaemu.device.queue.Flaw;
 import org.hcaemu.device.queue.InjectedErrors;
 import org.hcaemu.device.queue.SendRing;
 import org.hcaemu.device.queue.SendRings;
 import org.hcaemu.device.queue.SendWqe;
-import org.hcaemu.device.queue.TagList;
 import org.hcaemu.device.queue.WqeError;
 import org.hcaemu.prm.eq.EventType;
 import org.hcaemu.prm.qp.QpContext;
@@ -53,7 +51,7 @@ final class Requester extends SendRing.Worker {
     private final SendRing ring;
     private final Outbound outbound;
     private final KeyedMemory memory;
-    private final Umr umr;
+    private final LocalChanges changes;
     /** Holds a WQE of this QP only within one run. */
     private final Request request;
 
@@ -79,13 +77,13 @@ final class Requester extends SendRing.Worker {
             SendRings rings,
             Outbound outbound,
             KeyedMemory memory,
-            Umr umr,
+            LocalChanges changes,
             Request request,
             ResponseScatter scatter) {
         this.qp = qp;
         this.outbound = outbound;
         this.memory = memory;
-        this.umr = umr;
+        this.changes = changes;
         this.request = request;
         RingMap map = Objects.requireNonNullElse(qp.parts.sendRing(), SendRing.NONE);
         ring = rings.ofQp(qp.number(), qp.context.uarPage(), map, qp.parts.doorbellRecord(), qp.service.type, this);
@@ -320,13 +318,6 @@ final class Requester extends SendRing.Worker {
         return entry;
     }
 
-    private @Nullable WqeError changeTags() {
-        TagList tags = qp.parts.pool() == null ? null : qp.parts.pool().tags();
-        String flaw =
-                tags == null ? "its QP has no XRQ, whose tags it could change" : tags.run(request.wqe, qp.number());
-        return flaw == null ? null : ring.reject(request.wqe, Flaw.OPERATION, flaw);
-    }
-
     /** Copies the next bytes, if the WQE is a copy and has no error so far. */
     private @Nullable WqeError stepCopy(@Nullable WqeError found) {
         if (found != null || request.operation != Operation.COPY) {
@@ -343,13 +334,8 @@ final class Requester extends SendRing.Worker {
 
     /** Takes the WQE that has been read off the ring, and gives it its PSNs or its error. */
     private SendWindow.Entry launch(@Nullable WqeError found) {
-        WqeError error = found;
         SendWindow.Entry entry = window.add(request.wqe, ring.take(request.wqe));
-        if (error == null && request.operation == Operation.UMR) {
-            error = changeKey();
-        } else if (error == null && request.operation == Operation.TAG) {
-            error = changeTags();
-        }
+        WqeError error = found == null ? changes.apply(qp, ring, request) : found;
         if (error != null) {
             failWqe(entry, error);
         } else if (request.operation.kind != Operation.Kind.LOCAL) {
@@ -395,15 +381,6 @@ final class Requester extends SendRing.Worker {
                 || (dialer != null && !dialer.admits(request))
                 || (fence >= FenceMode.FENCE && window.fetching() > 0)
                 || (request.operation.fetches && window.fetching() >= 1 << qp.context.logSraMax());
-    }
-
-    private @Nullable WqeError changeKey() {
-        SendWqe wqe = request.wqe;
-        Umr.Result result = umr.execute(wqe.buffer, wqe.size(), qp.keyUser(), qp.context.fre());
-        if (result != Umr.Result.DONE) {
-            ring.reject(wqe, result == Umr.Result.TOO_SHORT ? Flaw.SIZE : Flaw.OPERATION, result.cause());
-        }
-        return WqeError.ofUmr(result);
     }
 
     private boolean isConnectedFor(SendWindow.Entry entry) {

@@ -12,14 +12,14 @@ final class Requesters {
     private final SendRings rings;
     private final Outbound outbound;
     private final KeyedMemory memory;
-    private final Umr umr;
+    private final LocalChanges changes;
     private final Request sending;
     private final ResponseScatter scatter;
 
     Requesters(SendRings rings, Outbound outbound, KeyedMemory memory, Umr umr, Capabilities capabilities) {
         this.rings = rings;
         this.outbound = outbound;
-        this.umr = umr;
+        changes = new LocalChanges(umr);
         sending = new Request(new SendWqe(memory));
         sending.wqe.transfer.pageable();
         this.memory = memory;
@@ -31,6 +31,6 @@ final class Requesters {
     Requester create(Qp qp) {
         return qp.parts.sendRing() == null && qp.context.offloadType() == 0
                 ? null
-                : new Requester(qp, rings, outbound, memory, umr, sending, scatter);
+                : new Requester(qp, rings, outbound, memory, changes, sending, scatter);
     }
 }

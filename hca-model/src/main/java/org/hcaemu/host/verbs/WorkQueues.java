@@ -283,7 +283,7 @@ public abstract class WorkQueues extends VerbsObject {
         return null;
     }
 
-    /** Whether a receive's CQE with this number is not its own, but one that an XRC receiver of that number has left. */
+    /** Whether a receive's CQE with this number is not its own, but was left by an earlier XRC receiver. */
     boolean disowns(Cqe cqe) {
         return false;
     }

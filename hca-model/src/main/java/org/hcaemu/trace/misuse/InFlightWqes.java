@@ -21,7 +21,7 @@ final class InFlightWqes {
     private final WqeRules wqes;
     private final PayloadWatch payloads;
 
-    /** The counter of the last UMR in flight, or -1. Until it has run, where later WQEs find their data is not known. */
+    /** The counter of the last UMR in flight, or -1. Until it has run, later WQEs' data can't be located. */
     private int umr = -1;
 
     InFlightWqes(WatchedQueue queue, WqeRules wqes, PayloadWatch payloads) {

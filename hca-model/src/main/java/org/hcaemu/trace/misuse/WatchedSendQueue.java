@@ -93,8 +93,8 @@ final class WatchedSendQueue extends WatchedQueue {
     }
 
     /**
-     * A QP that was reset may still have its last counter in the record. UCX leaves that of a failed DC initiator there,
-     * until the next post replaces it.
+     * A QP that was reset may still have its last counter in the record. UCX leaves that of a failed DC initiator
+     * there, until the next post replaces it.
      */
     void onState(QpStateChanged changed, boolean wasReset) {
         if (changed.to() == QpState.SQD || changed.from() == QpState.SQD) {

@@ -47,7 +47,7 @@ class SignatureVerbsTest {
         side.cq().await().check();
     }
 
-    /** After a header of 492 bytes, the third field lies across two packets, between which the other QP has its turn. */
+    /** After a header of 492 bytes, the third field lies across two packets, between which the other QP sends. */
     @Test
     void aFieldThatTwoPacketsBringIsCheckedThoughAnotherMessageComesBetween() {
         int header = 492;
