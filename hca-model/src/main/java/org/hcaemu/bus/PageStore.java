@@ -11,7 +11,7 @@ import java.util.Arrays;
  */
 final class PageStore {
     /** Slabs grow by a page up to this size, which keeps a fresh host cheap, and then they double. */
-    private static final int SMALL_SLAB = 12 * PAGE_SIZE;
+    private static final int SMALL_SLAB = 4 * PAGE_SIZE;
 
     /** From half a mebibyte on, G1 would give an array regions of its own. */
     private static final int LARGEST_SLAB = 127 * PAGE_SIZE;
