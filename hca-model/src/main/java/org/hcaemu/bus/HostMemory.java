@@ -19,13 +19,14 @@ public final class HostMemory implements Memory {
     /** The unit in which room is taken. */
     public static final int PAGE_SIZE = 4096;
 
-    private static final int PAGE_SHIFT = 12;
+    static final int PAGE_SHIFT = 12;
+
     private static final int RECENT_SLOTS = 1024;
     private static final long BASE = BufferUtil.ARRAY_BASE_OFFSET;
     private static final boolean SWAP = ByteOrder.nativeOrder() == ByteOrder.LITTLE_ENDIAN;
 
-    /** Stands for each page that has not been written. No address has its number. */
-    private static final Page UNWRITTEN = new Page(-1, new byte[PAGE_SIZE], 0);
+    /** Stands for each page that has not been written. */
+    private static final Page UNWRITTEN = new Page(PageStore.NO_PAGE, new byte[PAGE_SIZE], 0, new long[1]);
 
     private final Long2ObjectHashMap<Page> pages = new Long2ObjectHashMap<>();
 
@@ -158,11 +159,11 @@ public final class HostMemory implements Memory {
 
     @Override
     public int extend(DirectBuffer view, Extents more) {
-        byte[] slab = view.byteArray();
+        Page page = more.count() == 0 ? UNWRITTEN : find(more.address(0));
         int start = (int) (view.addressOffset() - BASE);
-        int added = more.offset(endOfRun(more, 0, slab, start + view.capacity()));
+        int added = page.slab() == view.byteArray() ? more.offset(endOfRun(more, 0, page, start + view.capacity())) : 0;
         if (added > 0) {
-            view.wrap(slab, start, view.capacity() + added);
+            view.wrap(page.slab(), start, view.capacity() + added);
         }
         return added;
     }
@@ -175,7 +176,7 @@ public final class HostMemory implements Memory {
             Page page = find(address);
             int done = to.offset(first);
             if (watches == null && holds(page, address, 1)) {
-                first = endOfRun(to, first, page.slab(), indexOf(address, page));
+                first = endOfRun(to, first, page, indexOf(address, page));
                 from.getBytes(offset + done, page.slab(), indexOf(address, page), to.offset(first) - done);
             } else if (!write(address, from, offset + done, to.length(first++))) {
                 return done;
@@ -184,15 +185,12 @@ public final class HostMemory implements Memory {
         return to.offset(first);
     }
 
-    /** The index of the first piece that does not continue a run from this place of a slab. */
-    private int endOfRun(Extents pieces, int first, byte @Nullable [] slab, int start) {
+    /** The index of the first piece that does not continue a run from this place of a page's slab. */
+    private static int endOfRun(Extents pieces, int first, Page page, int start) {
         int origin = start - pieces.offset(first);
         int next = first;
-        for (; next < pieces.count(); next++) {
-            Page page = find(pieces.address(next));
-            if (page.slab() != slab || indexOf(pieces.address(next), page) != origin + pieces.offset(next)) {
-                break;
-            }
+        while (next < pieces.count() && page.slabHolds(pieces.address(next), origin + pieces.offset(next))) {
+            next++;
         }
         return next;
     }
