@@ -903,3 +903,63 @@ steps:
   - connect: [b, c]
   - post_write: {qp: a, to: b, length: 0}
   - poll: {cq: a, status: transport_retry_exc_err}
+---
+title: dbrec-not-zeroed | was 1 at the reset, and still counts from there
+hosts: [a, b]
+steps:
+  - connect: [a, b]
+  - post_write: {qp: a, to: b, text: old}
+  - poll: a
+  - modify_qp: {qp: a, state: reset}
+  - modify_qp: {qp: b, state: reset}
+  - overwrite: {at: a.qp.record, fields: {send_counter: 1}}
+  - connect: [a, b]
+  - overwrite: {at: b.buffer, hex: "000000"}
+  # the driver goes on counting from 1
+  - overwrite: {at: a.sq, entry: 1, fields: {opmod: 0, wqe_index: 1, opcode: nop, qpn: $a.qp.number, ds: 1, ce: 2}}
+  - overwrite: {at: a.qp.record, fields: {send_counter: 2}}
+  - ring_doorbell: {qp: a, entry: 1, record: false}
+  - wait: 1ms
+  - expect: {at: b, text: old}
+---
+title: byte-order | which does not exist; swapped it is
+hosts: [a]
+steps:
+  - connect: a
+  - post_nop: {qp: a, announce: record}
+  - overwrite: {at: a.sq, entry: 0, offset: 4, be32: swap32($a.qp.number * 256 + 1)}
+  - ring_doorbell: {qp: a, entry: 0, record: false}
+  - wait: 1ms
+---
+title: peer-mismatch | its first PSN is 500
+hosts: [a, b]
+steps:
+  - connect: {ends: [a, b], psn: 1000}
+  - modify_qp: {qp: a, state: reset}
+  - modify_qp: {qp: a, state: init}
+  - modify_qp: {qp: a, state: rtr, peer: b}
+  - modify_qp: {qp: a, state: rts, psn: 500}
+  - post_write: {qp: a, to: b, text: x}
+  - poll: {cq: a, status: any}
+---
+title: peer-mismatch | but the QP that is connected to this one
+hosts:
+  a: {qps: {one: {}, two: {}}}
+  b: {qps: {one: {}, two: {}}}
+steps:
+  - connect: [a.one, b.one]
+  - destroy: a.one
+  - modify_qp: {qp: a.two, state: init}
+  - modify_qp: {qp: b.two, state: init}
+  - modify_qp: {qp: b.two, state: rtr, peer: a.two}
+  - modify_qp: {qp: a.two, state: rtr, peer: b.two, remote_qpn: $b.one.number}
+  - modify_qp: {qp: a.two, state: rts}
+  - post_write: {qp: a.two, to: b, text: x}
+  - poll: {cq: a, status: any}
+---
+title: bad-command-or-transition | is in state ERR, not RTS
+hosts: [a]
+steps:
+  - connect: a
+  - fail_qp: a
+  - repeat: {times: 2, steps: [expect_failure: {steps: [modify_qp: {qp: a, state: sqd}]}]}

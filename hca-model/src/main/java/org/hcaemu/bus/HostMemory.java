@@ -248,7 +248,7 @@ public final class HostMemory implements Memory {
         Arrays.fill(recent, UNWRITTEN);
     }
 
-    /** The room that written pages take. */
+    /** The room that written pages take. Those of a ring that is still as it was set up take none yet. */
     public long residentBytes() {
         return (long) pages.size() * PAGE_SIZE;
     }

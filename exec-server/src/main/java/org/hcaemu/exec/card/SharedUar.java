@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import org.agrona.concurrent.UnsafeBuffer;
+import org.hcaemu.exec.os.Errno;
 import org.hcaemu.exec.os.Libc;
 import org.hcaemu.exec.os.StructWriter;
 import org.hcaemu.exec.process.Client;
@@ -61,8 +62,10 @@ public final class SharedUar {
          */
         private void forgetCounter() {
             seen = 0;
-            if (!recordPage.client().isDead()) {
+            try {
                 recordPage.client().copyOut(recordPage.address() + offset, new byte[Integer.BYTES]);
+            } catch (Errno unmapped) {
+                // A record that is gone can't pass for a doorbell either.
             }
         }
 

@@ -40,11 +40,6 @@ public final class Client {
         return dead;
     }
 
-    /** Nothing touches its memory from now on. */
-    public void die() {
-        dead = true;
-    }
-
     /** Looks whether its memory is still there to be reached, and if not, takes it for dead. */
     boolean livesOn() {
         dead |= read(0, bounce, 0) < 0;

@@ -2,7 +2,7 @@
  * keeper SOCKET FOLDER COMMAND [ARGUMENT...]
  *
  * Stands between the server and the command, so that nothing is left behind however either of them ends, even by
- * SIGKILL. The first byte on the socket starts the command, and each further one is a signal for it. When the command
+ * SIGKILL. A zero on the socket starts the command, and every other byte there is a signal for it. When the command
  * has ended, or the socket has, the keeper ends all of its descendants, removes the folder, and sends the wait status.
  */
 #define _GNU_SOURCE

@@ -120,7 +120,7 @@ public final class HostBuffer implements AutoCloseable {
         return this;
     }
 
-    /** As {@link #put(long, byte[])}, for bytes that never change. A whole page takes no room until it is used. */
+    /** As {@link #put(long, byte[])}, for bytes that never change. A whole page is copied only when it is used. */
     @Internal
     public void preset(long offset, byte[] bytes) {
         requireRange(offset, bytes.length);

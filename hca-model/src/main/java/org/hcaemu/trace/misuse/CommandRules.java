@@ -87,10 +87,11 @@ final class CommandRules {
                     case Rtr2rtsQpIn.OPCODE -> QpState.RTR;
                     case Rts2rtsQpIn.OPCODE, Rts2sqdQpIn.OPCODE -> QpState.RTS;
                     case Sqd2rtsQpIn.OPCODE -> QpState.SQD;
-                    default -> QpState.RST;
+                    default -> -1;
                 };
-        return command.status() == CommandStatus.BAD_QP_STATE_ERR
-                && qps.wasFailedIn(input(command, new QpTransition()).qpn(), from);
+        return from >= 0
+                && command.status() == CommandStatus.BAD_QP_STATE_ERR
+                && qps.takeFailedState(input(command, new QpTransition()).qpn()) == from;
     }
 
     private @Nullable String swap(CommandExecuted command) {

@@ -141,8 +141,8 @@ final class ConnectionRules {
         ConnectionEnd peer = peerOf(end);
         if (end.partner != null) {
             compare(end, end.partner);
-        } else if (!end.isAbandoned && (peer == null || !peer.isAbandoned)) {
-            findPartner(end, end.remoteHost, peer);
+        } else if (!end.isAbandoned) {
+            findPartner(end, end.remoteHost, peer == null || peer.isAbandoned ? null : peer);
         }
     }
 
@@ -300,11 +300,15 @@ final class ConnectionRules {
                 parts);
     }
 
-    /** Compares the ends that name each other, but have not sent. */
+    /** Compares the ends that name each other and have not sent, and those that sent to a peer that never followed. */
     void reportPending() {
         for (ConnectionEnd end : ends.values()) {
-            if (end.partner != null && end.firstSendPsn >= 0 && !end.hasSent && !end.reported) {
-                compare(end, end.partner);
+            ConnectionEnd peer = peerOf(end);
+            if (peer == null || end.firstSendPsn < 0 || end.reported) {
+                continue;
+            }
+            if (end.hasSent ? peer.isAbandoned && peer.pointsAt(end) && !end.isAbandoned : end.partner != null) {
+                compare(end, peer);
             }
         }
     }

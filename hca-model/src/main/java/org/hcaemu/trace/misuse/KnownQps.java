@@ -54,8 +54,8 @@ final class KnownQps {
         return reset.contains(qpn);
     }
 
-    /** Whether it was in this {@link QpState} when the device failed it, and no command has moved it since. */
-    boolean wasFailedIn(int qpn, int state) {
-        return failedIn.get(qpn) == state;
+    /** The {@link QpState} in which the device has failed it, or -1. This tells once, as the driver then knows too. */
+    int takeFailedState(int qpn) {
+        return failedIn.remove(qpn);
     }
 }

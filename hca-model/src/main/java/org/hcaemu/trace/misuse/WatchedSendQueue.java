@@ -1,6 +1,7 @@
 package org.hcaemu.trace.misuse;
 
 import java.util.List;
+import java.util.Objects;
 import org.hcaemu.bus.Wrapping;
 import org.hcaemu.prm.qp.QpContext;
 import org.hcaemu.prm.qp.QpState;
@@ -35,6 +36,12 @@ final class WatchedSendQueue extends WatchedQueue {
 
     private @Nullable DoorbellRung lastDoorbell;
     private boolean hasSent;
+
+    /** The counter that a reset left in the record, and what the ring then began with, until the first doorbell. */
+    private @Nullable Leftover leftover;
+
+    private record Leftover(int counter, @Nullable Bytes firstEntry) {}
+
     private @Nullable WqeAnnounced doorbellWqe;
     private @Nullable DoorbellIgnored strayDoorbell;
     private boolean hadEarlierDoorbell;
@@ -85,17 +92,13 @@ final class WatchedSendQueue extends WatchedQueue {
     }
 
     boolean holds(int counter) {
-        return wqes.isInRing(counter);
+        return wqes.isInRingSomehow(counter);
     }
 
     boolean isUnused() {
         return lastDoorbell == null;
     }
 
-    /**
-     * A QP that was reset may still have its last counter in the record. UCX leaves that of a failed DC initiator
-     * there, until the next post replaces it.
-     */
     void onState(QpStateChanged changed, boolean wasReset) {
         if (changed.to() == QpState.SQD || changed.from() == QpState.SQD) {
             inFlight.forget(); // a drained queue's WQEs are the driver's again, to cancel
@@ -109,15 +112,33 @@ final class WatchedSendQueue extends WatchedQueue {
             inFlight.forget(); // the driver has called its WQEs off
         }
         QpDoorbellRecord record = readWorkRecord();
-        if (changed.from() == QpState.RTR
-                && changed.to() == QpState.RTS
-                && isUnused()
-                && !wasReset
-                && record != null
-                && record.sendCounter() != 0) {
-            String seen = "the send counter is " + record.sendCounter() + " when the QP becomes ready to send";
+        if (changed.from() == QpState.RTR && changed.to() == QpState.RTS && isUnused() && record != null) {
+            onReadyToSend(record.sendCounter(), wasReset);
+        }
+    }
+
+    /**
+     * A QP that was reset may still have its last counter in the record. UCX leaves that of a failed DC initiator
+     * there, until the next post replaces it.
+     */
+    private void onReadyToSend(int counter, boolean wasReset) {
+        if (counter != 0 && wasReset) {
+            leftover = new Leftover(counter, wqes.firstEntry());
+        } else if (counter != 0) {
+            String seen = "the send counter is " + counter + " when the QP becomes ready to send";
             derail(Rule.DBREC_NOT_ZEROED, seen, workRecordEvidence());
         }
+    }
+
+    /** A driver that counts on after a reset has its old WQEs run again. */
+    private void checkRestart(DoorbellRung doorbell) {
+        if (leftover != null
+                && doorbell.wqeIndex() >= leftover.counter()
+                && Objects.equals(leftover.firstEntry(), wqes.firstEntry())) {
+            String seen = "the send counter was " + leftover.counter() + " at the reset, and still counts from there";
+            derail(Rule.DBREC_NOT_ZEROED, seen, workRecordEvidence());
+        }
+        leftover = null;
     }
 
     void onErrorCqe() {
@@ -157,6 +178,7 @@ final class WatchedSendQueue extends WatchedQueue {
         if (error != null && !draining) {
             error.onPosted(doorbell.posted());
         }
+        checkRestart(doorbell);
         hadEarlierDoorbell = lastDoorbell != null;
         lastDoorbell = doorbell;
         doorbellWqe = null;

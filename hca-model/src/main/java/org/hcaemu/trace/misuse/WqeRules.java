@@ -77,6 +77,22 @@ final class WqeRules {
         return witness.read(queue.ring.address(counter, 0), SendDoorbell.SIZE) && holds(counter, witness.scratch, 0);
     }
 
+    /** Whether the ring has the WQE with this counter, if only with its bytes swapped. */
+    boolean isInRingSomehow(int counter) {
+        if (!witness.read(queue.ring.address(counter, 0), SendDoorbell.SIZE)) {
+            return false;
+        }
+        Bytes start = Bytes.copyOf(witness.scratch, 0, SendDoorbell.SIZE);
+        return isInPlace(counter, start)
+                || Swaps.ofDoorbell(start).stream().anyMatch(swapped -> isInPlace(counter, swapped));
+    }
+
+    /** The ring's first WQEBB as it is now, or null if that is not mapped. */
+    @Nullable
+    Bytes firstEntry() {
+        return witness.read(queue.ring.address(0, 0), WQEBB) ? Bytes.copyOf(witness.scratch, 0, WQEBB) : null;
+    }
+
     private static List<Part> control(Bytes wqe) {
         return List.of(new Part(ControlSegment.layout(), wqe.slice(0, ControlSegment.SIZE)));
     }

@@ -157,7 +157,7 @@ class ExecKernelTest {
 
     @Test
     void aServerWithoutDescriptorsSaysSoOnceAndRecovers() {
-        String crowd = "for i in $(seq 40); do ibv_asyncwatch >/dev/null 2>&1 & done; until ! ibv_devinfo; do :; done;"
+        String crowd = "while ibv_devinfo; do ibv_asyncwatch & sleep 0.05; done;"
                 + " kill $(jobs -p); wait; until ibv_devinfo; do :; done";
         Sandbox.Result run = sandbox.shell("ulimit -n 64; \"$@\" timeout 100 bash -c '(" + crowd + ") &>/dev/null'");
         assertThat(run.err().lines()).singleElement().asString().contains("run out of descriptors", "ulimit -Hn");

@@ -444,6 +444,7 @@ static void killed(int device)
 /* The peer runs another program, whose memory is none of the adapter's business, while it is being written to. */
 static void replaced(void)
 {
+    CHECK((cq = ibv_create_cq(context, 8192, NULL, NULL, 0)));
     for (int round = 0; round < 3; round++) {
         struct end peer;
         pid_t child;
