@@ -159,6 +159,24 @@ steps:
   - post_nop: a
   - poll: a
 ---
+title: none | a QP fails while its response waits for a page that will never come
+hosts:
+  a: {memory: {into: {size: 64KiB}}}
+  b: {memory: {source: {size: 64KiB}}, keys: {all: {type: implicit}}}
+steps:
+  - link: {host: [a, b], rate: 1Gb/s}
+  - connect: {ends: [a, b], rnr_retry: 7, min_rnr_timer: 1}
+  - prefetch: {at: source, key: all}
+  - post_read: {qp: a, from: {at: source, key: $all.key}, into: into, length: 64KiB}
+  - wait: 100us
+  - hold_faults: b
+  - destroy: source
+  - wait: 100us
+  - fail_qp: b
+  - release_faults: b
+  - poll: {cq: a, status: remote_access_err}
+  - expect_faults: {host: b, count: 1}
+---
 title: none | Linux's test of write-combining
 hosts: {a: {qps: {qp: {signal_all: false}}}}
 steps:

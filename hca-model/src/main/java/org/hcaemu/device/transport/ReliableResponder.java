@@ -170,7 +170,7 @@ class ReliableResponder extends ConnectedResponder {
             case ABSENT, WQE_ABSENT -> {
                 awaitPage(
                         outcome == Outcome.ABSENT ? ResponderFault.Need.REQUEST : ResponderFault.Need.RECEIVE_WQE,
-                        packet.payload.capacity());
+                        IncomingMessage.isData(packet) ? packet.payload.capacity() : 0);
                 qp.refuse(packet, Reason.AWAITS_PAGE, 0, 0);
                 notReady();
             }

@@ -46,9 +46,11 @@ final class ResponderFault implements PageFaults.Waiter {
 
     @Override
     public boolean fail() {
-        boolean fails = qp.state != QpState.ERR && (need == Need.RESPONSE ? outbox.refuseHeld() : refuseRequest());
+        // A QP that has failed still sends the responses that it owes, and would fault on this one for ever.
+        boolean works = qp.state != QpState.ERR;
+        boolean refused = need == Need.RESPONSE ? outbox.refuseHeld() : works && refuseRequest();
         responder.goOn();
-        return fails;
+        return works && refused;
     }
 
     private boolean refuseRequest() {

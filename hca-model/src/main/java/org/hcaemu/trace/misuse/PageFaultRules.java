@@ -66,7 +66,7 @@ final class PageFaultRules {
 
     void onEnded(PageFaultEnded ended) {
         Waiting was = waiting.remove(ended.token());
-        lastResumed = was == null ? null : was.fault();
+        lastResumed = was != null && ended.ending() == PageFaultEnded.Ending.RESUMED ? was.fault() : null;
         if (was != null && ended.ending() == PageFaultEnded.Ending.FAILED) {
             PageFaultRaised fault = was.fault();
             String seen = "the page at " + Witness.hex(fault.address())
