@@ -24,7 +24,7 @@ final class SignatureFormat {
         static final Part NOTHING = new Part(0, 0);
 
         Part with(long more, long moreBits) {
-            return new Part((value & ~moreBits) | (more & moreBits), bits | moreBits);
+            return new Part(Signer.merge(value, more, moreBits), bits | moreBits);
         }
     }
 

@@ -214,7 +214,7 @@ final class Signer {
         return true;
     }
 
-    private static long merge(long rest, long taken, long takenBits) {
+    static long merge(long rest, long taken, long takenBits) {
         return (rest & ~takenBits) | (taken & takenBits);
     }
 

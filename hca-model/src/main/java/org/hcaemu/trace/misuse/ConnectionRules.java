@@ -138,10 +138,10 @@ final class ConnectionRules {
             return;
         }
         end.hasSent = true;
-        ConnectionEnd peer = peerOf(end);
         if (end.partner != null) {
             compare(end, end.partner);
         } else if (!end.isAbandoned) {
+            ConnectionEnd peer = peerOf(end);
             findPartner(end, end.remoteHost, peer == null || peer.isAbandoned ? null : peer);
         }
     }
@@ -307,7 +307,9 @@ final class ConnectionRules {
             if (peer == null || end.firstSendPsn < 0 || end.reported) {
                 continue;
             }
-            if (end.hasSent ? peer.isAbandoned && peer.pointsAt(end) && !end.isAbandoned : end.partner != null) {
+            boolean pairedAndSilent = !end.hasSent && end.partner != null;
+            boolean peerNeverFollowed = end.hasSent && !end.isAbandoned && peer.isAbandoned && peer.pointsAt(end);
+            if (pairedAndSilent || peerNeverFollowed) {
                 compare(end, peer);
             }
         }

@@ -83,8 +83,11 @@ final class WqeRules {
             return false;
         }
         Bytes start = Bytes.copyOf(witness.scratch, 0, SendDoorbell.SIZE);
-        return isInPlace(counter, start)
-                || Swaps.ofDoorbell(start).stream().anyMatch(swapped -> isInPlace(counter, swapped));
+        return isInPlace(counter, start) || isInPlaceSwapped(counter, start);
+    }
+
+    private boolean isInPlaceSwapped(int counter, Bytes wqe) {
+        return Swaps.ofDoorbell(wqe).stream().anyMatch(swapped -> isInPlace(counter, swapped));
     }
 
     /** The ring's first WQEBB as it is now, or null if that is not mapped. */
@@ -102,7 +105,7 @@ final class WqeRules {
         ControlSegment found = new ControlSegment().wrap(wqe.buffer(), 0);
         String has = "wqe_index " + found.wqeIndex() + " and queue number " + Witness.hex(found.qpn());
         boolean unwritten = found.qpn() == queue.number || wqe.buffer().getLong(0) == 0;
-        if (Swaps.ofDoorbell(wqe).stream().anyMatch(swapped -> isInPlace(counter, swapped))) {
+        if (isInPlaceSwapped(counter, wqe)) {
             queue.derail(
                     Rule.BYTE_ORDER, "WQE " + counter + " has " + has + ", which are right when swapped", control(wqe));
         } else if (pastDoorbellWqe && !unwritten) {
